@@ -1,0 +1,20 @@
+# What every build needs. Optional libraries are looked for beside the module that uses them.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+
+# Open MPI's header is the ABI. None of its libraries is linked.
+find_path(PLUMB_MPI_INCLUDE mpi.h REQUIRED NO_DEFAULT_PATH
+  PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openmpi/include
+  DOC "Folder of Open MPI 4.1's mpi.h (Debian: libopenmpi-dev)")
+add_library(plumb_mpi_header INTERFACE)
+target_include_directories(plumb_mpi_header SYSTEM INTERFACE ${PLUMB_MPI_INCLUDE})
+target_compile_definitions(plumb_mpi_header INTERFACE
+  OMPI_SKIP_MPICXX OMPI_OMIT_MPI1_COMPAT_DECLS=0 OMPI_WANT_MPI_INTERFACE_WARNING=0)
+
+add_library(plumb_base INTERFACE)
+target_include_directories(plumb_base INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(plumb_base INTERFACE fmt::fmt Threads::Threads)
