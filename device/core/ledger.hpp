@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace plumb {
+
+enum class Resource : uint8_t {
+  geometry,
+  context,
+  connection_table,
+  algorithm_table,
+  connection,
+  operation,
+  pooled_block,
+  endpoint,
+  memory_region,
+};
+inline constexpr size_t resource_kinds = 9;
+
+std::string_view name_of(Resource resource);
+
+// Counts a device's live objects. It must read zero once the device has finalized.
+class Ledger {
+ public:
+  void add(Resource resource) { ++live_[static_cast<size_t>(resource)]; }
+  void remove(Resource resource) { --live_[static_cast<size_t>(resource)]; }
+  int64_t live(Resource resource) const { return live_[static_cast<size_t>(resource)]; }
+  bool is_zero() const { return live_ == decltype(live_){}; }
+  // Such as "2 geometry, 1 connection".
+  std::string describe() const;
+
+ private:
+  std::array<int64_t, resource_kinds> live_{};
+};
+
+// A member that enters its owner in the ledger for as long as the owner lives.
+template <Resource resource>
+class LedgerEntry {
+ public:
+  explicit LedgerEntry(Ledger& ledger) : ledger_(ledger) { ledger_.add(resource); }
+  LedgerEntry(const LedgerEntry&) = delete;
+  LedgerEntry& operator=(const LedgerEntry&) = delete;
+  ~LedgerEntry() { ledger_.remove(resource); }
+  Ledger& ledger() const { return ledger_; }
+
+ private:
+  Ledger& ledger_;
+};
+
+}  // namespace plumb

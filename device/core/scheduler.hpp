@@ -1,0 +1,68 @@
+#pragma once
+
+#include <coroutine>
+
+#include "device/core/list.hpp"
+
+namespace plumb {
+
+// Something to do later, from the progress engine. Destroying it takes it off the queue.
+class Work : public ListNode<Work> {
+ public:
+  virtual void run() = 0;
+
+ protected:
+  ~Work() = default;
+};
+
+// Coroutines and callbacks run only from here, never from inside a transport or the matching
+// engine. They may therefore start messages, and drop the device's lock around user code.
+class Scheduler {
+ public:
+  void defer(Work& work) { ready_.push_back(work); }
+  bool idle() const { return ready_.empty(); }
+  bool run_ready() {
+    if (ready_.empty()) return false;
+    while (Work* work = ready_.pop_front()) work->run();
+    return true;
+  }
+
+ private:
+  List<Work, Work> ready_;
+};
+
+// Set once when something has happened. Any number of coroutines may `co_await` it.
+class Signal {
+ public:
+  bool is_set() const { return set_; }
+  void set(Scheduler& scheduler) {
+    set_ = true;
+    while (Work* waiter = waiters_.pop_front()) scheduler.defer(*waiter);
+  }
+  void clear() { set_ = false; }
+  // `work` is deferred when the signal is set, which it must not be yet.
+  void then(Work& work) { waiters_.push_back(work); }
+
+  class Awaiter final : Work {
+   public:
+    explicit Awaiter(Signal& signal) : signal_(signal) {}
+    bool await_ready() const { return signal_.is_set(); }
+    void await_suspend(std::coroutine_handle<> coroutine) {
+      coroutine_ = coroutine;
+      signal_.then(*this);
+    }
+    void await_resume() const {}
+
+   private:
+    void run() override { coroutine_.resume(); }
+    Signal& signal_;
+    std::coroutine_handle<> coroutine_;
+  };
+  Awaiter operator co_await() { return Awaiter(*this); }
+
+ private:
+  bool set_ = false;
+  List<Work, Work> waiters_;
+};
+
+}  // namespace plumb

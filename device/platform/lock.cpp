@@ -1,0 +1,27 @@
+#include "device/platform/lock.hpp"
+
+#include <sched.h>
+
+#include "device/platform/futex.hpp"
+
+namespace plumb {
+
+// No holder blocks, so waiters poll. That leaves unlock a plain store, with nobody to wake.
+void Lock::lock_contended() {
+  constexpr int spins = 64;
+  constexpr int yields = 256;
+  constexpr int64_t nap_nanoseconds = 50'000;
+  waiters_.fetch_add(1, std::memory_order_relaxed);
+  for (int tries = 0; held_.load(std::memory_order_relaxed) != 0 ||
+                      held_.exchange(1, std::memory_order_acquire) != 0;) {
+    if (tries >= spins + yields)
+      futex_wait(held_, 1, nap_nanoseconds);
+    else if (++tries > spins)
+      sched_yield();
+    else
+      relax_processor();
+  }
+  waiters_.fetch_sub(1, std::memory_order_relaxed);
+}
+
+}  // namespace plumb
