@@ -1,0 +1,72 @@
+#pragma once
+
+#include "device/connection/connection_table.hpp"
+#include "device/message/progress.hpp"
+
+namespace plumb {
+
+class AlgorithmTable;
+class AlgorithmTables;
+
+// The parts of a device that collectives use.
+struct Services {
+  Ledger& ledger;
+  Pool& pool;
+  Messenger& messenger;
+  Progress& progress;
+  const Directory& directory;
+  AlgorithmTables& algorithm_tables;
+  // Every rank of the job can copy to and from the others on its node.
+  bool cross_process_copy = false;
+};
+
+// A geometry as collectives see it. They can neither create nor destroy one.
+class View {
+ public:
+  View(Services& services, ContextId context, Ref<const ConnectionTable> members, int rank)
+      : services_(services), context_(context), members_(std::move(members)), rank_(rank) {}
+  virtual ~View() = default;
+
+  Services& services() const { return services_; }
+  ContextId context() const { return context_; }
+  const ConnectionTable& members() const { return *members_; }
+  int rank() const { return rank_; }
+  int size() const { return members_->size(); }
+  // Null for a view that is no geometry; its collectives use algorithms that always work.
+  const AlgorithmTable* algorithms() const { return algorithms_; }
+
+  // Members call collectives in one order, so a count names the same call on each.
+  int next_tag() { return static_cast<int>(calls_++ & INT32_MAX); }
+  // A persistent collective keeps its tag for good, so these come from a range of their own.
+  int next_lasting_tag() { return -2 - static_cast<int>(lasting_calls_++ % (INT32_MAX - 1)); }
+
+  // Keeps the view whole while it exists.
+  class Pin {
+   public:
+    explicit Pin(View& view) : view_(view) { ++view_.pins_; }
+    Pin(const Pin&) = delete;
+    Pin& operator=(const Pin&) = delete;
+    ~Pin() {
+      if (--view_.pins_ == 0) view_.unpinned();
+    }
+    View& view() const { return view_; }
+
+   private:
+    View& view_;
+  };
+
+ protected:
+  virtual void unpinned() {}
+
+  Services& services_;
+  ContextId context_;
+  Ref<const ConnectionTable> members_;
+  const AlgorithmTable* algorithms_ = nullptr;
+  int rank_;
+  // The owner's own pin is the first.
+  uint32_t pins_ = 1;
+  uint32_t calls_ = 0;
+  uint32_t lasting_calls_ = 0;
+};
+
+}  // namespace plumb

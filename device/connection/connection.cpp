@@ -1,0 +1,54 @@
+#include "device/connection/connection.hpp"
+
+#include "device/core/error.hpp"
+
+namespace plumb {
+
+Transport& Connections::add(std::unique_ptr<Transport> transport) {
+  transports_.push_back(std::move(transport));
+  return *transports_.back();
+}
+
+Connection& Connections::open(ProcessId process) {
+  if (2 * (count_ + 1) > slots_.size()) {
+    std::vector<std::unique_ptr<Connection>> old(2 * slots_.size());
+    old.swap(slots_);
+    for (std::unique_ptr<Connection>& connection : old)
+      if (connection) slots_[slot_of(connection->process)].swap(connection);
+  }
+  for (const std::unique_ptr<Transport>& transport : transports_) {
+    if (!transport->reaches(process)) continue;
+    std::unique_ptr<Connection>& slot = slots_[slot_of(process)];
+    slot = std::make_unique<Connection>(ledger_, process, transport->connect(process));
+    ++count_;
+    return *slot;
+  }
+  fail(Fault::unreachable, "no transport reaches process {}", static_cast<int>(process));
+}
+
+std::vector<ProcessId> Connections::peers() const {
+  std::vector<ProcessId> result;
+  for (const std::unique_ptr<Connection>& connection : slots_)
+    if (connection) result.push_back(connection->process);
+  return result;
+}
+
+void Connections::close(ProcessId process) {
+  size_t slot = slot_of(process);
+  if (!slots_[slot]) return;
+  slots_[slot].reset();
+  --count_;
+  // Those that probed past the gap must be placed again.
+  while (slots_[slot = (slot + 1) & (slots_.size() - 1)]) {
+    std::unique_ptr<Connection> moved = std::move(slots_[slot]);
+    slots_[slot_of(moved->process)].swap(moved);
+  }
+}
+
+void Connections::clear() {
+  for (std::unique_ptr<Connection>& connection : slots_) connection.reset();
+  count_ = 0;
+  transports_.clear();
+}
+
+}  // namespace plumb

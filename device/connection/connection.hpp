@@ -1,0 +1,83 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "device/core/ledger.hpp"
+#include "device/core/list.hpp"
+#include "device/transport/transport.hpp"
+
+namespace plumb {
+
+class Connection;
+
+// Packets that wait their turn on a connection.
+class Outgoing : public ListNode<Outgoing> {
+ public:
+  // Sends what fits. When all has gone it unlinks itself and returns true, and may be destroyed.
+  virtual bool push(Connection& connection) = 0;
+
+ protected:
+  ~Outgoing() = default;
+};
+
+// What a device keeps for a peer that it has talked to.
+class Connection : public ListNode<Connection> {
+ public:
+  Connection(Ledger& ledger, ProcessId peer, std::unique_ptr<Link> way)
+      : process(peer), link(std::move(way)), entry_(ledger) {}
+
+  const ProcessId process;
+  const std::unique_ptr<Link> link;
+  List<Outgoing, Outgoing> backlog;
+  // Bytes of the peer's memory that messages from here may be taking.
+  int64_t charged = 0;
+  // Credit that the peer has earned back, and has not yet been told of.
+  int64_t owed = 0;
+  // Large messages to the peer that it has not finished with.
+  int offers = 0;
+
+ private:
+  LedgerEntry<Resource::connection> entry_;
+};
+
+// A device's transports and connections. A connection appears on first use, so this grows with the
+// peers that a rank talks to, and not with the job.
+class Connections {
+ public:
+  explicit Connections(Ledger& ledger) : ledger_(ledger), slots_(8) {}
+
+  // The first transport added that reaches a process serves it.
+  Transport& add(std::unique_ptr<Transport> transport);
+  const std::vector<std::unique_ptr<Transport>>& transports() const { return transports_; }
+
+  Connection& operator[](ProcessId process) {
+    const std::unique_ptr<Connection>& found = slots_[slot_of(process)];
+    return found ? *found : open(process);
+  }
+  Connection* find(ProcessId process) const { return slots_[slot_of(process)].get(); }
+  std::vector<ProcessId> peers() const;
+  // Nothing may be in flight on it.
+  void close(ProcessId process);
+  // Closes every connection and transport.
+  void clear();
+
+ private:
+  size_t home_of(ProcessId process) const {
+    return (static_cast<uint64_t>(process) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1);
+  }
+  size_t slot_of(ProcessId process) const {
+    size_t slot = home_of(process);
+    while (slots_[slot] && slots_[slot]->process != process)
+      slot = (slot + 1) & (slots_.size() - 1);
+    return slot;
+  }
+  Connection& open(ProcessId process);
+
+  Ledger& ledger_;
+  std::vector<std::unique_ptr<Transport>> transports_;
+  std::vector<std::unique_ptr<Connection>> slots_;  // open addressing, at most half full
+  size_t count_ = 0;
+};
+
+}  // namespace plumb

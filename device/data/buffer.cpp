@@ -1,0 +1,22 @@
+#include "device/data/buffer.hpp"
+
+#include <algorithm>
+
+namespace plumb {
+
+void copy(const Buffer& from, const Buffer& to) {
+  const size_t bytes = std::min(from.bytes(), to.bytes());
+  if (from.is_contiguous()) {
+    if (!to.is_contiguous() || to.data() != from.data()) to.unpack(0, {from.data(), bytes});
+    return;
+  }
+  if (to.is_contiguous()) return from.pack(0, {to.data(), bytes});
+  std::byte stage[8192];
+  for (size_t offset = 0; offset < bytes; offset += sizeof stage) {
+    const std::span part(stage, std::min(sizeof stage, bytes - offset));
+    from.pack(offset, part);
+    to.unpack(offset, part);
+  }
+}
+
+}  // namespace plumb

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstring>
+
+#include "device/data/layout.hpp"
+
+namespace plumb {
+
+// Address arithmetic that is defined for a null base, which absolute layouts have.
+inline std::byte* displace(const void* base, int64_t bytes) {
+  return reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(base) + bytes);
+}
+
+// Data in memory: plain bytes, or elements of a layout. It owns neither. Elements that happen to
+// be contiguous become plain bytes here, so that the rest of the device asks only once.
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const void* data, size_t bytes) : base_(displace(data, 0)), bytes_(bytes) {}
+  Buffer(const void* base, size_t count, const Layout& layout)
+      : base_(displace(base, 0)), bytes_(count * layout.size()) {
+    if (bytes_ == 0) return;
+    if (layout.is_one_run() &&
+        (count == 1 || layout.extent() == static_cast<int64_t>(layout.size())))
+      base_ = displace(base, layout.true_lower_bound());
+    else
+      layout_ = &layout;
+  }
+  template <class T>
+  static Buffer of(const T& value) {
+    return {&value, sizeof value};
+  }
+
+  size_t bytes() const { return bytes_; }
+  bool is_contiguous() const { return layout_ == nullptr; }
+  // The first byte; only for a contiguous buffer.
+  std::byte* data() const { return base_; }
+
+  // A part of the packed stream. It need not fall on element boundaries.
+  Buffer slice(size_t offset, size_t bytes) const {
+    Buffer part = *this;
+    part.bytes_ = bytes;
+    if (layout_)
+      part.start_ += offset;
+    else
+      part.base_ = displace(base_, static_cast<int64_t>(offset));
+    return part;
+  }
+
+  void pack(size_t offset, std::span<std::byte> into) const {
+    if (layout_) return layout_->pack(base_, start_ + offset, into);
+    move_bytes(into.data(), displace(base_, static_cast<int64_t>(offset)), into.size());
+  }
+  void unpack(size_t offset, std::span<const std::byte> from) const {
+    if (layout_) return layout_->unpack(base_, start_ + offset, from);
+    move_bytes(displace(base_, static_cast<int64_t>(offset)), from.data(), from.size());
+  }
+
+ private:
+  // Most small messages are one or two words, for which a call costs more than the copy.
+  static void move_bytes(std::byte* to, const std::byte* from, size_t bytes) {
+    if (bytes >= 8 && bytes <= 16) {
+      std::memcpy(to, from, 8);
+      std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes != 0) {
+      std::memcpy(to, from, bytes);
+    }
+  }
+
+  std::byte* base_ = nullptr;
+  size_t bytes_ = 0;
+  const Layout* layout_ = nullptr;
+  size_t start_ = 0;
+};
+
+// Copies as many bytes as both buffers hold, with bounded temporary memory.
+void copy(const Buffer& from, const Buffer& to);
+
+}  // namespace plumb

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "device/geometry/geometry.hpp"
+
+namespace plumb {
+
+// The ways to make a geometry from another. Each takes its place in the parent's order of calls
+// when it is called, not when its task starts. `child` must outlive the task.
+
+Task duplicate(Geometry& parent, OwnedGeometry& child);
+
+// Ranks of one colour form a child, in the order of their keys and then of their old ranks. A
+// negative colour gives no child.
+Task split(Geometry& parent, int colour, int key, Operation::Form form, OwnedGeometry& child);
+
+// Called by all of the parent. Each passes the members of its own child, or any table that it is
+// not in; different children must not overlap.
+Task create(Geometry& parent, Ref<const ConnectionTable> members, OwnedGeometry& child);
+
+// Called by `members` alone, which must all belong to the parent. It touches neither the parent's
+// lease nor its order of collectives; `tag` tells concurrent calls apart.
+Task create_among(View& parent, Ref<const ConnectionTable> members, int tag, Operation::Form form,
+                  OwnedGeometry& child, Device& device);
+
+// The team's rank 0 issues a fresh grant and broadcasts it. For geometries that have no parent.
+Task agree_on_grant(Team team, Device& device, Grant& grant);
+
+}  // namespace plumb

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "device/bootstrap/bootstrap.hpp"
+#include "device/geometry/geometry.hpp"
+
+namespace plumb {
+
+class SharedMemoryTransport;
+
+// All of one rank's state. There are no globals, so one process can hold many devices.
+//
+// Its life: construct; add transports; run `start`; use; run `quiesce`; let go of every geometry;
+// run `stop`; `close`. The ledger then reads zero.
+class Device {
+ public:
+  // All four must outlive it.
+  Device(const Settings& settings, Bootstrap& bootstrap, Lock& lock, Ledger& ledger,
+         size_t pool_bytes_per_size = size_t{1} << 20);
+  ~Device();
+
+  // Loopback, shared memory and the network, as the job's placement needs them.
+  void open_transports();
+  // Collective over the job. Checks that the ranks' settings agree, and makes world and self.
+  Task start(OwnedGeometry& world, OwnedGeometry& self);
+  // Collective over the job. Ends when every message sent within it so far has arrived.
+  Task quiesce();
+  // Collective over the job. Waits for the destroy callbacks, and for the peers to do the same.
+  Task stop();
+  void close();
+
+  // The whole job, from `start` to `stop`, on a context that is no geometry's. Its collectives must
+  // be called in one order by all ranks. Its control channel is free for the layers above.
+  View& job_view() { return *job_view_; }
+
+  const Settings& settings() const { return settings_; }
+  Bootstrap& bootstrap() { return bootstrap_; }
+  Lock& lock() { return lock_; }
+  Ledger& ledger() { return ledger_; }
+  Pool& pool() { return pool_; }
+  Scheduler& scheduler() { return scheduler_; }
+  Directory& directory() { return directory_; }
+  Connections& connections() { return connections_; }
+  Messenger& messenger() { return messenger_; }
+  Progress& progress() { return progress_; }
+  AlgorithmTables& algorithm_tables() { return algorithm_tables_; }
+  Issuer& issuer() { return issuer_; }
+  Services& services() { return services_; }
+
+ private:
+  friend class Geometry;
+  friend struct DestroyGeometry;
+  Task agree_on_settings();
+
+  const Settings& settings_;
+  Bootstrap& bootstrap_;
+  Lock& lock_;
+  Ledger& ledger_;
+  Pool pool_;
+  Scheduler scheduler_;
+  Directory directory_;
+  Connections connections_;
+  Messenger messenger_;
+  Progress progress_;
+  AlgorithmTables algorithm_tables_;
+  Issuer issuer_;
+  Services services_;
+  std::unique_ptr<View> job_view_;
+  SharedMemoryTransport* shared_memory_ = nullptr;
+
+  uint32_t lease_limit_;
+  uint32_t destroy_delay_;
+  int64_t geometry_limit_;
+  // Geometries that have an owner, and those that await their callback.
+  int64_t owned_ = 0;
+  int64_t dying_ = 0;
+  Signal all_destroyed_;
+};
+
+}  // namespace plumb

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "device/bootstrap/directory.hpp"
+#include "device/core/list.hpp"
+#include "device/message/envelope.hpp"
+
+namespace plumb {
+
+// A receive's envelope has one of four forms, by which of source and tag are wild.
+inline constexpr int envelope_forms = 4;
+
+// An entry's place in a hashed index.
+struct Filed : ListNode<Filed> {
+  Envelope key;
+};
+
+// Entries with equal keys stay in the order in which they were added.
+class EnvelopeIndex {
+ public:
+  EnvelopeIndex();
+  size_t size() const { return size_; }
+  void add(Filed& entry) noexcept {
+    if (++size_ > mask_) [[unlikely]]
+      grow();
+    bucket(entry.key).push_back(entry);
+  }
+  void remove(Filed& entry) {
+    entry.unlink();
+    --size_;
+  }
+  Filed* find(const Envelope& key) const {
+    const List<Filed, Filed>& list = bucket(key);
+    Filed* entry = list.first();
+    while (entry && !(entry->key == key)) entry = list.after(*entry);
+    return entry;
+  }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (size_t index = 0; index <= mask_; ++index)
+      for (Filed* entry = buckets_[index].first(); entry; entry = buckets_[index].after(*entry))
+        visit(*entry);
+  }
+
+ private:
+  List<Filed, Filed>& bucket(const Envelope& key) const {
+    const uint64_t mixed = (key.context.serial ^ uint64_t{key.context.process} << 40) +
+                           static_cast<uint32_t>(key.source) * 0xd6e8feb86659fd93;
+    // Consecutive tags go to consecutive buckets, and so never collide.
+    return buckets_[((mixed * 0x9e3779b97f4a7c15 >> 32) + static_cast<uint32_t>(key.tag)) & mask_];
+  }
+  void grow() noexcept;
+
+  size_t mask_ = 7;
+  size_t size_ = 0;
+  std::unique_ptr<List<Filed, Filed>[]> buckets_;
+};
+
+// A receive that waits for its message.
+struct Posted : Filed {
+  uint64_t order = 0;
+};
+
+// A message that waits for its receive. Its payload follows it in memory.
+struct Message : ListNode<Message> {
+  struct Place : Filed {
+    Message* message = nullptr;
+  };
+  const Envelope& envelope() const { return exact.key; }
+  std::byte* payload() { return reinterpret_cast<std::byte*>(this + 1); }
+
+  Place exact;
+  // For the three wild forms; allocated only for a channel on which those are in use.
+  std::unique_ptr<Place[]> wild;
+  ProcessId from{};
+  uint32_t kind = 0;
+  uint32_t payload_bytes = 0;
+  size_t bytes = 0;
+};
+
+// The one matching engine. Both directions are hashed by the whole envelope, so the time to match
+// does not depend on what else is waiting. It keeps nothing for a context, so a message may arrive
+// before its geometry exists here.
+class Matcher {
+ public:
+  void post(Posted& receive) {
+    receive.order = next_order_++;
+    ++posted_by_form_[form_of(receive.key)];
+    ++posted_by_channel_[channel_of(receive.key)];
+    posted_.add(receive);
+  }
+  void withdraw(Posted& receive) {
+    --posted_by_form_[form_of(receive.key)];
+    --posted_by_channel_[channel_of(receive.key)];
+    posted_.remove(receive);
+  }
+  // The earliest posted receive that takes a message with this envelope.
+  Posted* find_receive(const Envelope& envelope) const {
+    if (posted_by_channel_[channel_of(envelope)] == 0) return nullptr;
+    if (posted_by_form_[0] == posted_.size()) return static_cast<Posted*>(posted_.find(envelope));
+    return find_among_wild(envelope);
+  }
+
+  void park(Message& message);
+  void unpark(Message& message);
+  // The earliest parked message that a receive with this envelope takes.
+  Message* find_message(const Envelope& pattern) {
+    return parked_.size() == 0 ? nullptr : find_parked(pattern);
+  }
+
+  // In order of arrival.
+  const List<Message, Message>& messages() const { return arrivals_; }
+  const EnvelopeIndex& receives() const { return posted_; }
+
+ private:
+  static int form_of(const Envelope& pattern) {
+    return (pattern.source == any_source ? 1 : 0) | (pattern.tag == any_tag ? 2 : 0);
+  }
+  static size_t channel_of(const Envelope& envelope) {
+    return static_cast<size_t>(envelope.context.channel());
+  }
+  Posted* find_among_wild(const Envelope& envelope) const;
+  Message* find_parked(const Envelope& pattern);
+  void file_wild(Message& message, int form);
+
+  EnvelopeIndex posted_;
+  EnvelopeIndex parked_;
+  List<Message, Message> arrivals_;
+  uint64_t next_order_ = 0;
+  std::array<size_t, envelope_forms> posted_by_form_{};
+  std::array<size_t, channels> posted_by_channel_{};
+  // For each channel, a bit for each wild form under which its messages are filed.
+  std::array<uint8_t, channels> wild_forms_{};
+};
+
+}  // namespace plumb

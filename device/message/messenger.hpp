@@ -1,0 +1,107 @@
+#pragma once
+
+#include <memory>
+
+#include "device/core/settings.hpp"
+#include "device/core/task.hpp"
+#include "device/message/transfer.hpp"
+
+namespace plumb {
+
+class Rendezvous;
+
+// A message taken out of matching by a matched probe, to be given to one receive.
+struct ReleaseMessage {
+  Messenger* messenger = nullptr;
+  void operator()(Message* message) const;
+};
+using ClaimedMessage = std::unique_ptr<Message, ReleaseMessage>;
+
+// Sends and receives messages over any transport: matching, the eager protocol and flow control.
+// Nothing here waits; Progress does that.
+class Messenger final : PacketSink {
+ public:
+  Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler, Connections& connections);
+  ~Messenger();
+
+  // Sends a small message at once, with no Send. False if it needs one.
+  bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data);
+  void start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
+             SendMode mode = SendMode::standard);
+
+  // Receives a small message from a known peer with no Receive, if it is parked or is the next
+  // packet from that peer. It looks for the packet up to `attempts` times.
+  bool try_receive(ProcessId from, const Envelope& pattern, const Buffer& into, Arrival& arrival,
+                   int attempts);
+  void start(Receive& receive, const Envelope& pattern, const Buffer& into);
+
+  const Message* probe(const Envelope& pattern) { return matcher_.find_message(pattern); }
+  ClaimedMessage claim(const Envelope& pattern);
+  void start(Receive& receive, ClaimedMessage message, const Buffer& into);
+
+  // The transfer still ends by setting `done`; `cancelled()` then tells whether this came in time.
+  void cancel(Send& send);
+  void cancel(Receive& receive);
+
+  // Polls the transports and pushes waiting packets. True if anything moved.
+  bool poll();
+  bool has_backlog() const { return !backlogged_.empty(); }
+  // Gives senders that ran out of credit on the user channel some more. Programs that count on
+  // buffering are wrong by the standard, but run on other libraries; this keeps them from hanging.
+  void relieve_starved_senders();
+
+  // Ends when all that was sent to these peers has reached them.
+  Task flush(std::vector<ProcessId> peers);
+  // Lets the transports finish, and frees what is still parked.
+  void shut_down();
+
+  const Matcher& matcher() const { return matcher_; }
+  Connections& connections() { return connections_; }
+  Pool& pool() { return pool_; }
+  Scheduler& scheduler() { return scheduler_; }
+  // Messages started here, for cost models and tests.
+  uint64_t messages_sent() const { return messages_sent_; }
+
+ private:
+  friend class Send;
+  friend class Receive;
+  friend class Rendezvous;
+  friend struct ReleaseMessage;
+  class QueuedPacket;
+
+  void receive(ProcessId from, const Packet& packet) override;
+  void read_finished(uint64_t token, bool succeeded) override;
+
+  bool fits_eagerly(const Connection& connection, size_t bytes) const;
+  bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
+  bool send_eagerly(Connection& connection, const Envelope& envelope, const Buffer& data);
+  bool push(Send& send);
+  void enqueue(Connection& connection, Outgoing& outgoing);
+  bool push_backlogs();
+  // Sends a small packet of the protocol's own, now or as soon as there is room.
+  void send_packet(Connection& connection, Header header, const Buffer& payload);
+
+  void arrive(ProcessId from, const Packet& packet);
+  void park(ProcessId from, const Packet& packet, size_t bytes);
+  void deliver(Receive& receive, ProcessId from, const Packet& packet);
+  void deliver_parked(Receive& receive, Message& message);
+  void discard(Message& message);
+  void repay(Connection& connection, size_t bytes);
+  void begin(Transfer& transfer, const Buffer& buffer);
+  void complete(Transfer& transfer);
+
+  Pool& pool_;
+  Scheduler& scheduler_;
+  Connections& connections_;
+  Matcher matcher_;
+  std::unique_ptr<Rendezvous> rendezvous_;
+  List<Connection, Connection> backlogged_;
+  size_t eager_limit_;
+  int64_t credit_;
+  uint64_t messages_sent_ = 0;
+  size_t parked_starved_ = 0;
+  size_t flushes_awaited_ = 0;
+  Signal flushed_;
+};
+
+}  // namespace plumb

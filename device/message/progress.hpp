@@ -1,0 +1,108 @@
+#pragma once
+
+#include "device/message/messenger.hpp"
+#include "device/platform/lock.hpp"
+#include "device/transport/doorbell.hpp"
+
+namespace plumb {
+
+// Told, under the lock and in the waiting thread, about waits in which nothing has moved.
+class StallObserver {
+ public:
+  // Called between sleeps, at least every 50 ms. It may start messages, but must not wait.
+  virtual void stalled(int64_t nanoseconds) = 0;
+  // The wait that had stalled is over.
+  virtual void resumed() = 0;
+
+ protected:
+  ~StallObserver() = default;
+};
+
+// Drives a device, and makes its callers wait: a waiting thread polls, then yields, then sleeps.
+// Every call needs the lock, and may drop it for a while.
+class Progress {
+ public:
+  Progress(const Settings& settings, Messenger& messenger, Lock& lock, bool oversubscribed);
+
+  // One round: transports, then ready coroutines and callbacks. True if anything moved.
+  bool advance() {
+    const bool moved = messenger_.poll();
+    if (!scheduler_.run_ready() && !moved) return false;
+    wake_threads();
+    return true;
+  }
+  // The same for MPI_Test and its like, which callers spin on.
+  void advance_politely();
+
+  template <class Condition>
+  void wait_until(Condition condition) {
+    if (condition()) return;
+    Wait wait(*this);
+    do wait.step();
+    while (!condition());
+  }
+  void wait(const Signal& signal) {
+    wait_until([&] { return signal.is_set(); });
+  }
+  // Runs a task to its end, and throws what it threw.
+  void run(Task task) {
+    task.start();
+    wait_until([&] { return task.done(); });
+    task.rethrow();
+  }
+
+  // For whoever ends another thread's wait from outside `advance`.
+  void wake_threads() {
+    if (sleepers_ != 0) doorbell_->ring();
+  }
+
+  // How often a blocking call may look for one peer's packet before it must wait properly. Each so
+  // many calls it advances, so that a run of lucky calls cannot starve other peers.
+  int patience() {
+    if (++hurried_calls_ % 64 == 0 || !scheduler_.idle() || messenger_.has_backlog()) [[unlikely]]
+      advance();
+    return lock_.contended() ? 1 : patience_;
+  }
+
+  void use_doorbell(Doorbell* shared) { doorbell_ = shared ? shared : &own_doorbell_; }
+  void observe_stalls(StallObserver* observer) { observer_ = observer; }
+  // Tells the other ranks on the node whether this one has time to share a copy.
+  void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
+
+ private:
+  class Wait {
+   public:
+    explicit Wait(Progress& progress) : progress_(progress) {}
+    ~Wait() {
+      if (idle_rounds_ != 0 || stalled_) end();
+    }
+    void step();
+
+   private:
+    void rest();
+    void sleep(int64_t idle_nanoseconds);
+    void end();
+
+    Progress& progress_;
+    uint64_t idle_rounds_ = 0;
+    int64_t idle_since_ = 0;
+    int64_t next_sleep_ = 0;
+    int64_t next_relief_ = 0;
+    bool stalled_ = false;
+  };
+
+  Messenger& messenger_;
+  Scheduler& scheduler_;
+  Lock& lock_;
+  Doorbell* doorbell_ = &own_doorbell_;
+  StallObserver* observer_ = nullptr;
+  int64_t spin_nanoseconds_;
+  uint64_t spins_before_yield_;
+  int patience_;
+  uint32_t hurried_calls_ = 0;
+  uint32_t fruitless_tests_ = 0;
+  int sleepers_ = 0;
+  Doorbell own_doorbell_;
+};
+
+}  // namespace plumb

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "device/connection/connection.hpp"
+#include "device/core/scheduler.hpp"
+#include "device/message/matcher.hpp"
+
+namespace plumb {
+
+class Messenger;
+
+// A message in flight, as one end sees it. It must stay where it is until `done` is set, and may
+// then be started again. Destroying it earlier abandons the message.
+class Transfer {
+ public:
+  Signal done;
+  bool cancelled() const { return outcome_ == Outcome::cancelled; }
+  // The peer's memory could not be read or written.
+  bool failed() const { return outcome_ == Outcome::failed; }
+
+ protected:
+  friend class Messenger;
+  friend class Rendezvous;
+  enum class Outcome : uint8_t { delivered, cancelled, failed };
+
+  Messenger* messenger_ = nullptr;  // while in flight
+  Connection* connection_ = nullptr;
+  Buffer buffer_;
+  // The names by which the two ends of a rendezvous address their packets.
+  uint64_t ticket_ = 0;
+  uint64_t peer_ticket_ = 0;
+  // Bytes moved so far, and agreed to move.
+  size_t moved_ = 0;
+  size_t wanted_ = 0;
+  Outcome outcome_ = Outcome::delivered;
+};
+
+enum class SendMode : uint8_t {
+  standard,
+  // Completes only once a receive has matched.
+  synchronous,
+};
+
+class Send final : public Transfer, Outgoing {
+ public:
+  ~Send() {
+    if (messenger_) abandon();
+  }
+
+ private:
+  friend class Messenger;
+  friend class Rendezvous;
+  friend class List<Outgoing, Outgoing>;
+  enum class Stage : uint8_t { unsent, offered, streaming };
+  bool push(Connection& connection) override;
+  void abandon();
+
+  Envelope envelope_;
+  RemoteBuffer exposed_;
+  SendMode mode_ = SendMode::standard;
+  Stage stage_ = Stage::unsent;
+  bool is_exposed_ = false;
+};
+
+class Receive final : public Transfer, Posted {
+ public:
+  ~Receive() {
+    if (messenger_) abandon();
+  }
+
+  const Arrival& arrival() const { return arrival_; }
+  bool truncated() const { return arrival_.bytes > buffer_.bytes(); }
+  size_t capacity() const { return buffer_.bytes(); }
+
+ private:
+  friend class Messenger;
+  friend class Rendezvous;
+  void abandon();
+
+  Arrival arrival_;
+  // Bytes that this end is reading from the sender's memory.
+  size_t reading_ = 0;
+};
+
+}  // namespace plumb

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "device/platform/futex.hpp"
+
+namespace plumb {
+
+// Where a waiting rank sleeps. It lies in shared memory when there are peers on the node.
+//
+// A sender looks at `armed` after it publishes a packet, with no fence between, since a fence would
+// slow every message. It can thus miss a rank that arms at that very moment; the first sleep after
+// arming is short for that reason.
+struct alignas(128) Doorbell {
+  std::atomic<uint32_t> armed{0};
+  // A hint that the rank is spinning in a wait with nothing to do, on a line of its own.
+  alignas(128) std::atomic<uint32_t> idle{0};
+
+  void ring() {
+    if (armed.load(std::memory_order_relaxed) != 0 &&
+        armed.exchange(0, std::memory_order_acq_rel) != 0) [[unlikely]]
+      futex_wake(armed);
+  }
+};
+
+}  // namespace plumb
