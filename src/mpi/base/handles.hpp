@@ -1,0 +1,89 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "src/mpi/base/object.hpp"
+
+namespace plumb::mpi {
+
+// What a handle points at. A predefined handle's exported object starts with one, initialised as
+// `Slot::predefined(kind, fortran_value)`. The others are in a table that stays mapped, so that a
+// freed handle can be recognised.
+struct Slot {
+  static constexpr uint32_t mark_of(Kind kind) { return 0x504c4d00 | static_cast<uint32_t>(kind); }
+  static constexpr int32_t first_dynamic = 128;
+  static constexpr Slot predefined(Kind kind, int32_t index) { return {mark_of(kind), index}; }
+
+  uint32_t mark = 0;
+  int32_t index = 0;         // the Fortran handle
+  Object* object = nullptr;  // null unless the handle may be used
+  uint32_t holds = 0;        // times that the application has still to free it
+  uint32_t site = 0;         // the observer's own
+  Slot* next_free = nullptr;
+};
+
+// Hears of each handle given to the application, and of each freed; also of further holds on one.
+class HandleObserver {
+ public:
+  virtual void published(Slot& slot) = 0;
+  virtual void retired(Slot& slot) = 0;
+
+ protected:
+  ~HandleObserver() = default;
+};
+
+// Every handle of the process.
+class Handles {
+ public:
+  // One more hold by the application. An object keeps one handle value for life.
+  Slot& publish(Object& object);
+  // One hold fewer, which may destroy the object. Predefined handles are not counted.
+  void retire(Object& object);
+  // The slot, whether or not the application holds it. Null if it was never published.
+  static Slot* slot_of(const Object& object) { return object.slot_; }
+  // For a Fortran handle of a dynamic object; null if there is none.
+  Slot* find(int32_t index) const;
+
+  // Makes a predefined handle name `object`, until `unbind` or the library's end.
+  void bind(void* handle, Ref<Object> object);
+  void unbind(void* handle);
+
+  template <class Visit>
+  void for_each_held(Visit visit) {
+    for (size_t index = 0; index < used_; ++index) {
+      Slot& slot = (*chunks_[index / chunk_slots])[index % chunk_slots];
+      if (slot.holds != 0) visit(slot);
+    }
+  }
+  int64_t held(Kind kind) const { return held_[static_cast<size_t>(kind)]; }
+  // Takes back what the application still holds of one kind.
+  void reclaim(Kind kind);
+  // Also unbinds the predefined handles.
+  void clear();
+  void observe(HandleObserver* observer) { observer_ = observer; }
+
+ private:
+  friend class Object;
+  friend class Borrowed;
+  static constexpr size_t chunk_slots = 512;
+  // A freed slot rests until this many more have been freed.
+  static constexpr size_t quarantine = 256;
+
+  Slot& attach(Object& object);
+  void hold(Slot& slot, Object& object);
+  void let_go(Slot& slot);
+  void recycle(Slot& slot);
+
+  std::vector<std::unique_ptr<std::array<Slot, chunk_slots>>> chunks_;
+  size_t used_ = 0;
+  Slot* first_free_ = nullptr;
+  Slot* last_free_ = nullptr;
+  size_t free_count_ = 0;
+  std::vector<Ref<Object>> predefined_;
+  std::array<int64_t, kinds> held_{};
+  HandleObserver* observer_ = nullptr;
+};
+
+}  // namespace plumb::mpi

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <string_view>
+
+#include "device/core/ref.hpp"
+
+// Open MPI 5's, which 4.1's header lacks.
+#if OMPI_MAJOR_VERSION < 5
+using MPI_Session = struct ompi_instance_t*;
+#endif
+
+namespace plumb::mpi {
+
+enum class Kind : uint8_t {
+  communicator,
+  group,
+  datatype,
+  op,
+  request,
+  message,
+  info,
+  keyval,
+  error_handler,
+  file,
+  window,
+  session,
+};
+inline constexpr size_t kinds = 12;
+
+// Such as "communicator" and "error handler".
+std::string_view name_of(Kind kind);
+
+class ErrorHandler;
+struct Slot;
+
+// What a handle names. The application's handles share its ownership with every Ref, so freeing it
+// under a pending operation is safe. Each class gives `static constexpr Kind own_kind`, and
+// `Handle` and `null_handle()` for its C type.
+class Object : public Counted {
+ public:
+  Kind kind() const { return kind_; }
+  bool is_predefined() const;
+  // The name that the application gave it, or a file's path.
+  virtual std::string_view name() const { return {}; }
+  // For communicators, windows, files and sessions: who hears of errors on this object.
+  virtual ErrorHandler* error_handler() const { return nullptr; }
+  // Finalize is taking back a handle that was never freed. Stop any work and drop references that
+  // could form a cycle. It is local, and calls none of the application's callbacks.
+  virtual void abandon() {}
+
+ protected:
+  explicit Object(Kind kind) : kind_(kind) {}
+  ~Object() override;
+
+ private:
+  friend class Handles;
+  Kind kind_;
+  Slot* slot_ = nullptr;
+};
+
+}  // namespace plumb::mpi

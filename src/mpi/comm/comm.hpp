@@ -1,0 +1,71 @@
+#pragma once
+
+#include <span>
+
+#include "device/geometry/geometry.hpp"
+#include "src/mpi/attribute/attributes.hpp"
+#include "src/mpi/error/error_handler.hpp"
+#include "src/mpi/info/info.hpp"
+
+namespace plumb::mpi {
+
+// The two groups of an intercommunicator. Its geometry holds both, one after the other, in an order
+// that both sides agree on; so it has one context and one lease, and is duplicated like any other.
+struct Sides : Counted {
+  // Ranks of the geometry.
+  RankMap local_ranks;
+  RankMap remote_ranks;
+  Ref<const ConnectionTable> local;
+  Ref<const ConnectionTable> remote;
+};
+
+// What the neighbourhood collectives need of a topology. An entry may be MPI_PROC_NULL.
+class Topology : public Counted {
+ public:
+  // MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH.
+  virtual int type() const = 0;
+  virtual std::span<const int> sources() const = 0;
+  virtual std::span<const int> destinations() const = 0;
+};
+
+class Comm : public Annotated {
+ public:
+  static constexpr Kind own_kind = Kind::communicator;
+  using Handle = MPI_Comm;
+  static Handle null_handle() { return MPI_COMM_NULL; }
+
+  Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> sides = nullptr);
+
+  Geometry& geometry() const { return *geometry_; }
+  // In the local group.
+  int rank() const { return rank_; }
+  int size() const { return sides_ ? sides_->local->size() : peers_->size(); }
+  // Null for an intracommunicator.
+  const Sides* sides() const { return sides_.get(); }
+  // Those whom a rank argument names: the remote group, if there is one.
+  const ConnectionTable& peers() const { return *peers_; }
+  const Topology* topology() const { return topology_.get(); }
+
+  ErrorHandler* error_handler() const override { return handler_.get(); }
+  void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
+
+  // The hints set on it, or null. Never changed in place.
+  const Info* hints() const { return hints_.get(); }
+  // What the collectives made of the hints. It is cleared whenever they change.
+  Ref<Counted>& collective_choices() { return collective_choices_; }
+
+ private:
+  OwnedGeometry geometry_;
+  Ref<ErrorHandler> handler_;
+  Ref<const Sides> sides_;
+  const ConnectionTable* peers_;
+  int rank_;
+  Ref<const Topology> topology_;
+  Ref<const Info> hints_;
+  Ref<Counted> collective_choices_;
+};
+
+// Collective. A duplicate for a file or window: no handle, attributes, hints or topology.
+Ref<Comm> private_duplicate(Comm& parent);
+
+}  // namespace plumb::mpi

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "src/mpi/base/status.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::mpi {
+
+// An operation that the application waits for. Hand it over with `publish<Request>(request)`.
+// One that is freed while active lives on until it is done.
+class Request : public Object, Work {
+ public:
+  static constexpr Kind own_kind = Kind::request;
+  using Handle = MPI_Request;
+  static Handle null_handle() { return MPI_REQUEST_NULL; }
+
+  // From the device's pool.
+  static void* operator new(size_t bytes) { return device().pool().allocate(bytes); }
+  static void operator delete(void* block, size_t bytes) {
+    current_runtime->device.pool().release(block, bytes);
+  }
+
+  bool is_done() const { return done_->is_set(); }
+  bool is_active() const { return active_; }
+  bool is_persistent() const { return persistent_; }
+  Object* owner() const { return owner_.get(); }
+
+  // Once done: fills `status`, which may be null, and throws if the operation failed. It may be
+  // called more than once.
+  virtual void report(MPI_Status* status) = 0;
+  virtual void cancel() {}
+  // MPI_Start. The request is persistent and inactive.
+  void start();
+  // The application has seen it complete; a persistent request may now be started again.
+  void deactivate() { active_ = false; }
+  // Runs just before the application's handle goes, by completion or by MPI_Request_free.
+  virtual void release() {}
+  // Keeps it alive, without a handle, until it is done. Finalize waits for it if `must_finish`.
+  void detach();
+
+ protected:
+  // `owner` gives the error handler, and is kept alive. A persistent request begins inactive; any
+  // other begins active, and its class starts the work itself.
+  Request(Object* owner, Signal& done, bool persistent)
+      : Object(own_kind),
+        owner_(owner),
+        done_(&done),
+        active_(!persistent),
+        persistent_(persistent) {}
+
+  // For a persistent request: clear the signal, and begin the work again.
+  virtual void restart() {}
+  // False for work that may never end, such as a receive.
+  virtual bool must_finish() const { return true; }
+
+ private:
+  friend class DetachedRequests;
+  friend class List<Work, Work>;
+  void run() override;
+
+  Ref<Object> owner_;
+  Signal* done_;
+  bool active_;
+  bool persistent_;
+};
+
+// A request whose work is a coroutine. A derived class whose members the coroutine uses calls
+// `abandon()` in its destructor.
+class TaskRequest : public Request {
+ public:
+  explicit TaskRequest(Object* owner, bool persistent = false)
+      : Request(owner, finished_, persistent) {
+    set_empty_status(&status);
+  }
+
+  void launch(Task task) {
+    finished_.clear();
+    task_ = std::move(task);
+    task_.start(finished_, device().scheduler());
+  }
+  void report(MPI_Status* into) override {
+    set_status(into, status.MPI_SOURCE, status.MPI_TAG, status._ucount);
+    task_.rethrow();
+  }
+  void abandon() override { task_ = {}; }
+
+  // What the wait reports; empty unless the task fills it.
+  MPI_Status status{};
+
+ private:
+  Signal finished_;
+  Task task_;
+};
+
+}  // namespace plumb::mpi

@@ -1,0 +1,35 @@
+#pragma once
+
+namespace plumb::mpi {
+
+// A chapter's, or the audit's, part in init and finalize. Define one static object of a derived
+// class; it registers itself. Each step runs on every rank, under the lock.
+class Extension {
+ public:
+  Extension();
+  Extension(const Extension&) = delete;
+  Extension& operator=(const Extension&) = delete;
+
+  // World and self exist.
+  virtual void start() {}
+  // The attributes of self and world have gone; what the application holds now, it has leaked.
+  virtual void note_held() {}
+  // Finish pending work, such as buffered sends. May wait and communicate.
+  virtual void finish_work() {}
+  // All the job's messages have arrived, and no handle has been reclaimed. May run collectives on
+  // `device().job_view()`.
+  virtual void report() {}
+  // The handles have been reclaimed. Let go of everything that refers to the device.
+  virtual void stop() {}
+
+  // In one order on all ranks.
+  static void run_all(void (Extension::*step)());
+
+ protected:
+  ~Extension() = default;
+
+ private:
+  Extension* next_;
+};
+
+}  // namespace plumb::mpi
