@@ -10,4 +10,8 @@ namespace plumb {
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
                                         const Directory& directory, Ledger& ledger);
 
+// What the module exports as `plumb_open_ofi`.
+using OpenNetwork = void(const Settings& settings, Bootstrap& bootstrap, const Directory& directory,
+                         Ledger& ledger, std::unique_ptr<Transport>& opened);
+
 }  // namespace plumb

@@ -1,1 +1,11 @@
 // Rows of the settings table for the network.
+{"PLUMB_OFI_PROVIDER", Setting::text, Setting::job, "", "",
+ "The libfabric provider between nodes, such as tcp, net, verbs or efa; empty takes the best."},
+{"PLUMB_OFI_DOMAIN", Setting::text, Setting::local, "", "",
+ "The network interface or device that libfabric uses, such as eth0; empty takes the first."},
+{"PLUMB_OFI_FORCE_MODES", Setting::flag, Setting::job, "0", "",
+ "Register all memory, and use the provider's keys and virtual addresses, as RDMA devices ask."},
+{"PLUMB_NETWORK_TIMEOUT", Setting::integer, Setting::job, "60", "0..1000000",
+ "Seconds for which a peer on another node may not answer before the job ends; 0 is for ever."},
+{"PLUMB_PMIX_PARENT_PORT", Setting::text, Setting::internal, "", "",
+ "Where the job that spawned this one through PMIx waits."},

@@ -1,0 +1,66 @@
+#include "device/transport/network.hpp"
+
+#include <cstdlib>
+
+#include "device/bootstrap/optional_module.hpp"
+
+namespace plumb {
+namespace {
+
+// Gives environment variables a value for a scope, unless the user has set them.
+class DefaultVariables {
+ public:
+  DefaultVariables(std::initializer_list<std::pair<const char*, const char*>> variables) {
+    for (const auto& [name, value] : variables) {
+      if (std::getenv(name)) continue;
+      setenv(name, value, 0);
+      names_.push_back(name);
+    }
+  }
+  DefaultVariables(const DefaultVariables&) = delete;
+  DefaultVariables& operator=(const DefaultVariables&) = delete;
+  ~DefaultVariables() {
+    for (const char* name : names_) unsetenv(name);
+  }
+
+ private:
+  std::vector<const char*> names_;
+};
+
+// Keeps the module loaded for as long as its transport lives.
+class LoadedNetwork final : public Transport {
+ public:
+  LoadedNetwork(const Settings& settings, Bootstrap& bootstrap, const Directory& directory,
+                Ledger& ledger)
+      : module_(require_module("plumb_ofi.so", "this job spans several nodes", "libfabric-dev")) {
+    auto* open = module_.function<OpenNetwork>("plumb_open_ofi");
+    call_module([&] { open(settings, bootstrap, directory, ledger, inner_); });
+  }
+
+  bool reaches(ProcessId process) const override { return inner_->reaches(process); }
+  std::unique_ptr<Link> connect(ProcessId process) override {
+    return call_module([&] { return inner_->connect(process); });
+  }
+  bool poll(PacketSink& sink) override {
+    return call_module([&] { return inner_->poll(sink); });
+  }
+  int64_t longest_sleep_nanoseconds() const override { return inner_->longest_sleep_nanoseconds(); }
+  void shut_down(PacketSink& sink) override {
+    call_module([&] { inner_->shut_down(sink); });
+  }
+
+ private:
+  Module module_;
+  std::unique_ptr<Transport> inner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
+                                        const Directory& directory, Ledger& ledger) {
+  // Without this a library that libfabric links takes over SIGSEGV and SIGINT as it loads.
+  const DefaultVariables defaults{{"IPATH_NO_BACKTRACE", "1"}};
+  return std::make_unique<LoadedNetwork>(settings, bootstrap, directory, ledger);
+}
+
+}  // namespace plumb
