@@ -13,7 +13,7 @@ namespace plumb::mpi {
 //   the C type itself    no check
 //   Comm&, Datatype&...  a live handle of that kind
 //   Comm*, Info*...      the same, or null for the null handle
-//   T& for a T*          not a null pointer
+//   T& for a T*          not a null pointer; T may be a function
 //   std::string_view     not a null pointer
 //   Count                not negative
 template <class T>
@@ -30,9 +30,15 @@ struct Argument {
   template <class Target>
   requires std::is_same_v<typename Target::Handle, T>
   operator Target*() const { return resolve_optional<std::remove_const_t<Target>>(value, name); }
+
+  template <class Function>
+  requires(std::is_function_v<Function>&& std::is_same_v<Function*, T>) operator Function&() const {
+    if (!value) raise(MPI_ERR_ARG, "{} is a null pointer", name);
+    return *value;
+  }
 };
 
-// For pointers to data, as opposed to handles.
+// For arrays and pointers to typed data, as opposed to handles, buffers and callbacks.
 template <class T>
 struct PointerArgument {
   T* value;
