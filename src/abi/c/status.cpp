@@ -2,6 +2,7 @@
 
 #include "src/abi/c/api.hpp"
 #include "src/abi/c/sentinels.hpp"
+#include "src/mpi/base/error.hpp"
 
 namespace plumb::mpi::api {
 namespace {
