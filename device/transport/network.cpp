@@ -58,8 +58,19 @@ class LoadedNetwork final : public Transport {
 
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
                                         const Directory& directory, Ledger& ledger) {
-  // Without this a library that libfabric links takes over SIGSEGV and SIGINT as it loads.
-  const DefaultVariables defaults{{"IPATH_NO_BACKTRACE", "1"}};
+  const DefaultVariables defaults{
+      // Else a library that libfabric links takes over SIGSEGV and SIGINT as it loads.
+      {"IPATH_NO_BACKTRACE", "1"},
+      // A cached registration outlives its transfer, and may cover its neighbours.
+      {"FI_MR_CACHE_MAX_COUNT", "0"},
+      // With its own sizes rxm takes 74 MB.
+      {"FI_OFI_RXM_BUFFER_SIZE", "2048"},
+      {"FI_OFI_RXM_MSG_RX_SIZE", "128"},
+      {"FI_OFI_RXM_RX_SIZE", "128"},
+      {"FI_OFI_RXM_TX_SIZE", "128"},
+      // Microseconds between looks for new connections, each of which needs several.
+      {"FI_OFI_RXM_CM_PROGRESS_INTERVAL", "1000"},
+  };
   return std::make_unique<LoadedNetwork>(settings, bootstrap, directory, ledger);
 }
 
