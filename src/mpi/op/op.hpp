@@ -1,23 +1,43 @@
 #pragma once
 
+#include <array>
+
 #include "device/data/reduction.hpp"
 #include "src/mpi/datatype/datatype.hpp"
 
 namespace plumb::mpi {
 
-class Op : public Object {
+class Op final : public Object {
  public:
   static constexpr Kind own_kind = Kind::op;
   using Handle = MPI_Op;
   static Handle null_handle() { return MPI_OP_NULL; }
 
-  Operator which() const { return which_; }
+  // `name` is a literal.
+  Op(Operator which, std::string_view name);
+  Op(MPI_User_function* function, bool commutative);
 
- protected:
-  explicit Op(Operator which) : Object(own_kind), which_(which) {}
+  Operator which() const { return which_; }
+  bool is_commutative() const { return commutative_; }
+  std::string_view name() const override { return name_; }
+  // Of a predefined op; null where it has no meaning.
+  Reduction::Kernel kernel(Element element) const { return kernels_[static_cast<size_t>(element)]; }
+
+  // The function is Fortran's, and is given a Fortran datatype handle.
+  void use_fortran_convention() { is_fortran_ = true; }
+  // The function is the C++ bindings' interceptor, and is given `callback` as a fifth argument.
+  void set_cxx_callback(MPI_User_function* callback) { cxx_callback_ = callback; }
+  // Calls the application's function, without the lock, on elements laid out as `type` says.
+  void call(const void* in, void* inout, int count, Datatype& type) const;
 
  private:
   Operator which_;
+  bool commutative_;
+  bool is_fortran_ = false;
+  std::string_view name_;
+  MPI_User_function* function_ = nullptr;
+  MPI_User_function* cxx_callback_ = nullptr;
+  std::array<Reduction::Kernel, element_kinds> kernels_{};
 };
 
 // An op applied to a datatype's packed stream. It keeps both alive, and must stay where it is while
@@ -25,14 +45,22 @@ class Op : public Object {
 // a user op's is the whole datatype. So the count is packed bytes over `element_bytes`.
 class BoundOp {
  public:
-  // Raises MPI_ERR_OP if the op is not defined for the type. MPI_REPLACE and MPI_NO_OP pass.
-  BoundOp(Op& op, Datatype& type);
+  // Raises MPI_ERR_OP if the op is not defined for the type. MPI_REPLACE, which yields the right
+  // operand, and MPI_NO_OP, which yields the left, pass.
+  BoundOp(Op& op, Datatype& type) : op_(op), type_(type) {
+    const Element element = type.primitive().element;
+    reduction_ = {op.kernel(element), this, size_of(element), op.which(), op.is_commutative()};
+    if (!type.admits(op.which())) [[unlikely]]
+      bind_unusual();
+  }
   BoundOp(const BoundOp&) = delete;
   BoundOp& operator=(const BoundOp&) = delete;
 
   const Reduction& reduction() const { return reduction_; }
 
  private:
+  void bind_unusual();
+
   Ref<Op> op_;
   Ref<Datatype> type_;
   Reduction reduction_;
