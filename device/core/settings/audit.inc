@@ -1,1 +1,13 @@
 // Rows of the settings table for the audit.
+{"PLUMB_LEAKS", Setting::choice, Setting::job, "off", "off|report|error",
+ "Report at finalize what the application never freed; error also makes the job's status 1."},
+{"PLUMB_LEAKS_JSON", Setting::text, Setting::job, "", "",
+ "A file to which rank 0 also writes the leak report, as JSON. It turns the report on."},
+{"PLUMB_LEAKS_SUPPRESSIONS", Setting::text, Setting::local, "", "",
+ "A file, read by rank 0, that lists known leaks for the report to count but not show."},
+{"PLUMB_LEAKS_GROWTH", Setting::integer, Setting::job, "10000", "0..2147483647",
+ "With the leak report on, warn once when more live handles come from one line; 0 never warns."},
+{"PLUMB_CHECK", Setting::flag, Setting::job, "0", "",
+ "End the job when ranks disagree on a collective's kind, root, op or type signature."},
+{"PLUMB_HANG_SECONDS", Setting::integer, Setting::job, "0", "0..1000000",
+ "Report ranks that have waited this long, and end a proven deadlock; 0 is off."},

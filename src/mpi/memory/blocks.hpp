@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+
+namespace plumb::mpi {
+
+class Info;
+
+// Memory from MPI_Alloc_mem.
+struct MemoryBlock {
+  size_t bytes = 0;
+  uint32_t site = 0;  // the observer's own
+};
+
+class MemoryObserver {
+ public:
+  virtual void allocated(MemoryBlock& block) = 0;
+  virtual void freed(MemoryBlock& block) = 0;
+
+ protected:
+  ~MemoryObserver() = default;
+};
+
+// The blocks that the application holds. Finalize frees none of them: programs go on reading their
+// results from such memory afterwards.
+struct MemoryBlocks {
+  std::map<void*, MemoryBlock> held;
+  MemoryObserver* observer = nullptr;
+};
+
+MemoryBlocks& memory_blocks();
+
+// The hint mpi_minimum_memory_alignment, or a cache line if that is more. `info` may be null.
+// Raises unless the hint is a power of two.
+size_t memory_alignment(const Info* info);
+
+}  // namespace plumb::mpi

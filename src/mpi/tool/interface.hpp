@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <new>
+#include <string_view>
+
+#include "src/mpi/tool/api.hpp"
+
+namespace plumb::mpi::tool {
+
+// A performance variable as one session sees it.
+struct Gauge {
+  int variable = 0;
+  bool running = false;
+  // A counter reads `counted`, plus what its source has gained over `mark` while it runs.
+  uint64_t counted = 0;
+  uint64_t mark = 0;
+};
+
+// Handles are serial numbers that are never used again, so a stale one is always recognised.
+struct State {
+  // The library's own lock does nothing unless MPI_Init_thread asked for threads.
+  std::mutex mutex;
+  int users = 0;
+  uintptr_t last_handle = 0;
+  std::map<MPI_T_cvar_handle, int> controls;
+  std::map<MPI_T_pvar_session, std::map<MPI_T_pvar_handle, Gauge>> sessions;
+
+  template <class Handle>
+  Handle new_handle() {
+    return reinterpret_cast<Handle>(++last_handle);
+  }
+};
+
+State& state();
+
+// Runs the body of a call that needs MPI_T_init_thread.
+template <class Body>
+int when_initialized(Body body) {
+  const std::lock_guard guard(state().mutex);
+  if (state().users == 0) return MPI_T_ERR_NOT_INITIALIZED;
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    return MPI_T_ERR_MEMORY;
+  }
+}
+
+// For the one result of a call.
+template <class T>
+int give(T* result, T value) {
+  if (!result) return MPI_T_ERR_INVALID;
+  *result = value;
+  return MPI_SUCCESS;
+}
+
+// For the results of a `get_info` call, any of which the caller may decline.
+template <class T>
+void offer(T* result, T value) {
+  if (result) *result = value;
+}
+void offer_text(char* buffer, int* length, std::string_view text);
+
+int control_count();
+int performance_count();
+
+}  // namespace plumb::mpi::tool
