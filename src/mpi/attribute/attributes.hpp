@@ -4,11 +4,43 @@
 
 namespace plumb::mpi {
 
+// How an attribute's value was given, which decides what each language reads (MPI-3.1, 17.2.7).
+enum class Language : uint8_t {
+  c,
+  fortran_integer,  // MPI_ATTR_PUT and MPI_KEYVAL_CREATE
+  fortran_address,  // their successors, which take INTEGER(KIND=MPI_ADDRESS_KIND)
+};
+
+class AttributeValue {
+ public:
+  AttributeValue(void* pointer = nullptr) : number_(reinterpret_cast<MPI_Aint>(pointer)) {}
+  AttributeValue(Language language, MPI_Aint number)
+      : number_(number), integer_(static_cast<MPI_Fint>(number)), language_(language) {}
+
+  // C's own pointer, or the address of Fortran's number within this object.
+  void* for_c();
+  MPI_Aint for_fortran() const { return number_; }
+
+ private:
+  MPI_Aint number_;
+  MPI_Fint integer_ = 0;
+  Language language_ = Language::c;
+};
+
+class Keyval;
+
 // The values cached on one communicator, datatype or window. Its destructor calls no callback.
 class Attributes {
  public:
   Attributes();
   ~Attributes();
+
+  bool empty() const { return !entries_; }
+  // Null if there is none. It stays where it is until it is deleted or replaced.
+  AttributeValue* find(const Keyval& keyval) const;
+  // Both run the delete callback of the value that is there, and keep that value if it fails.
+  void set(Object& owner, Keyval& keyval, AttributeValue value);
+  void erase(Object& owner, const Keyval& keyval);
 
   // Runs the copy callbacks of `owner`'s attributes, and stores the copies in `into`.
   void copy_to(Object& owner, Attributes& into) const;
@@ -18,7 +50,12 @@ class Attributes {
   void forget();
 
  private:
+  struct Entry;
   struct Entries;
+  Entry* entry_of(const Keyval& keyval) const;
+  void append(Ref<Entry> entry);
+  void remove(Object& owner, Ref<Entry> entry);
+
   std::unique_ptr<Entries> entries_;
 };
 
@@ -40,5 +77,8 @@ class Annotated : public Object {
   std::string name_;
   Attributes attributes_;
 };
+
+// For a duplicate. If a copy callback fails, the copies made so far are deleted again.
+void copy_attributes(Annotated& original, Annotated& duplicate);
 
 }  // namespace plumb::mpi

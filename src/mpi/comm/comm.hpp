@@ -36,33 +36,52 @@ class Comm : public Annotated {
 
   Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> sides = nullptr);
 
-  Geometry& geometry() const { return *geometry_; }
+  // A duplicate of `parent` without its attributes. It is unusable until it is given a geometry.
+  explicit Comm(const Comm* parent);
+  void complete(OwnedGeometry geometry) { geometry_ = std::move(geometry); }
+
+  Geometry& geometry() const {
+    if (!geometry_) [[unlikely]]
+      reject_incomplete();
+    return *geometry_;
+  }
   // In the local group.
   int rank() const { return rank_; }
   int size() const { return sides_ ? sides_->local->size() : peers_->size(); }
+  const ConnectionTable& local_group() const { return sides_ ? *sides_->local : *peers_; }
   // Null for an intracommunicator.
   const Sides* sides() const { return sides_.get(); }
   // Those whom a rank argument names: the remote group, if there is one.
   const ConnectionTable& peers() const { return *peers_; }
   const Topology* topology() const { return topology_.get(); }
+  void set_topology(Ref<const Topology> topology) { topology_ = std::move(topology); }
+  // Raise MPI_ERR_COMM for the other sort.
+  void require_intra(const char* argument = "comm") const;
+  const Sides& require_inter(const char* argument = "comm") const;
+  bool predefined_attribute(int keyval, void*& value) override;
 
   ErrorHandler* error_handler() const override { return handler_.get(); }
   void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
 
   // The hints set on it, or null. Never changed in place.
   const Info* hints() const { return hints_.get(); }
+  void set_hints(Ref<const Info> hints);
   // What the collectives made of the hints. It is cleared whenever they change.
   Ref<Counted>& collective_choices() { return collective_choices_; }
 
  private:
+  [[noreturn, gnu::cold]] static void reject_incomplete();
+
   OwnedGeometry geometry_;
   Ref<ErrorHandler> handler_;
   Ref<const Sides> sides_;
-  const ConnectionTable* peers_;
+  Ref<const ConnectionTable> peers_;
   int rank_;
   Ref<const Topology> topology_;
   Ref<const Info> hints_;
   Ref<Counted> collective_choices_;
+  // The other jobs that it has members of. A job stays connected while it is held here.
+  Ref<const Counted> other_jobs_;
 };
 
 // Collective. A duplicate for a file or window: no handle, attributes, hints or topology.

@@ -2,6 +2,14 @@
 
 #include "src/mpi/base/library.hpp"
 
+// Open MPI 5's, which 4.1's header lacks.
+#ifndef MPI_ERRORS_ABORT
+extern "C" struct ompi_predefined_errhandler_t ompi_mpi_errors_abort;
+#define MPI_ERRORS_ABORT OMPI_PREDEFINED_GLOBAL(MPI_Errhandler, ompi_mpi_errors_abort)
+#define MPI_ERR_PROC_ABORTED 74
+#define MPI_ERR_SESSION 78
+#endif
+
 namespace plumb::mpi {
 
 class ErrorHandler : public Object {
@@ -14,17 +22,44 @@ class ErrorHandler : public Object {
   virtual bool suits(Kind kind) const = 0;
   // Ends the job, calls the application or does nothing. `owner` is null for MPI_FILE_NULL and
   // where there is no object; `text` is the whole message. Returns the code for the caller.
-  virtual int handle(Object* owner, int code, const std::string& text) = 0;
+  virtual int handle(Object* owner, int code, const char* text) = 0;
 
  protected:
   ErrorHandler() : Object(own_kind) {}
 };
 
 // The exception boundary, called inside an entry point's catch block. `handle` is the call's own
-// communicator, window, file or session, valid or not, or null if it has none.
-int handle_current_exception(Kind kind, const void* handle) noexcept;
+// communicator, window, file or session, valid or not, or null if it has none. It throws only
+// what the application's own handler throws.
+int handle_current_exception(Kind kind, const void* handle);
+
+Ref<ErrorHandler> fatal_error_handler();
+Ref<ErrorHandler> returning_error_handler();
 
 // The handler of MPI_FILE_NULL, which new files take and failed opens use.
 Ref<ErrorHandler>& default_file_error_handler();
+
+// An application's function, and how to call it in its language. `call` runs without the lock.
+struct ErrorCallback {
+  using Function = void (*)();
+  using Call = void (*)(Function function, void* handle, MPI_Fint fortran_handle, int& code,
+                        const char* text);
+  static void call_c(Function function, void* handle, MPI_Fint, int& code, const char* text);
+  static void call_fortran(Function function, void*, MPI_Fint handle, int& code, const char*);
+
+  Function function;
+  Call call = call_c;
+};
+
+// The bodies of MPI_X_create_errhandler, MPI_X_set_errhandler and MPI_X_call_errhandler, where X
+// is the kind. MPI_X_get_errhandler is `publish(*object.error_handler())`.
+MPI_Errhandler create_error_handler(Kind kind, ErrorCallback callback);
+template <class Handle>
+MPI_Errhandler create_error_handler(Kind kind, void (*function)(Handle*, int*, ...)) {
+  return create_error_handler(kind, {reinterpret_cast<ErrorCallback::Function>(function)});
+}
+Ref<ErrorHandler> suitable_error_handler(ErrorHandler& handler, Kind kind);
+// The boundary calls the handler of the call's own object, and then returns MPI_SUCCESS.
+[[noreturn]] void call_error_handler(int code);
 
 }  // namespace plumb::mpi

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "device/connection/connection_table.hpp"
 #include "src/mpi/base/library.hpp"
 
@@ -15,11 +17,27 @@ class Group : public Object {
       : Object(own_kind), members_(std::move(members)) {}
 
   int size() const { return members_ ? members_->size() : 0; }
+  // -1 for a process that is no member.
+  int rank_of(ProcessId process) const { return members_ ? members_->rank_of(process) : -1; }
+  ProcessId operator[](int rank) const { return (*members_)[rank]; }
   // Null for the empty group.
   const Ref<const ConnectionTable>& members() const { return members_; }
 
  private:
   Ref<const ConnectionTable> members_;
 };
+
+// MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.
+int compare_members(const ConnectionTable& first, const ConnectionTable& second);
+// The first rank of `part` that `whole` lacks, or -1.
+int first_outsider(const ConnectionTable& part, const ConnectionTable& whole);
+
+// An array argument, which may be null only if it is empty.
+template <class T>
+std::span<T> checked_array(T* first, int64_t count, const char* argument) {
+  if (count < 0) raise(MPI_ERR_ARG, "the length of {} is {}, which is negative", argument, count);
+  if (count > 0 && !first) raise(MPI_ERR_ARG, "{} is a null pointer", argument);
+  return {first, static_cast<size_t>(count)};
+}
 
 }  // namespace plumb::mpi

@@ -28,4 +28,9 @@ class Info : public Object {
   std::vector<std::pair<std::string, std::string>> entries_;
 };
 
+// Copies at most `limit` characters, and a terminator.
+inline void copy_text(std::string_view text, char* into, size_t limit) {
+  into[text.copy(into, limit)] = 0;
+}
+
 }  // namespace plumb::mpi

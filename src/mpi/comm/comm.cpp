@@ -1,0 +1,162 @@
+#include "src/mpi/comm/comm.hpp"
+
+#include <algorithm>
+
+#include "src/mpi/comm/api.hpp"
+#include "src/mpi/error/codes.hpp"
+#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+struct OtherJobs : Counted {
+  std::vector<Ref<const Job>> jobs;
+};
+
+Ref<const Counted> other_jobs_of(const Geometry& geometry) {
+  const Directory& directory = geometry.device().directory();
+  const ConnectionTable& members = geometry.members();
+  if (members.processes().is_strided() && directory.in_own_job(members[0]) &&
+      directory.in_own_job(members[members.size() - 1]))
+    return nullptr;
+  Ref<OtherJobs> others;
+  for (int rank = 0; rank < members.size(); ++rank) {
+    if (directory.in_own_job(members[rank])) continue;
+    if (!others) others = make_ref<OtherJobs>();
+    const Ref<const Job> job = directory.job_of(members[rank]);
+    if (std::find(others->jobs.rbegin(), others->jobs.rend(), job) == others->jobs.rend())
+      others->jobs.push_back(job);
+  }
+  return others;
+}
+
+// The application is given pointers to these.
+class PredefinedValues final : Extension {
+ public:
+  void start() override {
+    const Identity& identity = runtime().bootstrap->identity();
+    application_ = identity.application;
+    universe_size_ = identity.universe_size;
+  }
+
+  int* find(int keyval) {
+    switch (keyval) {
+      case MPI_TAG_UB: return &largest_tag_;
+      case MPI_HOST: return &host_;
+      case MPI_IO: return &io_;
+      case MPI_WTIME_IS_GLOBAL: return &time_is_global_;
+      case MPI_APPNUM: return &application_;
+      case MPI_LASTUSEDCODE: return &last_used_code();
+      case MPI_UNIVERSE_SIZE: return &universe_size_;
+      default: return nullptr;
+    }
+  }
+
+ private:
+  int largest_tag_ = INT32_MAX;
+  int host_ = MPI_PROC_NULL;
+  int io_ = MPI_ANY_SOURCE;
+  int time_is_global_ = 0;
+  int application_ = 0;
+  int universe_size_ = 1;
+} predefined_values;
+
+}  // namespace
+
+Comm::Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> sides)
+    : Annotated(own_kind),
+      geometry_(std::move(geometry)),
+      handler_(std::move(handler)),
+      sides_(std::move(sides)),
+      peers_(sides_ ? *sides_->remote : geometry_->members()),
+      rank_(sides_ ? sides_->local_ranks.find(geometry_->rank()) : geometry_->rank()),
+      other_jobs_(other_jobs_of(*geometry_)) {}
+
+Comm::Comm(const Comm* parent)
+    : Annotated(own_kind),
+      handler_(parent->handler_),
+      sides_(parent->sides_),
+      peers_(parent->peers_),
+      rank_(parent->rank_),
+      topology_(parent->topology_),
+      hints_(parent->hints_),
+      other_jobs_(parent->other_jobs_) {}
+
+void Comm::reject_incomplete() {
+  raise(MPI_ERR_COMM, "the communicator comes from an MPI_Comm_idup that has not completed");
+}
+
+void Comm::require_intra(const char* argument) const {
+  if (sides_) raise(MPI_ERR_COMM, "{} is an intercommunicator", argument);
+}
+
+const Sides& Comm::require_inter(const char* argument) const {
+  if (!sides_) raise(MPI_ERR_COMM, "{} is not an intercommunicator", argument);
+  return *sides_;
+}
+
+bool Comm::predefined_attribute(int keyval, void*& value) {
+  int* found = predefined_values.find(keyval);
+  if (found) value = found;
+  return found != nullptr;
+}
+
+void Comm::set_hints(Ref<const Info> hints) {
+  hints_ = std::move(hints);
+  collective_choices_ = nullptr;
+}
+
+namespace api {
+
+void Comm_rank(Comm& comm, int& rank) { rank = comm.rank(); }
+
+void Comm_size(Comm& comm, int& size) { size = comm.size(); }
+
+void Comm_group(Comm& comm, MPI_Group& group) {
+  group = publish(make_ref<Group>(comm.local_group()));
+}
+
+void Comm_test_inter(Comm& comm, int& flag) { flag = comm.sides() ? 1 : 0; }
+
+void Comm_remote_size(Comm& comm, int& size) { size = comm.require_inter().remote->size(); }
+
+void Comm_remote_group(Comm& comm, MPI_Group& group) {
+  group = publish(make_ref<Group>(comm.require_inter().remote));
+}
+
+void Comm_compare(Comm& comm1, Comm& comm2, int& result) {
+  static_assert(MPI_CONGRUENT < MPI_SIMILAR && MPI_SIMILAR < MPI_UNEQUAL);
+  if (&comm1 == &comm2)
+    result = MPI_IDENT;
+  else if (!comm1.sides() != !comm2.sides())
+    result = MPI_UNEQUAL;
+  else
+    result = std::max({int{MPI_CONGRUENT}, compare_members(comm1.peers(), comm2.peers()),
+                       compare_members(comm1.local_group(), comm2.local_group())});
+}
+
+void Comm_set_info(Comm& comm, Info* info) {
+  if (!info) return;
+  const Ref<Info> hints = comm.hints() ? comm.hints()->clone() : make_ref<Info>();
+  for (const auto& entry : info->entries()) hints->set(entry.first, entry.second);
+  comm.set_hints(hints);
+}
+
+void Comm_get_info(Comm& comm, MPI_Info& info_used) {
+  info_used = publish(comm.hints() ? comm.hints()->clone() : make_ref<Info>());
+}
+
+void Comm_free(MPI_Comm& comm) {
+  // A callback may overwrite the variable that holds the handle.
+  MPI_Comm handle = comm;
+  Comm& freed = resolve<Comm>(handle, "comm");
+  if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF)
+    raise(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
+  if (!freed.attributes().empty()) freed.attributes().delete_all(freed);
+  retire<Comm>(handle, "comm");
+  comm = MPI_COMM_NULL;
+}
+
+}  // namespace api
+}  // namespace plumb::mpi

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "device/collective/collectives.hpp"
+#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+// What the constructors of communicators share.
+namespace plumb::mpi {
+
+// Collective, but sends no message within the lease. Call it before anything that may fail on one
+// rank alone, so that this rank stays in step with the others.
+inline Grant next_grant(Comm& parent) {
+  Reservation reservation = parent.geometry().reserve();
+  if (!reservation.is_ready()) [[unlikely]]
+    run_blocking(reservation.wait());
+  return reservation.grant();
+}
+
+// Local. An intracommunicator of some ranks of the parent's geometry; null if the caller is not
+// one of them.
+Ref<Comm> make_child(Comm& parent, const Grant& grant, const RankMap& ranks);
+
+// Local. The first `first_size` of `members` are one group, and the rest the other.
+Ref<Comm> make_intercomm(const Grant& grant, Ref<const ConnectionTable> members, int first_size,
+                         Ref<ErrorHandler> handler);
+
+// Collective. Null for a negative colour.
+Ref<Comm> split_comm(Comm& parent, int colour, int key);
+Ref<Comm> split_intercomm(Comm& parent, int colour, int key);
+
+// Collective over both groups of an intercommunicator: what each rank of the geometry gave.
+template <class T>
+std::vector<T> gather_from_all(Comm& comm, const T& mine) {
+  Operation operation(comm.geometry(), Operation::blocking);
+  std::vector<T> all(comm.geometry().size());
+  run_blocking(all_gather(Team(operation), Buffer::of(mine), {all.data(), all.size() * sizeof(T)}));
+  return all;
+}
+
+// A private copy of the hints given to a constructor, or null.
+inline Ref<const Info> copy_hints(const Info* info) {
+  return info && !info->entries().empty() ? info->clone() : nullptr;
+}
+
+}  // namespace plumb::mpi

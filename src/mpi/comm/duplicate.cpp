@@ -1,0 +1,91 @@
+#include "src/mpi/comm/api.hpp"
+#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/request/request.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+Ref<Comm> duplicate_now(Comm& parent) {
+  const Grant grant = next_grant(parent);
+  Ref<Comm> child = make_ref<Comm>(&parent);
+  child->complete(parent.geometry().duplicate(grant));
+  return child;
+}
+
+// The handle comes first: once attributes have been copied, nothing else may fail.
+MPI_Comm publish_with_attributes(Comm& parent, Comm& child) {
+  MPI_Comm handle = publish(child);
+  if (parent.attributes().empty()) return handle;
+  try {
+    copy_attributes(parent, child);
+  } catch (...) {
+    library().handles.retire(child);
+    throw;
+  }
+  return handle;
+}
+
+Task complete_duplicate(Ref<Comm> parent, Reservation reservation, Ref<Comm> child) {
+  co_await reservation.wait();
+  child->complete(parent->geometry().duplicate(reservation.grant()));
+}
+
+void start_duplicate(Comm& parent, Reservation reservation, Ref<const Info> hints,
+                     MPI_Comm& newcomm, MPI_Request& request) {
+  const Ref<Comm> child = make_ref<Comm>(&parent);
+  child->set_hints(std::move(hints));
+  Task rest;
+  if (reservation.is_ready())
+    child->complete(parent.geometry().duplicate(reservation.grant()));
+  else
+    rest = complete_duplicate(parent, std::move(reservation), child);
+  const Ref<TaskRequest> pending = make_ref<TaskRequest>(&parent);
+  MPI_Request handle = publish<Request>(*pending);
+  try {
+    newcomm = publish_with_attributes(parent, *child);
+  } catch (...) {
+    library().handles.retire(*pending);
+    throw;
+  }
+  pending->launch(std::move(rest));
+  request = handle;
+}
+
+}  // namespace
+
+Ref<Comm> private_duplicate(Comm& parent) {
+  Ref<Comm> child = duplicate_now(parent);
+  child->set_hints(nullptr);
+  child->set_topology(nullptr);
+  return child;
+}
+
+namespace api {
+
+void Comm_dup(Comm& comm, MPI_Comm& newcomm) {
+  newcomm = MPI_COMM_NULL;
+  newcomm = publish_with_attributes(comm, *duplicate_now(comm));
+}
+
+void Comm_dup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm) {
+  newcomm = MPI_COMM_NULL;
+  const Ref<Comm> child = duplicate_now(comm);
+  child->set_hints(copy_hints(info));
+  newcomm = publish_with_attributes(comm, *child);
+}
+
+void Comm_idup(Comm& comm, MPI_Comm& newcomm, MPI_Request& request) {
+  newcomm = MPI_COMM_NULL;
+  request = MPI_REQUEST_NULL;
+  start_duplicate(comm, comm.geometry().reserve(), Ref<const Info>(comm.hints()), newcomm, request);
+}
+
+void Comm_idup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm, MPI_Request& request) {
+  newcomm = MPI_COMM_NULL;
+  request = MPI_REQUEST_NULL;
+  Reservation reservation = comm.geometry().reserve();
+  start_duplicate(comm, std::move(reservation), copy_hints(info), newcomm, request);
+}
+
+}  // namespace api
+}  // namespace plumb::mpi
