@@ -24,15 +24,6 @@ int copy_name(const Annotated& object, char* name) {
   return static_cast<int>(length);
 }
 
-// All that these calls need to know of a window.
-struct AnnotatedWindow : Annotated {
-  static constexpr Kind own_kind = Kind::window;
-  using Handle = MPI_Win;
-  static Handle null_handle() { return MPI_WIN_NULL; }
-};
-
-Annotated& annotated(MPI_Win win) { return resolve<AnnotatedWindow>(win, "win"); }
-
 }  // namespace
 
 void Comm_create_keyval(MPI_Comm_copy_attr_function* copy, MPI_Comm_delete_attr_function* erase,
@@ -68,27 +59,12 @@ void Win_create_keyval(MPI_Win_copy_attr_function* copy, MPI_Win_delete_attr_fun
   keyval = create_c_keyval(Kind::window, copy, erase, extra_state);
 }
 void Win_free_keyval(int& keyval) { free_keyval(Kind::window, keyval); }
-void Win_set_attr(MPI_Win win, int keyval, void* value) {
-  set_attribute(annotated(win), keyval, value);
+void Win_set_attr(Window& win, int keyval, void* value) { set_attribute(win, keyval, value); }
+void Win_get_attr(Window& win, int keyval, void* value, int& flag) {
+  flag = get_c_attribute(win, keyval, value);
 }
-void Win_get_attr(MPI_Win win, int keyval, void* value, int& flag) {
-  flag = get_c_attribute(annotated(win), keyval, value);
-}
-void Win_delete_attr(MPI_Win win, int keyval) { delete_attribute(annotated(win), keyval); }
-void Win_set_name(MPI_Win win, std::string_view name) { annotated(win).set_name(name); }
-void Win_get_name(MPI_Win win, char& name, int& resultlen) {
-  resultlen = copy_name(annotated(win), &name);
-}
-
-void Keyval_create(MPI_Copy_function* copy, MPI_Delete_function* erase, int& keyval,
-                   void* extra_state) {
-  Comm_create_keyval(copy, erase, keyval, extra_state);
-}
-void Keyval_free(int& keyval) { Comm_free_keyval(keyval); }
-void Attr_put(Comm& comm, int keyval, void* value) { Comm_set_attr(comm, keyval, value); }
-void Attr_get(Comm& comm, int keyval, void* value, int& flag) {
-  Comm_get_attr(comm, keyval, value, flag);
-}
-void Attr_delete(Comm& comm, int keyval) { Comm_delete_attr(comm, keyval); }
+void Win_delete_attr(Window& win, int keyval) { delete_attribute(win, keyval); }
+void Win_set_name(Window& win, std::string_view name) { win.set_name(name); }
+void Win_get_name(Window& win, char& name, int& resultlen) { resultlen = copy_name(win, &name); }
 
 }  // namespace plumb::mpi::api

@@ -2,6 +2,7 @@
 
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/datatype/datatype.hpp"
+#include "src/mpi/window/window.hpp"
 
 namespace plumb::mpi::api {
 
@@ -26,18 +27,10 @@ void Type_get_name(Datatype& type, char& name, int& resultlen);
 void Win_create_keyval(MPI_Win_copy_attr_function* copy, MPI_Win_delete_attr_function* erase,
                        int& keyval, void* extra_state);
 void Win_free_keyval(int& keyval);
-void Win_set_attr(MPI_Win win, int keyval, void* value);
-void Win_get_attr(MPI_Win win, int keyval, void* value, int& flag);
-void Win_delete_attr(MPI_Win win, int keyval);
-void Win_set_name(MPI_Win win, std::string_view name);
-void Win_get_name(MPI_Win win, char& name, int& resultlen);
-
-// MPI-1's names for the calls on communicators.
-void Keyval_create(MPI_Copy_function* copy, MPI_Delete_function* erase, int& keyval,
-                   void* extra_state);
-void Keyval_free(int& keyval);
-void Attr_put(Comm& comm, int keyval, void* value);
-void Attr_get(Comm& comm, int keyval, void* value, int& flag);
-void Attr_delete(Comm& comm, int keyval);
+void Win_set_attr(Window& win, int keyval, void* value);
+void Win_get_attr(Window& win, int keyval, void* value, int& flag);
+void Win_delete_attr(Window& win, int keyval);
+void Win_set_name(Window& win, std::string_view name);
+void Win_get_name(Window& win, char& name, int& resultlen);
 
 }  // namespace plumb::mpi::api

@@ -25,6 +25,8 @@ void Comm_split(Comm& comm, int color, int key, MPI_Comm& newcomm);
 void Comm_create(Comm& comm, Group& group, MPI_Comm& newcomm);
 void Comm_create_group(Comm& comm, Group& group, int tag, MPI_Comm& newcomm);
 
+void Intercomm_create(Comm& local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader,
+                      int tag, MPI_Comm& newintercomm);
 void Intercomm_merge(Comm& intercomm, int high, MPI_Comm& newintracomm);
 
 }  // namespace plumb::mpi::api

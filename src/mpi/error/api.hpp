@@ -16,9 +16,4 @@ void Comm_set_errhandler(Comm& comm, ErrorHandler& errhandler);
 void Comm_get_errhandler(Comm& comm, MPI_Errhandler& errhandler);
 void Comm_call_errhandler(Comm& comm, int errorcode);
 
-// MPI-1's names for three of the above.
-void Errhandler_create(MPI_Comm_errhandler_function* function, MPI_Errhandler& errhandler);
-void Errhandler_set(Comm& comm, ErrorHandler& errhandler);
-void Errhandler_get(Comm& comm, MPI_Errhandler& errhandler);
-
 }  // namespace plumb::mpi::api

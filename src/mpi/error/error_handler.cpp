@@ -171,13 +171,5 @@ void Comm_get_errhandler(Comm& comm, MPI_Errhandler& errhandler) {
 
 void Comm_call_errhandler(Comm&, int errorcode) { call_error_handler(errorcode); }
 
-void Errhandler_create(MPI_Comm_errhandler_function* function, MPI_Errhandler& errhandler) {
-  Comm_create_errhandler(function, errhandler);
-}
-void Errhandler_set(Comm& comm, ErrorHandler& errhandler) { Comm_set_errhandler(comm, errhandler); }
-void Errhandler_get(Comm& comm, MPI_Errhandler& errhandler) {
-  Comm_get_errhandler(comm, errhandler);
-}
-
 }  // namespace api
 }  // namespace plumb::mpi

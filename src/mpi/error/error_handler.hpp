@@ -1,14 +1,7 @@
 #pragma once
 
 #include "src/mpi/base/library.hpp"
-
-// Open MPI 5's, which 4.1's header lacks.
-#ifndef MPI_ERRORS_ABORT
-extern "C" struct ompi_predefined_errhandler_t ompi_mpi_errors_abort;
-#define MPI_ERRORS_ABORT OMPI_PREDEFINED_GLOBAL(MPI_Errhandler, ompi_mpi_errors_abort)
-#define MPI_ERR_PROC_ABORTED 74
-#define MPI_ERR_SESSION 78
-#endif
+#include "src/mpi/base/newer_abi.hpp"
 
 namespace plumb::mpi {
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <algorithm>
+
+#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/group/group.hpp"
+
+// What the three kinds of topology share. None of them reorders ranks.
+namespace plumb::mpi {
+
+template <class T>
+const T& topology_of(const Comm& comm) {
+  if (!comm.topology() || comm.topology()->type() != T::own_type)
+    raise(MPI_ERR_TOPOLOGY, "comm has no {} topology", T::description);
+  return static_cast<const T&>(*comm.topology());
+}
+
+inline void check_node(int rank, int nodes, const char* argument) {
+  if (rank < 0 || rank >= nodes)
+    raise(MPI_ERR_RANK, "{} names rank {}, but the topology has {} ranks", argument, rank, nodes);
+}
+
+// As many as there is room for.
+inline void copy_out(std::span<const int> values, int* into, int room, const char* argument) {
+  const std::span<int> part =
+      checked_array(into, std::min<int64_t>(room, std::ssize(values)), argument);
+  std::copy_n(values.begin(), part.size(), part.begin());
+}
+
+}  // namespace plumb::mpi
