@@ -16,6 +16,8 @@ class Outgoing : public ListNode<Outgoing> {
  public:
   // Sends what fits. When all has gone it unlinks itself and returns true, and may be destroyed.
   virtual bool push(Connection& connection) = 0;
+  // The connection is closing, and has unlinked it.
+  virtual void drop() = 0;
 
  protected:
   ~Outgoing() = default;
@@ -26,6 +28,9 @@ class Connection : public ListNode<Connection> {
  public:
   Connection(Ledger& ledger, ProcessId peer, std::unique_ptr<Link> way)
       : process(peer), link(std::move(way)), entry_(ledger) {}
+  ~Connection() {
+    while (Outgoing* outgoing = backlog.pop_front()) outgoing->drop();
+  }
 
   const ProcessId process;
   const std::unique_ptr<Link> link;
@@ -34,8 +39,6 @@ class Connection : public ListNode<Connection> {
   int64_t charged = 0;
   // Credit that the peer has earned back, and has not yet been told of.
   int64_t owed = 0;
-  // Large messages to the peer that it has not finished with.
-  int offers = 0;
 
  private:
   LedgerEntry<Resource::connection> entry_;
@@ -57,7 +60,7 @@ class Connections {
   }
   Connection* find(ProcessId process) const { return slots_[slot_of(process)].get(); }
   std::vector<ProcessId> peers() const;
-  // Nothing may be in flight on it.
+  // See Messenger::disconnect.
   void close(ProcessId process);
   // Closes every connection and transport.
   void clear();

@@ -45,6 +45,14 @@ class Ref {
     if (object_ && --counted()->owners_ == 0) destroy(counted());
   }
 
+  // For an owner that can store only a raw pointer: `adopt` undoes `disown`.
+  T* disown() { return std::exchange(object_, nullptr); }
+  static Ref adopt(T* object) {
+    Ref owner;
+    owner.object_ = object;
+    return owner;
+  }
+
   T* get() const { return object_; }
   T& operator*() const { return *object_; }
   T* operator->() const { return object_; }

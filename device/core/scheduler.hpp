@@ -20,15 +20,19 @@ class Work : public ListNode<Work> {
 class Scheduler {
  public:
   void defer(Work& work) { ready_.push_back(work); }
-  bool idle() const { return ready_.empty(); }
+  // For work that puts itself back, and would otherwise keep one round from ending.
+  void defer_to_next_round(Work& work) { later_.push_back(work); }
+  bool idle() const { return ready_.empty() && later_.empty(); }
   bool run_ready() {
-    if (ready_.empty()) return false;
+    if (idle()) return false;
+    while (Work* work = later_.pop_front()) ready_.push_back(*work);
     while (Work* work = ready_.pop_front()) work->run();
     return true;
   }
 
  private:
   List<Work, Work> ready_;
+  List<Work, Work> later_;
 };
 
 // Set once when something has happened. Any number of coroutines may `co_await` it.

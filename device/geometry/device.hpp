@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/bootstrap/bootstrap.hpp"
-#include "device/geometry/geometry.hpp"
+#include "device/geometry/reaper.hpp"
 
 namespace plumb {
 
@@ -48,8 +48,9 @@ class Device {
 
  private:
   friend class Geometry;
-  friend struct DestroyGeometry;
+  friend void destroy(OwnedGeometry geometry, DestroyCallback callback);
   Task agree_on_settings();
+  void release_all();
 
   const Settings& settings_;
   Bootstrap& bootstrap_;
@@ -70,10 +71,8 @@ class Device {
   uint32_t lease_limit_;
   uint32_t destroy_delay_;
   int64_t geometry_limit_;
-  // Geometries that have an owner, and those that await their callback.
-  int64_t owned_ = 0;
-  int64_t dying_ = 0;
-  Signal all_destroyed_;
+  int64_t owned_geometries_ = 0;
+  Reaper reaper_;
 };
 
 }  // namespace plumb

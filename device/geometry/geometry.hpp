@@ -49,7 +49,7 @@ class Reservation {
 };
 
 // A communicator as the device sees it. World and self are made and destroyed like any other.
-class Geometry final : public View, Work {
+class Geometry final : public View, ListNode<Geometry> {
  public:
   // Local. Throws Fault::exhausted past PLUMB_MAX_COMMUNICATORS. `rank` is the caller's own.
   static OwnedGeometry create(Device& device, const Grant& grant,
@@ -65,13 +65,15 @@ class Geometry final : public View, Work {
 
  private:
   friend struct DestroyGeometry;
-  friend class List<Work, Work>;
+  friend class Reaper;
+  friend struct Refill;
+  friend class List<Geometry, Geometry>;
   friend void destroy(OwnedGeometry geometry, DestroyCallback callback);
   Geometry(Device& device, const Grant& grant, Ref<const ConnectionTable> members, int rank,
            Ref<const AlgorithmTable> algorithms);
   ~Geometry() override;
   void unpinned() override;
-  void run() override;
+  static void make_room(Device& device);
 
   Device& device_;
   Ref<const AlgorithmTable> table_;

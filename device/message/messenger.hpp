@@ -54,6 +54,10 @@ class Messenger final : PacketSink {
   Task flush(std::vector<ProcessId> peers);
   // Lets the transports finish, and frees what is still parked.
   void shut_down();
+  void drop_all();
+  // Closes a connection, from outside a poll. What is parked from the peer is dropped, and
+  // transfers that are under way with it fail.
+  void disconnect(ProcessId peer);
 
   const Matcher& matcher() const { return matcher_; }
   Connections& connections() { return connections_; }

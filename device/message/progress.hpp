@@ -65,11 +65,15 @@ class Progress {
   }
 
   void use_doorbell(Doorbell* shared) { doorbell_ = shared ? shared : &own_doorbell_; }
+  Doorbell& doorbell() { return *doorbell_; }
   void observe_stalls(StallObserver* observer) { observer_ = observer; }
-  // Tells the other ranks on the node whether this one has time to share a copy.
-  void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
 
  private:
+  // Tells the other ranks on the node whether this one has time to share a copy.
+  void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
+  void yield();
+  void relieve_when_due(int64_t now, int64_t& due);
+
   class Wait {
    public:
     explicit Wait(Progress& progress) : progress_(progress) {}
@@ -100,7 +104,9 @@ class Progress {
   uint64_t spins_before_yield_;
   int patience_;
   uint32_t hurried_calls_ = 0;
-  uint32_t fruitless_tests_ = 0;
+  uint64_t fruitless_tests_ = 0;
+  int64_t next_relief_in_tests_ = 0;
+  uint32_t armings_ = 0;
   int sleepers_ = 0;
   Doorbell own_doorbell_;
 };

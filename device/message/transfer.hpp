@@ -14,7 +14,7 @@ class Transfer {
  public:
   Signal done;
   bool cancelled() const { return outcome_ == Outcome::cancelled; }
-  // The peer's memory could not be read or written.
+  // The other end gave up, or its connection closed.
   bool failed() const { return outcome_ == Outcome::failed; }
 
  protected:
@@ -52,6 +52,7 @@ class Send final : public Transfer, Outgoing {
   friend class List<Outgoing, Outgoing>;
   enum class Stage : uint8_t { unsent, offered, streaming };
   bool push(Connection& connection) override;
+  void drop() override;
   void abandon();
 
   Envelope envelope_;
@@ -59,6 +60,8 @@ class Send final : public Transfer, Outgoing {
   SendMode mode_ = SendMode::standard;
   Stage stage_ = Stage::unsent;
   bool is_exposed_ = false;
+  // Its share of a copy failed, so the receiver will ask for a stream.
+  bool write_failed_ = false;
 };
 
 class Receive final : public Transfer, Posted {
@@ -77,8 +80,9 @@ class Receive final : public Transfer, Posted {
   void abandon();
 
   Arrival arrival_;
-  // Bytes that this end is reading from the sender's memory.
-  size_t reading_ = 0;
+  // Parts of a direct copy that have yet to end: this end's read, and the sender's write.
+  uint8_t parts_left_ = 0;
+  bool part_failed_ = false;
 };
 
 }  // namespace plumb

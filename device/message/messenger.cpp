@@ -1,0 +1,363 @@
+#include "device/message/messenger.hpp"
+
+#include <algorithm>
+
+#include "device/message/rendezvous.hpp"
+
+namespace plumb {
+
+using namespace protocol;
+
+namespace {
+
+// The memory that an eager message takes if it has to be parked: its pooled block, and its share of
+// the heap's and the index's overheads.
+int64_t credit_for(size_t bytes) {
+  return static_cast<int64_t>(std::bit_ceil(sizeof(Message) + bytes)) + 48;
+}
+
+Packet packet_of(Message& message) {
+  return {header_for(static_cast<Kind>(message.kind), message.envelope(), message.payload_bytes),
+          message.payload()};
+}
+
+}  // namespace
+
+// A packet of the protocol's own that found its link full.
+class Messenger::QueuedPacket final : public Outgoing {
+ public:
+  QueuedPacket(const Header& header, const Buffer& payload) : header_(header) {
+    payload.pack(0, {payload_, header.length});
+  }
+  bool push(Connection& connection) override {
+    if (!connection.link->try_send(header_, {payload_, header_.length})) return false;
+    delete this;
+    return true;
+  }
+  void drop() override { delete this; }
+
+ private:
+  Header header_;
+  std::byte payload_[sizeof(Ask)];
+};
+
+Messenger::Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler,
+                     Connections& connections)
+    : pool_(pool),
+      scheduler_(scheduler),
+      connections_(connections),
+      rendezvous_(std::make_unique<Rendezvous>(*this)),
+      eager_limit_(settings.integer("PLUMB_EAGER_LIMIT")),
+      credit_(settings.integer("PLUMB_CREDIT_BYTES")) {}
+
+Messenger::~Messenger() = default;
+
+void Messenger::begin(Transfer& transfer, const Buffer& buffer) {
+  transfer.done.clear();
+  transfer.messenger_ = this;
+  transfer.buffer_ = buffer;
+  transfer.outcome_ = Transfer::Outcome::delivered;
+}
+
+void Messenger::complete(Transfer& transfer) {
+  transfer.messenger_ = nullptr;
+  transfer.done.set(scheduler_);
+}
+
+bool Messenger::fits_eagerly(const Connection& connection, size_t bytes) const {
+  return bytes <= eager_limit_ && bytes <= connection.link->max_payload();
+}
+
+inline bool Messenger::send_eagerly(Connection& connection, const Envelope& envelope,
+                                    const Buffer& data) {
+  if (!connection.link->try_send(header_for(eager, envelope, data.bytes()), data)) return false;
+  connection.charged += credit_for(data.bytes());
+  return true;
+}
+
+bool Messenger::try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
+  Connection& connection = connections_[to];
+  if (!connection.backlog.empty() || !fits_eagerly(connection, data.bytes()) ||
+      !has_credit(connection) || !send_eagerly(connection, envelope, data))
+    return false;
+  ++messages_sent_;
+  return true;
+}
+
+void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
+                      SendMode mode) {
+  send.connection_ = &connections_[to];
+  begin(send, data);
+  send.envelope_ = envelope;
+  send.mode_ = mode;
+  send.stage_ = Send::Stage::unsent;
+  ++messages_sent_;
+  enqueue(*send.connection_, send);
+}
+
+bool Send::push(Connection&) { return messenger_->push(*this); }
+
+bool Messenger::push(Send& send) {
+  if (send.stage_ == Send::Stage::streaming) return rendezvous_->stream(send);
+  Connection& connection = *send.connection_;
+  const bool small =
+      send.mode_ == SendMode::standard && fits_eagerly(connection, send.buffer_.bytes());
+  if (!small || !has_credit(connection)) return rendezvous_->offer(send, small);
+  if (!send_eagerly(connection, send.envelope_, send.buffer_)) return false;
+  send.unlink();
+  rendezvous_->forget(send);
+  complete(send);
+  return true;
+}
+
+void Messenger::enqueue(Connection& connection, Outgoing& outgoing) {
+  if (connection.backlog.empty() && outgoing.push(connection)) return;
+  connection.backlog.push_back(outgoing);
+  if (!connection.linked()) backlogged_.push_back(connection);
+}
+
+void Messenger::send_packet(Connection& connection, Header header, const Buffer& payload) {
+  if (connection.backlog.empty() && connection.link->try_send(header, payload)) return;
+  enqueue(connection, *new QueuedPacket(header, payload));
+}
+
+bool Messenger::push_backlogs() {
+  bool moved = false;
+  for (Connection* next = backlogged_.first(); next;) {
+    Connection& connection = *std::exchange(next, backlogged_.after(*next));
+    while (!connection.backlog.empty() && connection.backlog.first()->push(connection))
+      moved = true;
+    if (connection.backlog.empty()) connection.unlink();
+  }
+  return moved;
+}
+
+bool Messenger::poll() {
+  bool moved = false;
+  for (const std::unique_ptr<Transport>& transport : connections_.transports())
+    moved |= transport->poll(*this);
+  if (has_backlog()) moved |= push_backlogs();
+  return moved;
+}
+
+inline void Messenger::repay(Connection& connection, size_t bytes) {
+  connection.owed += credit_for(bytes);
+  if (connection.owed < credit_ / 4) [[likely]]
+    return;
+  send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
+}
+
+bool Messenger::try_receive(ProcessId from, const Envelope& pattern, const Buffer& into,
+                            Arrival& arrival, int attempts) {
+  Connection& connection = connections_[from];
+  Message* parked = matcher_.find_message(pattern);
+  Packet packet;
+  if (parked) {
+    if (parked->kind != eager) return false;
+    packet = packet_of(*parked);
+  } else {
+    if (!connection.link->peek(packet, attempts)) return false;
+    const Header& header = packet.header;
+    if (header.kind != eager || header.context != pattern.context ||
+        header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag) ||
+        matcher_.find_receive(envelope_of(header)))
+      return false;
+  }
+  arrival = {packet.header.source, packet.header.tag, packet.header.length};
+  into.unpack(0, {packet.payload, std::min(arrival.bytes, into.bytes())});
+  if (parked)
+    discard(*parked);
+  else
+    connection.link->pop();
+  repay(connection, arrival.bytes);
+  return true;
+}
+
+void Messenger::start(Receive& receive, const Envelope& pattern, const Buffer& into) {
+  Message* parked = matcher_.find_message(pattern);
+  begin(receive, into);
+  if (parked) return deliver_parked(receive, *parked);
+  receive.key = pattern;
+  matcher_.post(receive);
+}
+
+ClaimedMessage Messenger::claim(const Envelope& pattern) {
+  Message* message = matcher_.find_message(pattern);
+  if (message) matcher_.unpark(*message);
+  return ClaimedMessage(message, {this});
+}
+
+void Messenger::start(Receive& receive, ClaimedMessage message, const Buffer& into) {
+  begin(receive, into);
+  deliver_parked(receive, *message.release());
+}
+
+void ReleaseMessage::operator()(Message* message) const { messenger->discard(*message); }
+
+void Messenger::deliver_parked(Receive& receive, Message& message) {
+  const ClaimedMessage owner(&message, {this});
+  deliver(receive, message.from, packet_of(message));
+}
+
+void Messenger::deliver(Receive& receive, ProcessId from, const Packet& packet) {
+  const Header& header = packet.header;
+  receive.arrival_ = {header.source, header.tag, header.length};
+  Connection& connection = connections_[from];
+  if (header.kind != eager) return rendezvous_->accept(receive, connection, packet);
+  receive.buffer_.unpack(0, {packet.payload, std::min<size_t>(header.length, receive.capacity())});
+  complete(receive);
+  repay(connection, header.length);
+}
+
+void Messenger::arrive(ProcessId from, const Packet& packet) {
+  const Header& header = packet.header;
+  if (header.source < 0 || header.tag == any_tag) refuse(packet);
+  const size_t bytes = header.kind == eager ? header.length : body_of<Offer>(packet).bytes;
+  Posted* posted = matcher_.find_receive(envelope_of(header));
+  if (!posted) return park(from, packet, bytes);
+  matcher_.withdraw(*posted);
+  deliver(static_cast<Receive&>(*posted), from, packet);
+}
+
+void Messenger::park(ProcessId from, const Packet& packet, size_t bytes) {
+  const Header& header = packet.header;
+  ClaimedMessage message(new (pool_.allocate(sizeof(Message) + header.length)) Message, {this});
+  message->exact.key = envelope_of(header);
+  message->from = from;
+  message->kind = header.kind;
+  message->payload_bytes = header.length;
+  message->bytes = bytes;
+  if (header.length != 0) std::memcpy(message->payload(), packet.payload, header.length);
+  // Only the user's own messages can wait for a receive that waits for them in turn.
+  if (header.kind == starved_offer && header.context.channel() != Channel::user)
+    message->kind = offer;
+  if (message->kind == starved_offer) ++parked_starved_;
+  matcher_.park(*message);
+  static_cast<void>(message.release());
+}
+
+void Messenger::discard(Message& message) {
+  if (message.linked()) matcher_.unpark(message);
+  if (message.kind == starved_offer) --parked_starved_;
+  const size_t bytes = sizeof(Message) + message.payload_bytes;
+  message.~Message();
+  pool_.release(&message, bytes);
+}
+
+void Messenger::receive(ProcessId from, const Packet& packet) {
+  const uint32_t kind = packet.header.kind;
+  if (kind >= eager && kind <= starved_offer) [[likely]]
+    return arrive(from, packet);
+  Connection& connection = connections_[from];
+  const uint64_t number = number_of(packet.header);
+  switch (kind) {
+    case credit:
+      if (number > uint64_t{1} << 40) refuse(packet);
+      connection.charged -= static_cast<int64_t>(number);
+      return;
+    case protocol::flush: return send_packet(connection, header_for(flushed, 0), {});
+    case flushed:
+      if (flushes_awaited_ == 0) refuse(packet);
+      if (--flushes_awaited_ == 0) flushed_.set(scheduler_);
+      return;
+    case protocol::cancel:
+      for (Message* message = matcher_.messages().first(); message;
+           message = matcher_.messages().after(*message)) {
+        if (message->from != from || message->kind == eager ||
+            body_of<Offer>(packet_of(*message)).ticket != number)
+          continue;
+        send_packet(connection, header_for(cancelled, number), {});
+        return discard(*message);
+      }
+      return;
+    default:
+      if (kind < eager || kind > flushed) refuse(packet);
+      return rendezvous_->handle(connection, packet);
+  }
+}
+
+void Messenger::read_finished(uint64_t token, bool succeeded) {
+  rendezvous_->read_finished(token, succeeded);
+}
+
+void Messenger::cancel(Send& send) {
+  if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
+  if (send.stage_ == Send::Stage::offered)
+    return send_packet(*send.connection_, header_for(protocol::cancel, send.ticket_), {});
+  send.abandon();
+  send.outcome_ = Transfer::Outcome::cancelled;
+  complete(send);
+}
+
+void Messenger::cancel(Receive& receive) {
+  if (!receive.linked()) return;
+  receive.abandon();
+  receive.arrival_ = {};
+  receive.outcome_ = Transfer::Outcome::cancelled;
+  complete(receive);
+}
+
+void Send::abandon() {
+  unlink();
+  messenger_->rendezvous_->forget(*this);
+}
+
+void Send::drop() {
+  abandon();
+  outcome_ = Outcome::failed;
+  messenger_->complete(*this);
+}
+
+void Receive::abandon() {
+  if (linked()) messenger_->matcher_.withdraw(*this);
+  messenger_->rendezvous_->forget(*this);
+}
+
+void Messenger::relieve_starved_senders() {
+  std::vector<Connection*> relieved;
+  for (Message* message = matcher_.messages().first(); message && parked_starved_ > 0;
+       message = matcher_.messages().after(*message)) {
+    if (message->kind != starved_offer) continue;
+    message->kind = offer;
+    --parked_starved_;
+    Connection& connection = connections_[message->from];
+    if (std::find(relieved.begin(), relieved.end(), &connection) == relieved.end()) {
+      // A loan: it is paid off before any further credit goes back.
+      relieved.push_back(&connection);
+      connection.owed -= credit_;
+      send_packet(connection, header_for(credit, credit_), {});
+    }
+    send_packet(connection, header_for(keep_copy, body_of<Offer>(packet_of(*message)).ticket), {});
+  }
+}
+
+Task Messenger::flush(std::vector<ProcessId> peers) {
+  for (const ProcessId peer : peers) {
+    send_packet(connections_[peer], header_for(protocol::flush, 0), {});
+    ++flushes_awaited_;
+    flushed_.clear();
+  }
+  if (!peers.empty()) co_await flushed_;
+}
+
+void Messenger::shut_down() {
+  for (const std::unique_ptr<Transport>& transport : connections_.transports())
+    transport->shut_down(*this);
+  drop_all();
+}
+
+void Messenger::drop_all() {
+  rendezvous_->drop_copies();
+  while (Message* message = matcher_.messages().first()) discard(*message);
+}
+
+void Messenger::disconnect(ProcessId peer) {
+  for (Message* next = matcher_.messages().first(); next;) {
+    Message& message = *std::exchange(next, matcher_.messages().after(*next));
+    if (message.from == peer) discard(message);
+  }
+  if (Connection* connection = connections_.find(peer)) rendezvous_->fail_all(*connection);
+  connections_.close(peer);
+}
+
+}  // namespace plumb

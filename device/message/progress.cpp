@@ -1,0 +1,102 @@
+#include "device/message/progress.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace plumb {
+namespace {
+
+constexpr int64_t first_sleep = 100'000;
+constexpr int64_t longest_sleep = 50'000'000;
+constexpr int64_t relief_period = 100'000'000;
+
+}  // namespace
+
+Progress::Progress(const Settings& settings, Messenger& messenger, Lock& lock, bool oversubscribed)
+    : messenger_(messenger),
+      scheduler_(messenger.scheduler()),
+      lock_(lock),
+      spin_nanoseconds_(settings.integer("PLUMB_SPIN_MICROSECONDS") * 1000) {
+  // Valgrind runs one thread at a time, and slowly.
+  const bool sharing = oversubscribed || memory_is_checked();
+  spins_before_yield_ = sharing ? 0 : 2048;
+  patience_ = sharing ? 1 : 256;
+}
+
+void Progress::yield() {
+  const Unlocked unlocked(lock_);
+  sched_yield();
+}
+
+void Progress::relieve_when_due(int64_t now, int64_t& due) {
+  if (due != 0 && now < due) return;
+  if (due != 0) messenger_.relieve_starved_senders();
+  due = now + relief_period;
+}
+
+void Progress::advance_politely() {
+  if (advance()) {
+    fruitless_tests_ = 0;
+    next_relief_in_tests_ = 0;
+  } else if (++fruitless_tests_ % 2048 == 0) {
+    relieve_when_due(now_nanoseconds(), next_relief_in_tests_);
+    yield();
+  } else if (spins_before_yield_ == 0) {
+    yield();
+  }
+}
+
+void Progress::Wait::step() {
+  if (!progress_.advance()) return rest();
+  idle_rounds_ = std::min<uint64_t>(idle_rounds_, 1);
+  idle_since_ = 0;
+  next_relief_ = 0;
+  if (progress_.lock_.contended()) progress_.yield();
+}
+
+void Progress::Wait::rest() {
+  if (++idle_rounds_ <= 2) progress_.set_idle(true);
+  if (idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended())
+    return relax_processor();
+  const int64_t now = now_nanoseconds();
+  if (idle_since_ == 0) idle_since_ = now;
+  progress_.relieve_when_due(now, next_relief_);
+  if (now - idle_since_ < progress_.spin_nanoseconds_) return progress_.yield();
+  sleep(now - idle_since_);
+}
+
+void Progress::Wait::sleep(int64_t idle_nanoseconds) {
+  progress_.set_idle(false);
+  std::atomic<uint32_t>& armed = progress_.doorbell_->armed;
+  // Each arming has its own value, so that a thread cannot mistake another's for its own.
+  const uint32_t arming = armed.load(std::memory_order_relaxed);
+  if (arming == 0 || next_sleep_ == 0) {
+    next_sleep_ = first_sleep;
+    // The caller polls once more before it comes back here.
+    if (arming == 0) return armed.store(++progress_.armings_ << 1 | 1, std::memory_order_seq_cst);
+  }
+  stalled_ = true;
+  if (progress_.observer_) progress_.observer_->stalled(idle_nanoseconds);
+  if (!progress_.scheduler_.idle()) return;
+
+  int64_t duration = next_sleep_;
+  for (const auto& transport : progress_.messenger_.connections().transports())
+    duration = std::min(duration, transport->longest_sleep_nanoseconds());
+  next_sleep_ = std::min(2 * next_sleep_, longest_sleep);
+  ++progress_.sleepers_;
+  {
+    const Unlocked unlocked(progress_.lock_);
+    futex_wait(armed, arming, duration);
+  }
+  --progress_.sleepers_;
+}
+
+void Progress::Wait::end() {
+  progress_.set_idle(false);
+  if (next_sleep_ != 0 && progress_.sleepers_ == 0)
+    progress_.doorbell_->armed.store(0, std::memory_order_relaxed);
+  if (stalled_ && progress_.observer_) progress_.observer_->resumed();
+}
+
+}  // namespace plumb

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstring>
+
+#include "device/core/error.hpp"
+#include "device/message/envelope.hpp"
+#include "device/transport/transport.hpp"
+
+namespace plumb::protocol {
+
+// The first four start a message, and carry its envelope. The others carry, in place of a context,
+// one number: for a rendezvous, the ticket of the transfer that they are addressed to.
+enum Kind : uint32_t {
+  eager = 1,
+  offer,           // of data that the receiver must ask for
+  readable_offer,  // which it may also read for itself
+  starved_offer,   // of a small message, for want of credit
+  ask_stream,
+  ask_write,  // the sender is to copy a share straight into the receiver
+  fragment,
+  written,
+  write_failed,
+  release,  // the receiver has read what it wants
+  gone,     // the sender knows no such ticket
+  cancel,
+  cancelled,
+  keep_copy,  // the sender of a starved offer is to buffer it, and carry on
+  credit,
+  flush,
+  flushed,
+};
+
+struct Offer {
+  uint64_t ticket;
+  uint64_t bytes;
+  RemoteBuffer source;
+};
+
+struct Ask {
+  uint64_t reply_ticket;
+  uint64_t offset;
+  uint64_t bytes;
+  uint64_t address;
+};
+
+inline Header header_for(Kind kind, const Envelope& envelope, size_t length) {
+  return {kind, static_cast<uint32_t>(length), envelope.context, envelope.source, envelope.tag};
+}
+inline Header header_for(Kind kind, uint64_t number, size_t length = 0) {
+  return {kind, static_cast<uint32_t>(length), {0, 0, number}};
+}
+inline Envelope envelope_of(const Header& header) {
+  return {header.context, header.source, header.tag};
+}
+inline uint64_t number_of(const Header& header) { return header.context.serial; }
+
+[[noreturn]] inline void refuse(const Packet& packet) {
+  fail(Fault::protocol, "a peer sent an impossible packet, of kind {} and {} bytes",
+       packet.header.kind, packet.header.length);
+}
+
+template <class Body>
+Body body_of(const Packet& packet) {
+  if (packet.header.length != sizeof(Body)) refuse(packet);
+  Body body;
+  std::memcpy(&body, packet.payload, sizeof body);
+  return body;
+}
+
+}  // namespace plumb::protocol

@@ -1,0 +1,249 @@
+#include "device/message/rendezvous.hpp"
+
+#include <algorithm>
+
+namespace plumb {
+
+using namespace protocol;
+
+// Below this, a second system call and its packets cost more than half a copy saves.
+constexpr size_t least_shared_copy = 16 << 10;
+
+// A send that has taken over from the application's, with its own copy of the data.
+struct Rendezvous::KeptCopy final : ListNode<KeptCopy>, Work {
+  void run() override { delete this; }
+  Scratch data;
+  Send send;
+};
+
+Rendezvous::~Rendezvous() { drop_copies(); }
+
+void Rendezvous::drop_copies() {
+  while (KeptCopy* copy = copies_.pop_front()) delete copy;
+}
+
+void Rendezvous::seat(Transfer& transfer, bool sends) {
+  if (first_free_ == 0) {
+    seats_.emplace_back();
+    first_free_ = static_cast<uint32_t>(seats_.size());
+  }
+  const uint32_t index = first_free_ - 1;
+  Seat& seat = seats_[index];
+  first_free_ = seat.next_free;
+  seat.transfer = &transfer;
+  seat.sends = sends;
+  transfer.ticket_ = uint64_t{seat.generation} << 32 | index;
+}
+
+void Rendezvous::unseat(Transfer& transfer) {
+  const auto index = static_cast<uint32_t>(std::exchange(transfer.ticket_, 0));
+  Seat& seat = seats_[index];
+  seat = {nullptr, std::max(seat.generation + 1, 1U), first_free_};
+  first_free_ = index + 1;
+}
+
+Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
+  const auto index = static_cast<uint32_t>(ticket);
+  if (index >= seats_.size()) return nullptr;
+  const Seat& seat = seats_[index];
+  return seat.generation == ticket >> 32 && seat.sends == sends ? seat.transfer : nullptr;
+}
+
+void Rendezvous::forget(Send& send) {
+  if (std::exchange(send.is_exposed_, false)) send.connection_->link->withdraw(send.exposed_);
+  if (send.ticket_ == 0) return;
+  unseat(send);
+  --open_offers_;
+}
+
+void Rendezvous::forget(Receive& receive) {
+  if (receive.ticket_ != 0) unseat(receive);
+}
+
+template <class End>
+void Rendezvous::finish(End& transfer) {
+  forget(transfer);
+  messenger_.complete(transfer);
+}
+
+void Rendezvous::fail_all(Connection& connection) {
+  while (Outgoing* outgoing = connection.backlog.pop_front()) outgoing->drop();
+  for (const Seat& seat : seats_) {
+    if (!seat.transfer || seat.transfer->connection_ != &connection) continue;
+    seat.transfer->outcome_ = Transfer::Outcome::failed;
+    if (seat.sends)
+      finish(static_cast<Send&>(*seat.transfer));
+    else
+      finish(static_cast<Receive&>(*seat.transfer));
+  }
+}
+
+void Rendezvous::reply(Transfer& transfer, Kind kind) {
+  messenger_.send_packet(*transfer.connection_, header_for(kind, transfer.peer_ticket_), {});
+}
+
+bool Rendezvous::offer(Send& send, bool starved) {
+  Link& link = *send.connection_->link;
+  const Buffer& data = send.buffer_;
+  if (send.ticket_ == 0) {
+    seat(send, true);
+    ++open_offers_;
+    send.write_failed_ = false;
+    send.exposed_ = {};
+    send.is_exposed_ = link.can_read() && data.is_contiguous() &&
+                       !messenger_.fits_eagerly(*send.connection_, data.bytes()) &&
+                       link.expose(data.data(), data.bytes(), send.exposed_);
+  }
+  const Offer body{send.ticket_, data.bytes(), send.exposed_};
+  const Kind kind = send.is_exposed_ ? readable_offer : starved ? starved_offer : protocol::offer;
+  if (!link.try_send(header_for(kind, send.envelope_, sizeof body), Buffer::of(body))) return false;
+  send.stage_ = Send::Stage::offered;
+  send.unlink();
+  return true;
+}
+
+bool Rendezvous::stream(Send& send) {
+  Link& link = *send.connection_->link;
+  // Several fragments even for a modest message, so that packing overlaps unpacking.
+  const size_t piece =
+      std::min(link.max_payload(), std::max<size_t>(send.wanted_ / 256 * 64, 4096));
+  while (send.moved_ < send.wanted_) {
+    const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
+    if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
+                       send.buffer_.slice(send.moved_, bytes)))
+      return false;
+    send.moved_ += bytes;
+  }
+  send.unlink();
+  finish(send);
+  return true;
+}
+
+void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& packet) {
+  const auto body = body_of<Offer>(packet);
+  receive.connection_ = &connection;
+  receive.peer_ticket_ = body.ticket;
+  receive.arrival_.bytes = body.bytes;
+  receive.wanted_ = std::min<size_t>(body.bytes, receive.buffer_.bytes());
+  if (receive.wanted_ == 0) {
+    reply(receive, release);
+    return finish(receive);
+  }
+  seat(receive, false);
+  Link& link = *connection.link;
+  if (packet.header.kind != readable_offer || !link.can_read() || !receive.buffer_.is_contiguous())
+    return ask_for_stream(receive);
+
+  // A rank with offers of its own out is in an exchange, where every core has a copy to make.
+  const bool shared =
+      receive.wanted_ >= least_shared_copy && open_offers_ == 0 && link.peer_can_help();
+  const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
+  receive.parts_left_ = shared ? 2 : 1;
+  receive.part_failed_ = false;
+  if (shared) {
+    const Ask ask{receive.ticket_, own_part, receive.wanted_ - own_part,
+                  reinterpret_cast<uint64_t>(receive.buffer_.data() + own_part)};
+    messenger_.send_packet(connection, header_for(ask_write, body.ticket, sizeof ask),
+                           Buffer::of(ask));
+  }
+  link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
+}
+
+void Rendezvous::ask_for_stream(Receive& receive) {
+  receive.moved_ = 0;
+  receive.parts_left_ = 0;
+  const Ask ask{receive.ticket_, 0, receive.wanted_, 0};
+  messenger_.send_packet(*receive.connection_,
+                         header_for(ask_stream, receive.peer_ticket_, sizeof ask), Buffer::of(ask));
+}
+
+void Rendezvous::read_finished(uint64_t ticket, bool succeeded) {
+  auto* receive = static_cast<Receive*>(find(ticket, false));
+  if (!receive) return;
+  if (succeeded) reply(*receive, release);
+  end_part(*receive, succeeded);
+}
+
+void Rendezvous::end_part(Receive& receive, bool succeeded) {
+  if (!succeeded) receive.part_failed_ = true;
+  if (--receive.parts_left_ > 0) return;
+  if (receive.part_failed_) return ask_for_stream(receive);
+  finish(receive);
+}
+
+void Rendezvous::handle(Connection& connection, const Packet& packet) {
+  const uint32_t kind = packet.header.kind;
+  const bool for_send = kind == ask_stream || kind == ask_write || kind == release ||
+                        kind == cancelled || kind == protocol::keep_copy;
+  Transfer* transfer = find(number_of(packet.header), for_send);
+  if (!transfer || transfer->connection_ != &connection) {
+    if (kind == ask_stream || kind == ask_write)
+      messenger_.send_packet(connection, header_for(gone, body_of<Ask>(packet).reply_ticket), {});
+  } else if (for_send) {
+    handle_for_send(static_cast<Send&>(*transfer), packet);
+  } else {
+    handle_for_receive(static_cast<Receive&>(*transfer), packet);
+  }
+}
+
+void Rendezvous::handle_for_send(Send& send, const Packet& packet) {
+  if (send.stage_ != Send::Stage::offered) refuse(packet);
+  switch (packet.header.kind) {
+    case cancelled: send.outcome_ = Transfer::Outcome::cancelled; return finish(send);
+    case protocol::keep_copy: return keep_copy(send);
+    case release:
+      if (!send.write_failed_) finish(send);
+      return;
+    default: break;
+  }
+  const auto ask = body_of<Ask>(packet);
+  if (ask.offset > send.buffer_.bytes() || ask.bytes > send.buffer_.bytes() - ask.offset)
+    refuse(packet);
+  send.peer_ticket_ = ask.reply_ticket;
+  if (packet.header.kind == ask_stream) {
+    send.stage_ = Send::Stage::streaming;
+    send.moved_ = 0;
+    send.wanted_ = ask.bytes;
+    return messenger_.enqueue(*send.connection_, send);
+  }
+  if (!send.is_exposed_) refuse(packet);
+  send.write_failed_ =
+      !send.connection_->link->write(ask.address, send.buffer_.data() + ask.offset, ask.bytes);
+  reply(send, send.write_failed_ ? write_failed : written);
+}
+
+void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
+  const size_t length = packet.header.length;
+  switch (packet.header.kind) {
+    case fragment:
+      if (receive.parts_left_ != 0 || length > receive.wanted_ - receive.moved_) refuse(packet);
+      receive.buffer_.unpack(receive.moved_, {packet.payload, length});
+      receive.moved_ += length;
+      if (receive.moved_ == receive.wanted_) finish(receive);
+      return;
+    case written:
+    case write_failed:
+      if (receive.parts_left_ == 0) refuse(packet);
+      return end_part(receive, packet.header.kind == written);
+    case gone: receive.outcome_ = Transfer::Outcome::failed; return finish(receive);
+    default: refuse(packet);
+  }
+}
+
+void Rendezvous::keep_copy(Send& send) {
+  if (send.is_exposed_ || send.mode_ != SendMode::standard) return;
+  auto copy = std::make_unique<KeptCopy>();
+  copy->data = Scratch(messenger_.pool(), send.buffer_.bytes());
+  send.buffer_.pack(0, {copy->data.data(), copy->data.size()});
+  Send& heir = copy->send;
+  messenger_.begin(heir, {copy->data.data(), copy->data.size()});
+  heir.connection_ = send.connection_;
+  heir.stage_ = Send::Stage::offered;
+  heir.ticket_ = std::exchange(send.ticket_, 0);
+  seats_[static_cast<uint32_t>(heir.ticket_)].transfer = &heir;
+  heir.done.then(*copy);
+  copies_.push_back(*copy.release());
+  messenger_.complete(send);
+}
+
+}  // namespace plumb

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "device/message/messenger.hpp"
+#include "device/message/protocol.hpp"
+
+namespace plumb {
+
+// Messages whose data waits for the receive. The sender offers; the receiver then reads the data
+// for itself, reads half while an idle sender writes the other half, or asks for it in fragments.
+// Fragments always work, so any direct copy that fails falls back to them.
+//
+// Packets name transfers by ticket, never by context, so a geometry may go while they are in
+// flight.
+class Rendezvous {
+ public:
+  explicit Rendezvous(Messenger& messenger) : messenger_(messenger) {}
+  ~Rendezvous();
+
+  // Each returns false if the link is full.
+  bool offer(Send& send, bool starved);
+  bool stream(Send& send);
+
+  // A receive has matched an offer.
+  void accept(Receive& receive, Connection& connection, const Packet& packet);
+  void handle(Connection& connection, const Packet& packet);
+  void read_finished(uint64_t ticket, bool succeeded);
+
+  // Later packets for the transfer are ignored.
+  void forget(Send& send);
+  void forget(Receive& receive);
+  void drop_copies();
+  // Ends every transfer on a connection that is about to close.
+  void fail_all(Connection& connection);
+
+ private:
+  struct Seat {
+    Transfer* transfer = nullptr;
+    uint32_t generation = 1;
+    uint32_t next_free = 0;
+    bool sends = false;
+  };
+  struct KeptCopy;
+
+  void seat(Transfer& transfer, bool sends);
+  void unseat(Transfer& transfer);
+  Transfer* find(uint64_t ticket, bool sends) const;
+  void handle_for_send(Send& send, const Packet& packet);
+  void handle_for_receive(Receive& receive, const Packet& packet);
+  void ask_for_stream(Receive& receive);
+  void end_part(Receive& receive, bool succeeded);
+  void keep_copy(Send& send);
+  void reply(Transfer& transfer, protocol::Kind kind);
+  template <class End>
+  void finish(End& transfer);
+
+  Messenger& messenger_;
+  std::vector<Seat> seats_;
+  uint32_t first_free_ = 0;  // counts from 1
+  int open_offers_ = 0;
+  List<KeptCopy, KeptCopy> copies_;
+};
+
+}  // namespace plumb

@@ -1,0 +1,98 @@
+#include "device/simulation/simulation.hpp"
+
+#include "device/core/error.hpp"
+
+namespace plumb {
+namespace {
+
+class SimulatedBootstrap final : public Bootstrap {
+ public:
+  SimulatedBootstrap(Ref<const Job> job, int rank) : identity_{std::move(job), rank} {}
+  const Identity& identity() const override { return identity_; }
+
+ private:
+  Identity identity_;
+};
+
+// With many ranks in one process, the heap is the better place for spare blocks.
+constexpr size_t simulated_pool_bytes = 0;
+
+}  // namespace
+
+SimulatedRank::SimulatedRank(Simulation& simulation, int rank)
+    : simulation_(simulation),
+      rank_(rank),
+      bootstrap_(std::make_unique<SimulatedBootstrap>(simulation.job_, rank)),
+      device_(simulation.settings_, *bootstrap_, lock_, ledger_, simulated_pool_bytes) {
+  device_.connections().add(simulation.network_.transport_for(rank));
+}
+
+SimulatedRank::~SimulatedRank() = default;
+
+Task SimulatedRank::pause(double nanoseconds) {
+  alarm_.clear();
+  alarm_time_ = simulation_.network_.now() + nanoseconds;
+  simulation_.network_.wake_after(rank_, nanoseconds);
+  co_await alarm_;
+}
+
+Simulation::Simulation(Ref<const Job> job, const NetworkModel& model, Settings settings)
+    : job_(std::move(job)), settings_(std::move(settings)), network_(job_, model) {
+  ranks_.reserve(size());
+  for (int rank = 0; rank < size(); ++rank)
+    ranks_.push_back(std::make_unique<SimulatedRank>(*this, rank));
+}
+
+Simulation::~Simulation() = default;
+
+void Simulation::start() {
+  run([](SimulatedRank& rank) { return rank.device_.start(rank.world_, rank.self_); });
+}
+
+void Simulation::run(const Program& program) {
+  const auto settle = [&](SimulatedRank& rank) {
+    do {
+      if (network_.now() >= rank.alarm_time_) rank.alarm_.set(rank.device_.scheduler());
+    } while (rank.device_.progress().advance());
+  };
+  for (const std::unique_ptr<SimulatedRank>& rank : ranks_) {
+    rank->program_ = program(*rank);
+    rank->program_.start();
+    settle(*rank);
+  }
+  for (int next = network_.advance(); next >= 0; next = network_.advance()) settle(*ranks_[next]);
+
+  std::exception_ptr failure;
+  int stuck = 0;
+  int first_stuck = 0;
+  for (const std::unique_ptr<SimulatedRank>& rank : ranks_) {
+    const Task task = std::move(rank->program_);
+    if (!task.done() && stuck++ == 0) first_stuck = rank->rank_;
+    try {
+      task.rethrow();
+    } catch (...) {
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  if (stuck > 0)
+    fail(Fault::internal, "deadlock: {} simulated ranks never ended, the first being rank {}",
+         stuck, first_stuck);
+}
+
+void Simulation::finalize(const Program& last) {
+  run([&last](SimulatedRank& rank) -> Task {
+    if (last) co_await last(rank);
+    co_await rank.device_.quiesce();
+    rank.world_.reset();
+    rank.self_.reset();
+    co_await rank.device_.stop();
+  });
+  for (const std::unique_ptr<SimulatedRank>& rank : ranks_) {
+    rank->device_.close();
+    if (!rank->ledger_.is_zero())
+      fail(Fault::internal, "rank {} still has {}", rank->rank_, rank->ledger_.describe());
+  }
+}
+
+}  // namespace plumb

@@ -1,0 +1,86 @@
+#include "device/transport/loopback/loopback.hpp"
+
+#include <deque>
+
+namespace plumb {
+namespace {
+
+class Loopback final : public Transport {
+ public:
+  Loopback(ProcessId self, Pool& pool, Doorbell& doorbell)
+      : self_(self), pool_(pool), doorbell_(doorbell) {}
+
+  bool reaches(ProcessId process) const override { return process == self_; }
+  std::unique_ptr<Link> connect(ProcessId) override { return std::make_unique<Way>(*this); }
+
+  bool poll(PacketSink& sink) override {
+    if (queued_bytes_ == 0) return false;
+    for (size_t count = queue_.size(); count > 0; --count) {
+      sink.receive(self_, front());
+      pop();
+    }
+    return true;
+  }
+
+ private:
+  static constexpr size_t capacity = 256 << 10;
+
+  class Way final : public Link {
+   public:
+    explicit Way(Loopback& loopback) : loopback_(loopback) {
+      max_payload_ = 32 << 10;
+      can_read_ = true;
+    }
+    bool try_send(const Header& header, const Buffer& payload) override {
+      return loopback_.push(header, payload);
+    }
+    bool peek(Packet& packet, int) override {
+      if (loopback_.queued_bytes_ != 0) packet = loopback_.front();
+      return loopback_.queued_bytes_ != 0;
+    }
+    void pop() override { loopback_.pop(); }
+    void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
+              uint64_t token) override {
+      std::memmove(into, reinterpret_cast<const void*>(from.address), bytes);
+      sink.read_finished(token, true);
+    }
+
+   private:
+    Loopback& loopback_;
+  };
+
+  bool push(const Header& header, const Buffer& payload) {
+    if (queued_bytes_ >= capacity) return false;
+    Scratch copy(pool_, sizeof header + header.length);
+    std::memcpy(copy.data(), &header, sizeof header);
+    payload.pack(0, {copy.data() + sizeof header, header.length});
+    queued_bytes_ += queue_.emplace_back(std::move(copy)).size();
+    doorbell_.ring();
+    return true;
+  }
+
+  Packet front() const {
+    Packet packet{{}, queue_.front().data() + sizeof(Header)};
+    std::memcpy(&packet.header, queue_.front().data(), sizeof(Header));
+    return packet;
+  }
+
+  void pop() {
+    queued_bytes_ -= queue_.front().size();
+    queue_.pop_front();
+  }
+
+  ProcessId self_;
+  Pool& pool_;
+  Doorbell& doorbell_;
+  std::deque<Scratch> queue_;
+  size_t queued_bytes_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Transport> open_loopback(ProcessId self, Pool& pool, Doorbell& doorbell) {
+  return std::make_unique<Loopback>(self, pool, doorbell);
+}
+
+}  // namespace plumb

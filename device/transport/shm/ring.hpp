@@ -1,0 +1,144 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "device/transport/transport.hpp"
+
+namespace plumb {
+
+// One packet's cache line. Its first word publishes it, so a small message costs one line and no
+// atomic read-modify-write. A longer payload lies in the ring's data area. Payloads never overlay
+// cells, so old data cannot pass for a stamp.
+struct alignas(64) Cell {
+  static constexpr size_t inline_bytes = 32;
+  // The packet's number in the high 24 bits, and its kind in the low 8.
+  std::atomic<uint32_t> stamp;
+  uint32_t length;
+  ContextId context;
+  int32_t source;
+  int32_t tag;
+  std::byte payload[inline_bytes];
+};
+static_assert(sizeof(Cell) == 64);
+
+// The start of a ring. The writer reads `consumed` only when it seems to be out of room.
+struct RingControl {
+  // Cells in the high half and data bytes in the low, both modulo 2^32.
+  alignas(128) std::atomic<uint64_t> consumed;
+  std::atomic<uint32_t> writer_waits;
+  // The reader polls this ring, so the writer need not knock.
+  alignas(128) std::atomic<uint32_t> watched;
+};
+
+// Sizes of a ring, both powers of two.
+struct RingShape {
+  uint32_t cells;
+  uint32_t data_bytes;
+
+  size_t max_payload() const { return std::min<size_t>(data_bytes / 4, 32 << 10); }
+  size_t total_bytes() const { return sizeof(RingControl) + cells * sizeof(Cell) + data_bytes; }
+};
+
+// One end's place in a zero-filled ring that has a single writer and a single reader.
+class RingEnd {
+ public:
+  RingEnd(std::byte* memory, RingShape shape)
+      : control_(reinterpret_cast<RingControl*>(memory)),
+        cells_(reinterpret_cast<Cell*>(control_ + 1)),
+        data_(reinterpret_cast<std::byte*>(cells_ + shape.cells)),
+        shape_(shape) {}
+
+  RingControl& control() const { return *control_; }
+
+ protected:
+  Cell& next_cell() const { return cells_[cell_count_ & (shape_.cells - 1)]; }
+  uint32_t next_stamp() const { return (cell_count_ + 1) << 8; }
+  // Where a payload starts in the stream of data bytes. One never wraps round the end.
+  uint32_t start_of(uint32_t length) const {
+    const uint32_t to_end = shape_.data_bytes - (byte_count_ & (shape_.data_bytes - 1));
+    return byte_count_ + (length > to_end ? to_end : 0);
+  }
+  static uint32_t end_of(uint32_t start, uint32_t length) {
+    return start + (length + 63) / 64 * 64;
+  }
+  std::byte* data_at(uint32_t start) const { return data_ + (start & (shape_.data_bytes - 1)); }
+
+  RingControl* control_;
+  Cell* cells_;
+  std::byte* data_;
+  RingShape shape_;
+  uint32_t cell_count_ = 0;
+  uint32_t byte_count_ = 0;
+};
+
+class RingWriter : public RingEnd {
+ public:
+  using RingEnd::RingEnd;
+
+  bool try_write(const Header& header, const Buffer& payload) {
+    const uint32_t length = header.length;
+    const bool is_inline = length <= Cell::inline_bytes;
+    const uint32_t start = is_inline ? byte_count_ : start_of(length);
+    const uint32_t end = is_inline ? byte_count_ : end_of(start, length);
+    if (!has_room(end) && !find_room(end)) [[unlikely]]
+      return false;
+    // The reader is polling the cell, so all stores to it come together, and last.
+    Cell& cell = next_cell();
+    payload.pack(0, {is_inline ? cell.payload : data_at(start), length});
+    cell.length = length;
+    cell.context = header.context;
+    cell.source = header.source;
+    cell.tag = header.tag;
+    cell.stamp.store(next_stamp() | header.kind, std::memory_order_release);
+    ++cell_count_;
+    byte_count_ = end;
+    return true;
+  }
+
+ private:
+  bool has_room(uint32_t end) const {
+    return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) < shape_.cells &&
+           end - static_cast<uint32_t>(consumed_) <= shape_.data_bytes;
+  }
+  bool find_room(uint32_t end) {
+    // Acquire: the reader's loads of the old contents come before the stores that replace them.
+    consumed_ = control_->consumed.load(std::memory_order_acquire);
+    if (has_room(end)) return true;
+    if (control_->writer_waits.load(std::memory_order_relaxed) == 0)
+      control_->writer_waits.store(1, std::memory_order_relaxed);
+    return false;
+  }
+
+  uint64_t consumed_ = 0;
+};
+
+class RingReader : public RingEnd {
+ public:
+  using RingEnd::RingEnd;
+
+  bool is_ready() const {
+    return (next_cell().stamp.load(std::memory_order_acquire) & ~0xffU) == next_stamp();
+  }
+  // Once ready.
+  Packet front() const {
+    const Cell& cell = next_cell();
+    const uint32_t length = cell.length;
+    return {{cell.stamp.load(std::memory_order_relaxed) & 0xff, length, cell.context, cell.source,
+             cell.tag},
+            length <= Cell::inline_bytes ? cell.payload : data_at(start_of(length))};
+  }
+  // Returns whether the writer was waiting for room.
+  bool pop() {
+    const uint32_t length = next_cell().length;
+    if (length > Cell::inline_bytes) byte_count_ = end_of(start_of(length), length);
+    control_->consumed.store(uint64_t{++cell_count_} << 32 | byte_count_,
+                             std::memory_order_release);
+    if (control_->writer_waits.load(std::memory_order_relaxed) == 0) [[likely]]
+      return false;
+    control_->writer_waits.store(0, std::memory_order_relaxed);
+    return true;
+  }
+};
+
+}  // namespace plumb

@@ -1,0 +1,174 @@
+#include "device/transport/sim/network.hpp"
+
+#include <algorithm>
+
+#include "device/core/list.hpp"
+
+namespace plumb {
+
+// A packet, or the news that a read has ended. A packet's payload follows it in memory.
+struct SimulatedNetwork::Flight : ListNode<Flight> {
+  static Flight* make(size_t payload_bytes) {
+    return new (::operator new(sizeof(Flight) + payload_bytes)) Flight;
+  }
+  void destroy() {
+    this->~Flight();
+    ::operator delete(this);
+  }
+  std::byte* payload() { return reinterpret_cast<std::byte*>(this + 1); }
+
+  Header header;
+  Wire* wire = nullptr;  // null for a read
+  uint64_t token = 0;
+  int from = 0;
+  uint32_t round = 0;
+};
+
+class SimulatedNetwork::Endpoint final : public Transport {
+ public:
+  Endpoint(SimulatedNetwork& network, int rank) : network(network), rank(rank) {
+    network.endpoints_[rank] = this;
+  }
+  ~Endpoint() override {
+    network.endpoints_[rank] = nullptr;
+    while (Flight* flight = inbox.pop_front()) flight->destroy();
+  }
+
+  bool reaches(ProcessId process) const override {
+    return static_cast<int>(process) < network.job_->size();
+  }
+  std::unique_ptr<Link> connect(ProcessId process) override;
+  bool poll(PacketSink& sink) override;
+
+  SimulatedNetwork& network;
+  const int rank;
+  uint32_t round = 0;
+  // When the rank's interface has finished with the packets that it was given.
+  double free_at = 0;
+  List<Flight, Flight> inbox;
+};
+
+class SimulatedNetwork::Wire final : public Link {
+ public:
+  Wire(Endpoint& from, int to) : from_(from), to_(to) {
+    max_payload_ = from.network.model_.max_payload;
+    can_read_ = from.network.model_.direct_reads;
+  }
+
+  bool try_send(const Header& header, const Buffer& payload) override {
+    SimulatedNetwork& network = from_.network;
+    if (in_flight_ >= network.model_.packets_in_flight) return false;
+    Flight* flight = Flight::make(header.length);
+    flight->header = header;
+    flight->wire = this;
+    payload.pack(0, {flight->payload(), header.length});
+    last_arrival_ = std::max(last_arrival_, arrival_time(sizeof header + header.length, 1));
+    launch(flight, to_, last_arrival_);
+    ++in_flight_;
+    ++network.packets_;
+    network.bytes_ += header.length;
+    return true;
+  }
+
+  void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink&,
+            uint64_t token) override {
+    std::memmove(into, reinterpret_cast<const void*>(from.address), bytes);
+    Flight* flight = Flight::make(0);
+    flight->token = token;
+    launch(flight, from_.rank, arrival_time(bytes, 2));
+    from_.network.bytes_ += bytes;
+  }
+
+  void landed() {
+    if (in_flight_-- == from_.network.model_.packets_in_flight)
+      from_.network.wake_after(from_.rank, 0);
+  }
+
+ private:
+  double arrival_time(size_t bytes, int crossings) {
+    SimulatedNetwork& network = from_.network;
+    const NetworkModel& model = network.model_;
+    const bool near = network.job_->node_of(from_.rank) == network.job_->node_of(to_);
+    from_.free_at = std::max(from_.free_at, network.now_) +
+                    static_cast<double>(bytes) / (near ? model.bytes_per_nanosecond_on_node
+                                                       : model.bytes_per_nanosecond_between_nodes);
+    const double jitter =
+        model.jitter > 0 ? model.jitter * static_cast<double>(network.random_() >> 11) * 0x1p-53
+                         : 0;
+    return from_.free_at +
+           crossings * (near ? model.latency_on_node : model.latency_between_nodes) + jitter;
+  }
+
+  void launch(Flight* flight, int rank, double time) {
+    flight->from = from_.rank;
+    flight->round = from_.round + 1;
+    try {
+      from_.network.events_.push({time, from_.network.next_order_++, rank, flight});
+    } catch (...) {
+      flight->destroy();
+      throw;
+    }
+  }
+
+  Endpoint& from_;
+  int to_;
+  uint32_t in_flight_ = 0;
+  double last_arrival_ = 0;
+};
+
+std::unique_ptr<Link> SimulatedNetwork::Endpoint::connect(ProcessId process) {
+  return std::make_unique<Wire>(*this, static_cast<int>(process));
+}
+
+bool SimulatedNetwork::Endpoint::poll(PacketSink& sink) {
+  if (inbox.empty()) return false;
+  while (Flight* flight = inbox.first()) {
+    round = std::max(round, flight->round);
+    network.rounds_ = std::max(network.rounds_, round);
+    if (flight->wire) {
+      sink.receive(ProcessId{flight->from}, {flight->header, flight->payload()});
+      if (network.endpoints_[flight->from]) flight->wire->landed();
+    } else {
+      sink.read_finished(flight->token, true);
+    }
+    flight->destroy();
+  }
+  return true;
+}
+
+SimulatedNetwork::SimulatedNetwork(Ref<const Job> job, const NetworkModel& model)
+    : job_(std::move(job)), model_(model), random_(model.seed), endpoints_(job_->size()) {}
+
+SimulatedNetwork::~SimulatedNetwork() {
+  for (; !events_.empty(); events_.pop())
+    if (events_.top().flight) events_.top().flight->destroy();
+}
+
+std::unique_ptr<Transport> SimulatedNetwork::transport_for(int rank) {
+  return std::make_unique<Endpoint>(*this, rank);
+}
+
+int SimulatedNetwork::advance() {
+  while (!events_.empty()) {
+    const Event event = events_.top();
+    events_.pop();
+    now_ = event.time;
+    Endpoint* endpoint = endpoints_[event.rank];
+    if (endpoint && event.flight) endpoint->inbox.push_back(*event.flight);
+    if (endpoint) return event.rank;
+    if (event.flight) event.flight->destroy();
+  }
+  return -1;
+}
+
+void SimulatedNetwork::wake_after(int rank, double nanoseconds) {
+  events_.push({now_ + nanoseconds, next_order_++, rank, nullptr});
+}
+
+void SimulatedNetwork::reset_rounds() {
+  rounds_ = 0;
+  for (Endpoint* endpoint : endpoints_)
+    if (endpoint) endpoint->round = 0;
+}
+
+}  // namespace plumb
