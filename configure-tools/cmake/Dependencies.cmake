@@ -18,3 +18,5 @@ add_library(plumb_base INTERFACE)
 target_include_directories(plumb_base INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(plumb_base INTERFACE fmt::fmt Threads::Threads)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/version.hpp
+  CONTENT "#pragma once\ninline constexpr const char* plumb_version = \"${PROJECT_VERSION}\";\n")

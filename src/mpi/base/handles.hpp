@@ -21,7 +21,8 @@ struct Slot {
   Object* object = nullptr;  // null unless the handle may be used
   uint32_t holds = 0;        // times that the application has still to free it
   uint32_t site = 0;         // the observer's own
-  Slot* next_free = nullptr;
+  uint32_t borrows = 0;
+  int32_t next_free = 0;
 };
 
 // Hears of each handle given to the application, and of each freed; also of further holds on one.
@@ -53,7 +54,7 @@ class Handles {
   template <class Visit>
   void for_each_held(Visit visit) {
     for (size_t index = 0; index < used_; ++index) {
-      Slot& slot = (*chunks_[index / chunk_slots])[index % chunk_slots];
+      Slot& slot = at(index);
       if (slot.holds != 0) visit(slot);
     }
   }
@@ -72,8 +73,9 @@ class Handles {
   static constexpr size_t quarantine = 256;
 
   Slot& attach(Object& object);
-  void hold(Slot& slot, Object& object);
-  void let_go(Slot& slot);
+  Slot& open(Object& object);
+  static void close_if_unused(Slot& slot);
+  Slot& at(size_t number) const { return (*chunks_[number / chunk_slots])[number % chunk_slots]; }
   void recycle(Slot& slot);
 
   std::vector<std::unique_ptr<std::array<Slot, chunk_slots>>> chunks_;

@@ -7,7 +7,7 @@ namespace plumb::mpi {
 
 // An operation that the application waits for. Hand it over with `publish<Request>(request)`.
 // One that is freed while active lives on until it is done.
-class Request : public Object, Work {
+class Request : public Object, ListNode<Request> {
  public:
   static constexpr Kind own_kind = Kind::request;
   using Handle = MPI_Request;
@@ -28,13 +28,15 @@ class Request : public Object, Work {
   // called more than once.
   virtual void report(MPI_Status* status) = 0;
   virtual void cancel() {}
+  // The communicator's rank and the tag that a send or receive waits for; false for other work.
+  virtual bool describe_peer(bool& /*is_send*/, int& /*rank*/, int& /*tag*/) const { return false; }
   // MPI_Start. The request is persistent and inactive.
   void start();
   // The application has seen it complete; a persistent request may now be started again.
   void deactivate() { active_ = false; }
   // Runs just before the application's handle goes, by completion or by MPI_Request_free.
   virtual void release() {}
-  // Keeps it alive, without a handle, until it is done. Finalize waits for it if `must_finish`.
+  // Keeps it alive, without a handle, until it is done.
   void detach();
 
  protected:
@@ -49,13 +51,10 @@ class Request : public Object, Work {
 
   // For a persistent request: clear the signal, and begin the work again.
   virtual void restart() {}
-  // False for work that may never end, such as a receive.
-  virtual bool must_finish() const { return true; }
 
  private:
   friend class DetachedRequests;
-  friend class List<Work, Work>;
-  void run() override;
+  friend class List<Request, Request>;
 
   Ref<Object> owner_;
   Signal* done_;

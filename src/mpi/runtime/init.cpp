@@ -1,0 +1,86 @@
+#include <pthread.h>
+
+#include <cstdio>
+
+#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/runtime/api.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+#include "version.hpp"
+
+namespace plumb::mpi::api {
+namespace {
+
+enum class Phase { fresh, initialized, finalizing, finalized };
+
+Phase phase = Phase::fresh;
+int thread_level = MPI_THREAD_SINGLE;
+pthread_t main_thread;
+
+}  // namespace
+
+void Init(int* argc, char*** argv) {
+  int provided = 0;
+  Init_thread(argc, argv, MPI_THREAD_SINGLE, provided);
+}
+
+void Init_thread(int*, char***, int required, int& provided) {
+  if (phase != Phase::fresh) raise(MPI_ERR_OTHER, "MPI has been initialized before");
+  if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE)
+    raise(MPI_ERR_ARG, "required is {}, which is no thread level", required);
+  Lock& lock = library().lock;
+  if (required == MPI_THREAD_MULTIPLE && !lock.enabled()) {
+    lock.enable();
+    lock.lock();
+  }
+  start_runtime();
+  provided = thread_level = required;
+  main_thread = pthread_self();
+  phase = Phase::initialized;
+}
+
+void Finalize() {
+  if (phase != Phase::initialized)
+    raise(MPI_ERR_OTHER, "called {}", phase == Phase::fresh ? "before MPI_Init" : "twice");
+  phase = Phase::finalizing;
+  for (Comm* comm : {runtime().self.get(), runtime().world.get()}) {
+    try {
+      comm->attributes().delete_all(*comm);
+    } catch (const Failure& callback_failure) {
+      say(fmt::format("MPI_Finalize: {}: {}", comm->name(), callback_failure.message));
+    }
+  }
+  stop_runtime();
+  phase = Phase::finalized;
+}
+
+void Initialized(int& flag) { flag = phase != Phase::fresh; }
+void Finalized(int& flag) { flag = phase == Phase::finalized; }
+void Query_thread(int& provided) { provided = thread_level; }
+
+void Is_thread_main(int& flag) {
+  flag = phase != Phase::fresh && pthread_equal(main_thread, pthread_self());
+}
+
+void Abort(MPI_Comm, int errorcode) {
+  // A status keeps only 8 bits, and a failure must not read as success.
+  const int status = errorcode != 0 && errorcode % 256 == 0 ? 1 : errorcode;
+  abort_job(status, fmt::format("MPI_Abort was called with code {}", errorcode));
+}
+
+void Get_version(int& version, int& subversion) {
+  version = MPI_VERSION;
+  subversion = MPI_SUBVERSION;
+}
+
+void Get_library_version(char& version, int& resultlen) {
+  resultlen = std::snprintf(&version, MPI_MAX_LIBRARY_VERSION_STRING,
+                            "Plumb %s, with the ABI of Open MPI 4.1 and 5.0", plumb_version);
+}
+
+void Get_processor_name(char& name, int& resultlen) {
+  char host[MPI_MAX_PROCESSOR_NAME] = {};
+  gethostname(host, sizeof host - 1);
+  resultlen = std::snprintf(&name, sizeof host, "%s", host);
+}
+
+}  // namespace plumb::mpi::api

@@ -1,0 +1,120 @@
+#include "src/mpi/runtime/runtime.hpp"
+
+#include <sys/uio.h>
+
+#include <cstdio>
+
+#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/runtime/extension.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// Known as soon as the bootstrap is, so that errors in the rest of start-up can use it.
+Bootstrap* current_bootstrap = nullptr;
+
+std::unique_ptr<Bootstrap> open_and_note_bootstrap(const Settings& settings) {
+  std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
+  bootstrap->set_active(true);
+  current_bootstrap = bootstrap.get();
+  return bootstrap;
+}
+
+Ref<Comm> make_predefined(MPI_Comm handle, OwnedGeometry geometry, std::string_view name) {
+  Ref<Comm> comm = make_ref<Comm>(std::move(geometry), fatal_error_handler());
+  comm->set_name(name);
+  library().handles.bind(handle, comm);
+  return comm;
+}
+
+void drop_predefined(MPI_Comm handle, Ref<Comm>& comm) {
+  comm->abandon();
+  library().handles.unbind(handle);
+  comm = nullptr;
+}
+
+// Work first, then what it uses.
+void reclaim_handles() {
+  for (const Kind kind :
+       {Kind::request, Kind::message, Kind::file, Kind::window, Kind::communicator, Kind::group,
+        Kind::datatype, Kind::op, Kind::keyval, Kind::error_handler, Kind::info, Kind::session})
+    library().handles.reclaim(kind);
+}
+
+}  // namespace
+
+Runtime* current_runtime = nullptr;
+
+Runtime::Runtime() try
+    : settings(Settings::from_environment()),
+      bootstrap(open_and_note_bootstrap(settings)),
+      device(settings, *bootstrap, library().lock, ledger) {
+} catch (...) {
+  current_bootstrap = nullptr;
+}
+
+Runtime::~Runtime() { current_bootstrap = nullptr; }
+
+void reject_without_runtime() {
+  raise(MPI_ERR_OTHER, "called before MPI_Init or after MPI_Finalize");
+}
+
+void start_runtime() {
+  current_runtime = new Runtime;
+  library().running = true;
+  Runtime& state = *current_runtime;
+  if (state.bootstrap->identity().rank == 0)
+    for (const std::string& line : Settings::unknown_in_environment()) say(line);
+
+  state.device.open_transports();
+  OwnedGeometry world;
+  OwnedGeometry self;
+  run_blocking(state.device.start(world, self));
+  state.world = make_predefined(MPI_COMM_WORLD, std::move(world), "MPI_COMM_WORLD");
+  state.self = make_predefined(MPI_COMM_SELF, std::move(self), "MPI_COMM_SELF");
+  Extension::run_all(&Extension::start);
+}
+
+void stop_runtime() {
+  Runtime& state = runtime();
+  Extension::run_all(&Extension::note_held);
+  Extension::run_all(&Extension::finish_work);
+  run_blocking(state.device.quiesce());
+  Extension::run_all(&Extension::report);
+
+  reclaim_handles();
+  Extension::run_all(&Extension::stop);
+  drop_predefined(MPI_COMM_SELF, state.self);
+  drop_predefined(MPI_COMM_WORLD, state.world);
+  run_blocking(state.device.stop());
+  state.device.close();
+  if (!state.ledger.is_zero())
+    say(fmt::format("bug in Plumb, not in your program: finalize left {}",
+                    state.ledger.describe()));
+
+  state.bootstrap->set_active(false);
+  delete current_runtime;
+  current_runtime = nullptr;
+  library().running = false;
+}
+
+// It must work with no memory left, and write the line in one piece.
+void say(std::string_view message) {
+  char prefix[40] = "plumb: ";
+  if (current_bootstrap)
+    std::snprintf(prefix, sizeof prefix, "plumb: rank %d: ", current_bootstrap->identity().rank);
+  char newline = '\n';
+  const iovec parts[] = {{prefix, std::strlen(prefix)},
+                         {const_cast<char*>(message.data()), message.size()},
+                         {&newline, 1}};
+  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, parts, 3);
+}
+
+void abort_job(int status, std::string_view message) {
+  std::fflush(stdout);
+  say(message);
+  if (current_bootstrap) current_bootstrap->abort(status);
+  _exit(status);
+}
+
+}  // namespace plumb::mpi
