@@ -22,15 +22,15 @@ def failure(function: Function) -> str:
     if function.name.startswith("MPI_T_"):
         return "tool_call_failed()"
     if function.name in REPORTS_TO_NULL_FILE:
-        return "call_failed(Kind::file, MPI_FILE_NULL)"
+        return "handle_current_exception(Kind::file, MPI_FILE_NULL)"
     for parameter in function.parameters:
         if parameter.base in HAS_ERROR_HANDLER:
             name, kind = parameter.name, f"Kind::{HANDLES[parameter.base]}"
             if not parameter.is_pointer:
-                return f"call_failed({kind}, {name})"
+                return f"handle_current_exception({kind}, {name})"
             if parameter.role == "inout":
-                return f"call_failed({kind}, {name} ? *{name} : nullptr)"
-    return "call_failed(Kind::communicator, nullptr)"
+                return f"handle_current_exception({kind}, {name} ? *{name} : nullptr)"
+    return "handle_current_exception(Kind::communicator, nullptr)"
 
 
 def definition(function: Function, body: str) -> str:

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import c_entries
+import fortran_entries
 from table import Function, TableError, read_table
 
 BANNER = "// Generated from configure-tools/bindings/functions.txt.\n"
@@ -54,6 +55,7 @@ def main(root: str, output: str, *headers: str) -> None:
     try:
         functions = read_table(table)
         files = c_files(functions, Path(root), list(headers))
+        files["fortran.cpp"] = fortran_entries.source(functions)
     except TableError as error:
         sys.exit(f"{table}: {error}")
     Path(output).mkdir(parents=True, exist_ok=True)

@@ -9,10 +9,11 @@ HANDLES = {
     "Request": "request", "Message": "message", "Info": "info", "Errhandler": "error_handler",
     "File": "file", "Win": "window", "Session": "session",
 }
-OPTIONS = re.compile(r"alias=\w+|c=own|fortran=(own|none)")
+OPTIONS = re.compile(r"alias=\w+|c=own|fortran=(own|cptr|none)")
 ROW = re.compile(r"(\w+)\((.*)\)(?: -> (\w+))?((?: \S+)*)")
 PARAMETER = re.compile(
-    r"(?:(inout|index|weights) )?(const )?(\w+)(\**) (\w+)(?:\[(\w*)\])?(\[\d+\])?")
+    r"(?:(inout|index|integer|verbatim|weights) )?"
+    r"(const )?(\w+)(\**) (\w+)(?:\[(\w*)\])?(\[\d+\])?")
 
 
 class TableError(Exception):

@@ -12,6 +12,7 @@ list(APPEND c_entries ${generated}/conversions.cpp ${generated}/unsupported.cpp)
 
 add_custom_command(OUTPUT ${generated}/stamp
   BYPRODUCTS ${c_entries} ${generated}/prototypes.hpp ${generated}/unsupported.hpp
+    ${generated}/fortran.cpp
   COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/configure-tools/bindings/generate.py
     ${PROJECT_SOURCE_DIR} ${generated} ${chapters}
   COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
@@ -25,11 +26,28 @@ target_include_directories(plumb_bindings INTERFACE ${PROJECT_SOURCE_DIR}
   ${PROJECT_BINARY_DIR}/generated)
 add_dependencies(plumb_bindings plumb_generate_bindings)
 
-plumb_sources(sources src/abi/c)
-add_library(mpi SHARED ${sources} ${c_entries})
-target_link_libraries(mpi PRIVATE plumb_mpi $<TARGET_NAME_IF_EXISTS:plumb_audit> plumb_bindings)
-# Programs copy the predefined objects, so no reference to data may be bound at link time.
-target_link_options(mpi PRIVATE LINKER:-z,defs LINKER:--as-needed
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
-set_target_properties(mpi PROPERTIES SOVERSION 40
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/c/exports.map)
+# plumb_abi_library(<target> <folder> <generated source>...) exports what the folder's exports.map
+# lists. Programs copy the predefined objects, so no reference to data may be bound at link time.
+function(plumb_abi_library target folder)
+  plumb_sources(sources src/abi/${folder})
+  add_library(${target} SHARED ${sources} ${ARGN})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
+  target_link_libraries(${target} PRIVATE plumb_bindings)
+  target_link_options(${target} PRIVATE
+    LINKER:-z,defs LINKER:--as-needed LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES SOVERSION 40 LINK_DEPENDS ${exports})
+endfunction()
+
+plumb_abi_library(mpi c ${c_entries})
+target_link_libraries(mpi PRIVATE plumb_mpi $<TARGET_NAME_IF_EXISTS:plumb_audit>)
+
+plumb_abi_library(mpi_mpifh fortran ${generated}/fortran.cpp)
+target_link_libraries(mpi_mpifh PRIVATE mpi plumb_mpi_header)
+
+# The classes of namespace MPI are in Open MPI's headers, which mark none of them for export.
+plumb_abi_library(mpi_cxx cxx)
+target_link_libraries(mpi_cxx PRIVATE mpi)
+target_include_directories(mpi_cxx SYSTEM PRIVATE ${PLUMB_MPI_INCLUDE})
+set_target_properties(mpi_cxx PROPERTIES CXX_VISIBILITY_PRESET default)
+
+set_target_properties(mpi_mpifh mpi_cxx PROPERTIES INSTALL_RPATH $ORIGIN)

@@ -1,10 +1,6 @@
 #include "src/abi/c/boundary.hpp"
 
-#include "src/mpi/error/error_handler.hpp"
-
 namespace plumb::mpi {
-
-int call_failed(Kind kind, const void* handle) { return handle_current_exception(kind, handle); }
 
 int tool_call_failed() {
   const int code = current_failure().code;
