@@ -87,9 +87,7 @@ void plumb_define_cxx_error_handler(void (*throw_exception)(int code)) {
 
 int plumb_create_fortran_op(AnyFunction* function, int commute, MPI_Op* op) {
   return enter("MPI_Op_create", __builtin_return_address(0), Kind::communicator, nullptr, [&] {
-    api::Op_create(
-        Argument<MPI_User_function*>{reinterpret_cast<MPI_User_function*>(function), "function"},
-        commute, *op);
+    api::Op_create(reinterpret_cast<MPI_User_function*>(function), commute, *op);
     resolve<Op>(*op, "op").use_fortran_convention();
   });
 }
