@@ -37,7 +37,7 @@ class Languages(unittest.TestCase):
     def test_the_leak_report_names_fortran_lines(self):
         lines = Path(__file__).with_name("leaky.f90").read_text().splitlines()
         leaks = [number for number, line in enumerate(lines, 1) if line.endswith("! leak")]
-        report = plumbrun(1, "--leaks", PROGRAMS / "fortran_leaky").stderr
+        report = plumbrun(1, PROGRAMS / "fortran_leaky", env={"PLUMB_LEAKS": "report"}).stderr
         self.assertEqual(len(leaks), 2)
         for number in leaks:
             self.assertIn(f"leaky.f90:{number}", report)

@@ -7,6 +7,7 @@
 #include "src/mpi/attribute/keyval.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/op/api.hpp"
+#include "src/mpi/window/window.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -21,6 +22,13 @@ int enter(const char* call, void* caller, Kind kind, const void* handle, Body bo
   } catch (...) {
     return handle_current_exception(kind, handle);
   }
+}
+
+Annotated& resolve_annotated(Kind kind, void* handle) {
+  if (kind == Kind::datatype)
+    return resolve<Datatype>(static_cast<MPI_Datatype>(handle), "datatype");
+  if (kind == Kind::window) return resolve<Window>(static_cast<MPI_Win>(handle), "win");
+  return resolve<Comm>(static_cast<MPI_Comm>(handle), "comm");
 }
 
 template <class Body>
