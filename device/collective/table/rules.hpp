@@ -1,0 +1,43 @@
+#pragma once
+
+#include "device/collective/table/registry.hpp"
+
+namespace plumb {
+
+// "Use this algorithm for such calls on such shapes." The first rule that covers a call, and whose
+// algorithm can serve it, decides.
+struct Rule {
+  enum Origin : uint8_t { built_in, tuning, setting, hint };
+
+  CollectiveSet collectives;
+  const Algorithm* algorithm;
+  Interval<size_t> bytes;
+  Interval<int> ranks;
+  Interval<int> nodes;
+  // 0 for the algorithm's own.
+  int radix = 0;
+  Origin origin = built_in;
+
+  bool covers(const Shape& shape) const { return ranks.has(shape.ranks) && nodes.has(shape.nodes); }
+  bool decides(const Call& call) const {
+    return bytes.has(call.bytes) && algorithm->can_serve(call);
+  }
+  Choice choice() const { return {algorithm, radix ? radix : algorithm->radix}; }
+};
+
+std::span<const Rule> built_in_rules();
+
+// The first of `rules` that decides the call, or null. Tables make this quicker.
+const Rule* deciding_rule(std::span<const Rule> rules, const Shape& shape,
+                          const Conditions& conditions, const Call& call);
+// The choice for ranks that have no table: part of a view, or a view that is no geometry.
+Choice choose_without_table(int ranks, const Conditions& conditions, const Call& call);
+
+// "NAME" or "NAME:RADIX", in any letter case. Throws Fault::setting, with the valid names.
+Choice parse_choice(Collective collective, std::string_view text);
+// Appends the rules of an override such as "flat@..4K,knomial:8@4K..1M,ring". Throws Fault::setting
+// with a message that starts with `name`.
+void parse_override(Collective collective, std::string_view name, std::string_view text,
+                    Rule::Origin origin, std::vector<Rule>& rules);
+
+}  // namespace plumb
