@@ -8,8 +8,12 @@ Task bcast_in_one_round(Team team, const Call& call, int) {
     co_await team.receive(call.root, call.out);
     co_return;
   }
-  for (int distance = 1; distance < team.size(); ++distance)
-    co_await team.send(team.ahead(distance), call.out);
+  // With all in flight together, the receivers of a large message copy it at the same time.
+  Batch sends(team);
+  for (int distance = 2; distance < team.size(); ++distance)
+    sends.send(team.ahead(distance), call.out);
+  if (team.size() > 1) co_await team.send(team.ahead(1), call.out);
+  if (team.size() > 2) co_await sends.finish();
 }
 
 }  // namespace

@@ -77,8 +77,6 @@ Task DirectAccess::close() {
     co_await team_.receive(peer, Buffer::of(outcome));
     if (outcome == too_long) team_.operation().note_truncation();
     if (outcome == failed) team_.operation().note_failed_copy();
-    const Stretch& written = made_[peer].writable;
-    note_written_by_peer(reinterpret_cast<void*>(written.address), written.bytes);
   }
   co_await sends.finish();
 }

@@ -24,9 +24,8 @@ std::span<const Rule> built_in_rules() {
       {barrier, &barrier_two_level},
       {barrier, &barrier_dissemination},
 
-      {bcast, &bcast_flat, {}, pair},
-      {bcast, &bcast_flat, {0, 16 * KiB}, few},
-      {bcast, &bcast_direct, {16 * KiB}, {1, 16}},
+      {bcast, &bcast_flat, {}, few},
+      {bcast, &bcast_direct, {64 * KiB}, {1, 16}},
       {bcast, &bcast_domains},
       {bcast, &bcast_two_level},
       {bcast, &bcast_knomial, {0, 16 * KiB}},

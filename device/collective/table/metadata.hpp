@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "device/collective/call.hpp"
 #include "device/collective/table/shape.hpp"
 #include "device/collective/team.hpp"
