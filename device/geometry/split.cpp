@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "device/collective/collectives.hpp"
+#include "device/core/error.hpp"
 #include "device/geometry/creation.hpp"
 #include "device/geometry/device.hpp"
+#include "device/geometry/split_routing.hpp"
 
 namespace plumb {
 namespace {
@@ -12,36 +14,50 @@ struct Wish {
   int key;
 };
 
-// Every rank learns every wish.
-Task split_by_gathering(Device& device, Geometry& parent, Reservation reservation, int tag,
-                        Wish own, Operation::Form form, OwnedGeometry& child) {
-  Operation operation(parent, form, Channel::collective, tag);
-  const Scratch storage(device.pool(), parent.size() * sizeof(Wish));
-  co_await all_gather(Team(operation), Buffer::of(own), Buffer(storage.data(), storage.size()));
-  if (!reservation.is_ready()) co_await reservation.wait();
+// Every rank learns every wish: the fewest rounds, but memory for the whole parent.
+Task find_members_by_gathering(Team team, Wish own, RankMap& members) {
+  const Scratch storage = team.scratch(team.size() * sizeof(Wish));
+  co_await all_gather(team, Buffer::of(own), Buffer(storage.data(), storage.size()));
   if (own.colour < 0) co_return;
 
   const auto* wishes = reinterpret_cast<const Wish*>(storage.data());
   std::vector<int> ranks;
-  ranks.reserve(std::count_if(wishes, wishes + parent.size(),
+  ranks.reserve(std::count_if(wishes, wishes + team.size(),
                               [&](const Wish& wish) { return wish.colour == own.colour; }));
-  for (int rank = 0; rank < parent.size(); ++rank)
+  for (int rank = 0; rank < team.size(); ++rank)
     if (wishes[rank].colour == own.colour) ranks.push_back(rank);
   std::sort(ranks.begin(), ranks.end(), [&](int a, int b) {
     return wishes[a].key != wishes[b].key ? wishes[a].key < wishes[b].key : a < b;
   });
-  const auto rank = std::find(ranks.begin(), ranks.end(), parent.rank()) - ranks.begin();
-  child =
-      Geometry::create(device, reservation.grant(),
-                       parent.members().select(RankMap(std::move(ranks))), static_cast<int>(rank));
+  members = RankMap(std::move(ranks));
+}
+
+Task finish_split(Device& device, Geometry& parent, Reservation reservation, int tag, Wish own,
+                  Operation::Form form, OwnedGeometry& child) {
+  Operation operation(parent, form, Channel::collective, tag);
+  RankMap members;
+  // Small parents skip the look-up, which would show in their time.
+  if (parent.size() <= 8 || parent.size() <= device.settings().integer("PLUMB_SPLIT_GATHER_LIMIT"))
+    co_await find_members_by_gathering(Team(operation), own, members);
+  else
+    co_await find_members_by_routing(Team(operation), own.colour, own.key, members);
+  if (!reservation.is_ready()) co_await reservation.wait();
+  if (own.colour < 0) co_return;
+
+  // An array would build an index to answer `find`.
+  int rank = members.is_strided() ? members.find(parent.rank()) : 0;
+  while (rank >= 0 && rank < members.size() && members[rank] != parent.rank()) ++rank;
+  if (rank < 0 || rank == members.size())
+    fail(Fault::protocol, "another rank was not in the same split");
+  child = Geometry::create(device, reservation.grant(), parent.members().select(members), rank);
 }
 
 }  // namespace
 
 Task split(Geometry& parent, int colour, int key, Operation::Form form, OwnedGeometry& child) {
   Reservation reservation = parent.reserve();
-  return split_by_gathering(parent.device(), parent, std::move(reservation), parent.next_tag(),
-                            {colour, key}, form, child);
+  return finish_split(parent.device(), parent, std::move(reservation), parent.next_tag(),
+                      {colour, key}, form, child);
 }
 
 }  // namespace plumb

@@ -50,7 +50,9 @@ void Simulation::start() {
 }
 
 void Simulation::run(const Program& program) {
+  uint64_t steps = 0;
   const auto settle = [&](SimulatedRank& rank) {
+    if (++steps % 16384 == 0 && observer_) observer_();
     do {
       if (network_.now() >= rank.alarm_time_) rank.alarm_.set(rank.device_.scheduler());
     } while (rank.device_.progress().advance());

@@ -56,6 +56,9 @@ class Simulation {
   // unless every ledger then reads zero.
   void finalize(const Program& last = nullptr);
 
+  // Called now and then during a run, for progress reports.
+  void observe(std::function<void()> observer) { observer_ = std::move(observer); }
+
   int size() const { return job_->size(); }
   SimulatedRank& rank(int rank) { return *ranks_[rank]; }
   SimulatedNetwork& network() { return network_; }
@@ -66,6 +69,7 @@ class Simulation {
   Settings settings_;
   SimulatedNetwork network_;
   std::vector<std::unique_ptr<SimulatedRank>> ranks_;
+  std::function<void()> observer_;
 };
 
 }  // namespace plumb

@@ -9,3 +9,5 @@
  "Seconds for which a peer on another node may not answer before the job ends; 0 is for ever."},
 {"PLUMB_PMIX_PARENT_PORT", Setting::text, Setting::internal, "", "",
  "Where the job that spawned this one through PMIx waits."},
+{"PLUMB_SPLIT_GATHER_LIMIT", Setting::integer, Setting::job, "512", "8..2147483647",
+ "Largest communicator whose split gathers every colour and key; larger ones route them."},

@@ -158,6 +158,7 @@ int SimulatedNetwork::advance() {
     if (endpoint) return event.rank;
     if (event.flight) event.flight->destroy();
   }
+  events_ = {};  // so that the heap holds the ranks' state alone between runs
   return -1;
 }
 

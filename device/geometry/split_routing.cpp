@@ -1,0 +1,148 @@
+#include "device/geometry/split_routing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "device/core/error.hpp"
+
+namespace plumb {
+namespace {
+
+struct RoutedWish {
+  int colour;
+  int key;
+  int rank;
+  bool operator<(const RoutedWish& other) const {
+    return std::tie(colour, key, rank) < std::tie(other.colour, other.key, other.rank);
+  }
+};
+
+// What a rank remembers of one round on the way out.
+struct Hop {
+  int distance;
+  std::vector<int> colours_held;  // before the round
+  std::vector<int> colours_received;
+  bool sent = false;
+};
+
+using Answers = std::map<int, RankMap>;
+
+int home_of(int colour, int size) {
+  uint64_t mixed = (static_cast<uint64_t>(colour) + 1) * 0x9e3779b97f4a7c15;
+  mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
+  return static_cast<int>((mixed >> 32) * size >> 32);
+}
+
+// Lists whose length the receiver does not know. A short one takes a single message.
+template <class Item>
+Task exchange_lists(Team team, int to, const std::vector<Item>& out, int from,
+                    std::vector<Item>& in) {
+  constexpr size_t in_head = 12;
+  struct Head {
+    size_t count = 0;
+    Item items[in_head];
+  } sent, received;
+  sent.count = out.size();
+  const size_t first = std::min(out.size(), in_head);
+  std::copy_n(out.begin(), first, sent.items);
+  co_await team.exchange(to, Buffer(&sent, offsetof(Head, items) + first * sizeof(Item)), from,
+                         Buffer::of(received));
+
+  in.assign(received.items, received.items + std::min(received.count, in_head));
+  const size_t rest = received.count - in.size();
+  in.resize(received.count);
+  const int rest_to = out.size() > first ? to : nobody;
+  const int rest_from = rest > 0 ? from : nobody;
+  co_await team.exchange(rest_to, Buffer(out.data() + first, (out.size() - first) * sizeof(Item)),
+                         rest_from, Buffer(in.data() + in.size() - rest, rest * sizeof(Item)));
+}
+
+std::vector<int> colours_of(const std::vector<RoutedWish>& wishes) {
+  std::vector<int> colours;
+  for (const RoutedWish& wish : wishes)
+    if (colours.empty() || colours.back() != wish.colour) colours.push_back(wish.colour);
+  std::sort(colours.begin(), colours.end());
+  colours.erase(std::unique(colours.begin(), colours.end()), colours.end());
+  return colours;
+}
+
+Task hop_out(Team team, Hop& hop, std::vector<RoutedWish>& wishes) {
+  hop.colours_held = colours_of(wishes);
+  const auto leaving = std::partition(wishes.begin(), wishes.end(), [&](const RoutedWish& wish) {
+    const int gap = home_of(wish.colour, team.size()) - team.rank();
+    return ((gap < 0 ? gap + team.size() : gap) & hop.distance) == 0;
+  });
+  const std::vector<RoutedWish> out(leaving, wishes.end());
+  wishes.erase(leaving, wishes.end());
+  wishes.shrink_to_fit();
+  hop.sent = !out.empty();
+  std::vector<RoutedWish> in;
+  co_await exchange_lists(team, team.ahead(hop.distance), out, team.behind(hop.distance), in);
+  hop.colours_received = colours_of(in);
+  wishes.insert(wishes.end(), in.begin(), in.end());
+}
+
+Answers sort_at_home(std::vector<RoutedWish> wishes) {
+  std::sort(wishes.begin(), wishes.end());
+  Answers answers;
+  for (auto wish = wishes.begin(); wish != wishes.end();) {
+    const int colour = wish->colour;
+    std::vector<int> ranks;
+    for (; wish != wishes.end() && wish->colour == colour; ++wish) ranks.push_back(wish->rank);
+    answers.emplace(colour, RankMap(std::move(ranks)));
+  }
+  return answers;
+}
+
+// An answer travels as its colour, size and stride, and then its offset or all of its ranks.
+void write_answer(int colour, const RankMap& ranks, std::vector<int>& words) {
+  words.insert(words.end(), {colour, ranks.size(), ranks.stride()});
+  const int count = ranks.is_strided() ? 1 : ranks.size();
+  for (int rank = 0; rank < count; ++rank) words.push_back(ranks[rank]);
+}
+
+void read_answers(const std::vector<int>& words, Answers& answers) {
+  for (auto word = words.begin(); word != words.end();) {
+    const auto left = words.end() - word;
+    if (left < 4 || word[1] < 1 || (word[2] == 0 && word[1] > left - 3))
+      fail(Fault::protocol, "another rank was not in the same split");
+    const int colour = *word++;
+    const int size = *word++;
+    const int stride = *word++;
+    answers[colour] =
+        stride != 0 ? RankMap(size, *word, stride) : RankMap(std::vector<int>(word, word + size));
+    word += stride != 0 ? 1 : size;
+  }
+}
+
+Task hop_back(Team team, const Hop& hop, Answers& answers) {
+  std::vector<int> out;
+  for (const int colour : hop.colours_received) write_answer(colour, answers[colour], out);
+  std::erase_if(answers, [&](const Answers::value_type& answer) {
+    return !std::binary_search(hop.colours_held.begin(), hop.colours_held.end(), answer.first);
+  });
+  const int to = out.empty() ? nobody : team.behind(hop.distance);
+  const int from = hop.sent ? team.ahead(hop.distance) : nobody;
+  std::vector<int> in;
+  co_await exchange_lists(team, to, out, from, in);
+  read_answers(in, answers);
+}
+
+}  // namespace
+
+Task find_members_by_routing(Team team, int colour, int key, RankMap& members) {
+  std::vector<RoutedWish> wishes;
+  if (colour >= 0) wishes.push_back({colour, key, team.rank()});
+  std::vector<Hop> hops;
+  hops.reserve(std::bit_width(static_cast<unsigned>(team.size())));
+  for (int64_t distance = 1; distance < team.size(); distance *= 2) {
+    hops.push_back({static_cast<int>(distance)});
+    co_await hop_out(team, hops.back(), wishes);
+  }
+  Answers answers = sort_at_home(std::move(wishes));
+  for (; !hops.empty(); hops.pop_back()) co_await hop_back(team, hops.back(), answers);
+  if (colour >= 0) members = std::move(answers[colour]);
+}
+
+}  // namespace plumb
