@@ -1,12 +1,44 @@
 #include "src/mpi/window/window.hpp"
 
-namespace plumb::mpi {
+#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/window/endpoint.hpp"
 
-Window::Window(Ref<Comm> comm, const Exposure& exposure)
+namespace plumb::mpi {
+namespace {
+
+// A window left open may have accesses in flight and locks held. Ending them here, while the
+// targets still serve, keeps other ranks from waiting and leaves no message unreceived.
+class OpenWindows final : Extension {
+  void finish_work() override {
+    if (library().handles.held(Kind::window) == 0) return;
+    std::vector<Ref<Window>> open;
+    library().handles.for_each_held([&](const Slot& slot) {
+      if (slot.object->kind() == Kind::window)
+        open.emplace_back(static_cast<Window&>(*slot.object));
+    });
+    for (const Ref<Window>& window : open) window->endpoint().epochs().leave();
+  }
+} open_windows;
+
+}  // namespace
+
+Window::Window(std::unique_ptr<Endpoint> endpoint, Ref<Info> hints)
     : Annotated(own_kind),
-      comm_(std::move(comm)),
-      handler_(resolve<ErrorHandler>(MPI_ERRORS_ARE_FATAL, "errhandler")),
-      exposure_(exposure) {}
+      endpoint_(std::move(endpoint)),
+      hints_(std::move(hints)),
+      exposure_(endpoint_->exposure()) {}
+
+Window::~Window() = default;
+
+void Window::close() {
+  endpoint_->path().close();
+  endpoint_.reset();
+}
+
+void Window::abandon() {
+  Annotated::abandon();
+  endpoint_.reset();
+}
 
 bool Window::predefined_attribute(int keyval, void*& value) {
   switch (keyval) {

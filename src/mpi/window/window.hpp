@@ -1,33 +1,38 @@
 #pragma once
 
 #include "src/mpi/comm/comm.hpp"
+#include "src/mpi/window/exposure.hpp"
 
 namespace plumb::mpi {
 
-// One rank's part of a window, as the application described it.
-struct Exposure {
-  void* base = nullptr;
-  MPI_Aint bytes = 0;
-  int unit = 1;
-  int flavor = MPI_WIN_FLAVOR_CREATE;
-};
+class Endpoint;
 
-class Window : public Annotated {
+class Window final : public Annotated {
  public:
   static constexpr Kind own_kind = Kind::window;
   using Handle = MPI_Win;
   static Handle null_handle() { return MPI_WIN_NULL; }
 
-  // `comm` is the window's private duplicate.
-  Window(Ref<Comm> comm, const Exposure& exposure);
+  Window(std::unique_ptr<Endpoint> endpoint, Ref<Info> hints);
+  ~Window() override;
+
+  Endpoint& endpoint() const { return *endpoint_; }
+  // The hints that the standard defines, each with its default or the application's value.
+  Info& hints() const { return *hints_; }
+  // Collective, with no epoch open. Gives up the memory and the communicator, though a request may
+  // keep the object.
+  void close();
 
   ErrorHandler* error_handler() const override { return handler_.get(); }
   void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
   bool predefined_attribute(int keyval, void*& value) override;
+  void abandon() override;
 
  private:
-  Ref<Comm> comm_;
-  Ref<ErrorHandler> handler_;
+  std::unique_ptr<Endpoint> endpoint_;
+  Ref<Info> hints_;
+  Ref<ErrorHandler> handler_ = fatal_error_handler();
+  // Copies, since the application is given pointers to these.
   Exposure exposure_;
   int model_ = MPI_WIN_UNIFIED;
 };

@@ -1,0 +1,74 @@
+#include "src/mpi/window/endpoint.hpp"
+
+#include "src/mpi/runtime/runtime.hpp"
+#include "src/mpi/window/message_path.hpp"
+#include "src/mpi/window/node_path.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+bool is_on_one_node(const Comm& comm) {
+  const Directory& directory = device().directory();
+  const uint64_t own = directory.node_of(directory.self());
+  for (int rank = 0; rank < comm.size(); ++rank)
+    if (directory.node_of(comm.peers()[rank]) != own) return false;
+  return true;
+}
+
+// All ranks reach the same verdict, since a node holds one job and these facts are the job's.
+bool suits_node_path(const Comm& comm, const Exposure& exposure) {
+  if (!is_on_one_node(comm)) return false;
+  if (exposure.is_shared()) return true;
+  if (device().settings().flag("PLUMB_WINDOW_MESSAGES")) return false;
+  return exposure.is_allocated() || comm.size() == 1 || device().services().cross_process_copy;
+}
+
+}  // namespace
+
+Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
+    : comm_(std::move(comm)),
+      size_(comm_->size()),
+      exposure_(exposure),
+      parts_(*comm_, {exposure.bytes, exposure.unit}) {
+  if (suits_node_path(*comm_, exposure_)) {
+    share_area(wanted);
+  } else if (exposure_.is_shared()) {
+    raise(MPI_ERR_RMA_SHARED,
+          "the communicator's ranks cannot all share memory; split it with MPI_COMM_TYPE_SHARED");
+  }
+  all_or_none(*comm_, [&] {
+    if (area_) {
+      if (area_->holds_memory()) exposure_.base = area_->base_of(comm_->rank());
+      path_ = std::make_unique<NodePath>(*comm_, *area_, exposure_.is_dynamic());
+    } else {
+      if (exposure_.is_allocated()) allocate_privately(wanted.alignment);
+      path_ = std::make_unique<MessagePath>(*comm_, exposure_);
+    }
+  });
+  epochs_.emplace(*comm_, *path_, exposure_.is_shared());
+}
+
+void Endpoint::share_area(Arrangement wanted) {
+  int64_t agreed[] = {wanted.contiguous ? 1 : 0, wanted.alignment};
+  if (exposure_.is_allocated()) take_greatest(*comm_, agreed);
+  try {
+    area_.emplace(*comm_, exposure_, parts_, Arrangement{agreed[0] != 0, agreed[1]});
+  } catch (const Failure& failure) {
+    // Messages do without it, as when a process has run out of file descriptors.
+    if (exposure_.is_shared() || failure.code == MPI_ERR_NO_MEM) throw;
+  }
+}
+
+void Endpoint::allocate_privately(size_t alignment) {
+  check_memory_exists(exposure_.bytes);
+  if (posix_memalign(&exposure_.base, alignment, std::max<size_t>(exposure_.bytes, 1)) != 0)
+    raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", exposure_.bytes, alignment);
+  memory_.reset(exposure_.base);
+}
+
+void* Endpoint::mapped_base(int rank) const {
+  if (rank == comm_->rank()) return exposure_.base;
+  return area_ && area_->holds_memory() ? area_->base_of(rank) : nullptr;
+}
+
+}  // namespace plumb::mpi

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "src/mpi/window/epochs.hpp"
+#include "src/mpi/window/node_area.hpp"
+
+namespace plumb::mpi {
+
+// One rank's working end of a window: the memory, the way to the other ranks, and the epochs.
+class Endpoint {
+ public:
+  // Collective over `comm`, the window's private duplicate; fails on all ranks or none. Each rank
+  // passes the arrangement that it asks for.
+  Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted);
+
+  Comm& comm() const { return *comm_; }
+  const Exposure& exposure() const { return exposure_; }
+  const Parts& parts() const { return parts_; }
+  Path& path() const { return *path_; }
+  Epochs& epochs() { return *epochs_; }
+  // Null unless the caller can load and store the rank's memory.
+  void* mapped_base(int rank) const;
+
+  // Raises MPI_ERR_RANK unless it is a rank of the window.
+  void check_rank(int rank, const char* argument) const {
+    if (rank < 0 || rank >= size_) [[unlikely]]
+      raise(MPI_ERR_RANK, "{} is {}, but the window has {} ranks", argument, rank, size_);
+  }
+
+ private:
+  void share_area(Arrangement wanted);
+  void allocate_privately(size_t alignment);
+
+  Ref<Comm> comm_;
+  int size_;
+  Exposure exposure_;
+  Parts parts_;
+  std::optional<NodeArea> area_;
+  std::unique_ptr<void, decltype(&std::free)> memory_{nullptr, &std::free};
+  std::unique_ptr<Path> path_;
+  std::optional<Epochs> epochs_;
+};
+
+}  // namespace plumb::mpi

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <atomic>
+
+#include "device/platform/shared_mapping.hpp"
+#include "src/mpi/window/access.hpp"
+#include "src/mpi/window/agreement.hpp"
+#include "src/mpi/window/exposure.hpp"
+
+namespace plumb::mpi {
+
+// A lock in shared memory whose holder waits for nothing, so that nobody need drive progress.
+class SpinLock {
+ public:
+  void lock() {
+    if (held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
+      lock_contended();
+  }
+  void unlock() { held_.store(0, std::memory_order_release); }
+
+ private:
+  void lock_contended();
+  std::atomic<uint32_t> held_;
+};
+
+// A small access that its origin offers to the target. See Errands.
+struct Errand {
+  // Any other state is that of an offer: `offered` plus the target's rank.
+  enum State : uint32_t { closed, taken, offered };
+
+  std::atomic<uint32_t> state;
+  Action action;
+  uint8_t bytes;
+  int64_t offset;
+  // The operand, and afterwards the result.
+  std::byte data[240];
+};
+
+// What one rank shares with the others. It starts as zeros. Fields that different ranks write lie
+// on different cache lines.
+struct Berth {
+  // An offset into the area if the memory is there, and else an address in `process`.
+  alignas(128) uint64_t base;
+  int32_t process;
+  // Of a dynamic window: the list of regions in `process`. They change under `guard`.
+  uint64_t regions;
+  uint64_t region_count;
+  std::atomic<uint64_t> detachments;
+
+  // Held for each atomic access to this rank's memory.
+  alignas(128) SpinLock guard;
+
+  // Of the passive-target lock: how many share it, or -1 while it is held exclusively.
+  alignas(128) std::atomic<int32_t> holders;
+  std::atomic<uint32_t> waiters;
+  // This rank waits for some lock, and may fall asleep.
+  std::atomic<uint32_t> wants_notice;
+
+  alignas(128) std::atomic<uint64_t> notices_seen;
+  // Known only when the window closes.
+  std::atomic<uint64_t> notices_sent;
+
+  alignas(128) Errand errand;
+};
+
+// How allocated memory is laid out. The same on all ranks.
+struct Arrangement {
+  // No gap lies between one rank's memory and the next's.
+  bool contiguous;
+  int64_t alignment;
+};
+
+// The shared memory of a window on one node: a berth for each rank, and then the window's memory if
+// the library provides it. It has no name, and goes when the last rank unmaps it.
+class NodeArea {
+ public:
+  // Collective, and fails on all ranks or none.
+  NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts, Arrangement arrangement);
+
+  Berth& operator[](int rank) const { return reinterpret_cast<Berth*>(mapping_.data())[rank]; }
+  bool holds_memory() const { return holds_memory_; }
+  // In the rank's own address space, unless the area holds the memory.
+  std::byte* base_of(int rank) const {
+    return displace(holds_memory_ ? mapping_.data() : nullptr, (*this)[rank].base);
+  }
+
+ private:
+  SharedMapping mapping_;
+  bool holds_memory_;
+};
+
+// Raises MPI_ERR_NO_MEM for more than the node has. The kernel would grant it, and kill later.
+void check_memory_exists(__int128_t bytes);
+
+}  // namespace plumb::mpi

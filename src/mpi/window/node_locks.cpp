@@ -1,0 +1,70 @@
+// A waiter announces itself and then tries the lock; a holder releases it and then looks for
+// waiters. Both use sequentially consistent operations, so at least one sees the other.
+#include "src/mpi/window/node_locks.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// A newcomer lets those who wait go first, but only for so long: they may be waiting for a holder
+// that is waiting for the newcomer.
+constexpr int turns_given_way = 50;
+constexpr int64_t turn_nanoseconds = 1000;
+
+}  // namespace
+
+bool NodeLocks::try_lock(int target, LockKind kind) {
+  std::atomic<int32_t>& holders = area_[target].holders;
+  const bool exclusive = kind == LockKind::exclusive;
+  for (int32_t seen = holders.load(); exclusive ? seen == 0 : seen >= 0;)
+    if (holders.compare_exchange_weak(seen, exclusive ? -1 : seen + 1)) return true;
+  return false;
+}
+
+bool NodeLocks::try_lock_in_turn(int target, LockKind kind) {
+  for (int turn = 0; turn < turns_given_way && area_[target].waiters.load() != 0; ++turn)
+    give_way(turn_nanoseconds);
+  return try_lock(target, kind);
+}
+
+void NodeLocks::lock(int target, LockKind kind) {
+  if (try_lock_in_turn(target, kind)) return;
+  std::atomic<uint32_t>& wants_notice = area_[channel_.rank()].wants_notice;
+  ++area_[target].waiters;
+  channel_.progress().wait_until([&] {
+    if (wants_notice.load() == 0) wants_notice.store(1);
+    return try_lock(target, kind);
+  });
+  --area_[target].waiters;
+}
+
+void NodeLocks::unlock(int target, LockKind kind) {
+  Berth& berth = area_[target];
+  const int32_t change = kind == LockKind::exclusive ? 1 : -1;
+  if ((berth.holders += change) == 0 && berth.waiters.load() != 0) wake_waiters();
+}
+
+void NodeLocks::wake_waiters() {
+  for (int rank = 0; rank < channel_.size(); ++rank) {
+    std::atomic<uint32_t>& wants_notice = area_[rank].wants_notice;
+    if (rank != channel_.rank() && wants_notice.load() != 0 && wants_notice.exchange(0) != 0)
+      errands_.notify(rank);
+  }
+}
+
+// It holds none while it waits for one, whose holder may want the others next.
+void NodeLocks::lock_all() {
+  for (;;) {
+    int held = 0;
+    while (held < channel_.size() && try_lock_in_turn(held, LockKind::shared)) ++held;
+    if (held == channel_.size()) return;
+    unlock_first(held);
+    lock(held, LockKind::shared);
+    unlock(held, LockKind::shared);
+  }
+}
+
+void NodeLocks::unlock_first(int ranks) {
+  for (int rank = 0; rank < ranks; ++rank) unlock(rank, LockKind::shared);
+}
+
+}  // namespace plumb::mpi

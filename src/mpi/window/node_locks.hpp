@@ -1,0 +1,30 @@
+#pragma once
+
+#include "src/mpi/window/errands.hpp"
+#include "src/mpi/window/path.hpp"
+
+namespace plumb::mpi {
+
+// Passive-target locks in shared memory. The target takes no part.
+class NodeLocks {
+ public:
+  NodeLocks(ControlChannel channel, const NodeArea& area, Errands& errands)
+      : channel_(channel), area_(area), errands_(errands) {}
+
+  void lock(int target, LockKind kind);
+  void unlock(int target, LockKind kind);
+  void lock_all();
+  // The shared locks of the first `ranks` ranks.
+  void unlock_first(int ranks);
+
+ private:
+  bool try_lock(int target, LockKind kind);
+  bool try_lock_in_turn(int target, LockKind kind);
+  void wake_waiters();
+
+  ControlChannel channel_;
+  const NodeArea& area_;
+  Errands& errands_;
+};
+
+}  // namespace plumb::mpi

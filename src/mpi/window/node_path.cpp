@@ -1,0 +1,135 @@
+#include "src/mpi/window/node_path.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "src/mpi/window/process_memory.hpp"
+
+namespace plumb::mpi {
+
+NodePath::NodePath(Comm& comm, const NodeArea& area, bool dynamic)
+    : comm_(comm),
+      channel_(comm.geometry()),
+      area_(area),
+      errands_(channel_, area),
+      locks_(channel_, area, errands_),
+      dynamic_(dynamic) {}
+
+Ref<Activity> NodePath::start(const Access& access) {
+  if (dynamic_ && !is_attached(access.target, access.place))
+    reject_unattached(access.target, access.place.offset);
+  if (area_.holds_memory() || access.target == comm_.rank()) {
+    access_directly(access);
+  } else if (!errands_.offer(access)) {
+    access.action.is_atomic() ? accumulate_across(access) : copy_across(access);
+  }
+  return nullptr;
+}
+
+// Even one element is accumulated under the guard: a processor's atomic instruction costs as much,
+// and would not exclude an accumulate of many elements.
+void NodePath::access_directly(const Access& access) {
+  const Buffer memory = access.place.in(area_.base_of(access.target));
+  if (!access.action.is_atomic()) {
+    perform(access.action, memory, access.operand, access.result);
+    return;
+  }
+  for (size_t done = 0; done < memory.bytes(); done += piece_bytes) {
+    const size_t bytes = std::min(piece_bytes, memory.bytes() - done);
+    const std::lock_guard guard(area_[access.target].guard);
+    perform(access.action, memory.slice(done, bytes), access.operand_piece(done, bytes),
+            access.result_piece(done, bytes));
+  }
+}
+
+void NodePath::copy_across(const Access& access) {
+  const ProcessMemory memory(area_[access.target].process, area_.base_of(access.target),
+                             access.place);
+  const bool getting = access.action.fetches();
+  const Buffer& own = getting ? access.result : access.operand;
+  const bool staging = !own.is_contiguous();
+  const size_t most = staging ? piece_bytes : size_t{1} << 30;
+  const Scratch staged =
+      staging ? Scratch(channel_.pool(), std::min(most, own.bytes())) : Scratch();
+  for (size_t done = 0; done < own.bytes(); done += most) {
+    const std::span piece(staging ? staged.data() : own.data() + done,
+                          std::min(most, own.bytes() - done));
+    if (getting) {
+      memory.read(done, piece);
+      if (staging) own.unpack(done, piece);
+    } else {
+      if (staging) own.pack(done, piece);
+      memory.write(done, piece);
+    }
+  }
+}
+
+void NodePath::accumulate_across(const Access& access) {
+  Berth& berth = area_[access.target];
+  const ProcessMemory memory(berth.process, area_.base_of(access.target), access.place);
+  const bool overwrites = !access.action.fetches() && access.action.op == Operator::replace;
+  const Scratch staged(channel_.pool(), std::min(piece_bytes, access.place.bytes));
+  for (size_t done = 0; done < access.place.bytes; done += piece_bytes) {
+    const size_t bytes = std::min(piece_bytes, access.place.bytes - done);
+    const std::lock_guard guard(berth.guard);
+    if (!overwrites) memory.read(done, {staged.data(), bytes});
+    if (perform(access.action, Buffer(staged.data(), bytes), access.operand_piece(done, bytes),
+                access.result_piece(done, bytes)))
+      memory.write(done, {staged.data(), bytes});
+  }
+}
+
+// A round of progress costs more than an access, so only every so many calls pay for one.
+void NodePath::keep_moving() {
+  if (++calls_ % 8 == 0) channel_.progress().advance_politely();
+}
+
+void NodePath::unlock(int target, LockKind kind) {
+  locks_.unlock(target, kind);
+  channel_.progress().wake_threads();
+  keep_moving();
+}
+
+void NodePath::unlock_all() {
+  locks_.unlock_first(comm_.size());
+  keep_moving();
+}
+
+bool NodePath::is_attached(int target, const Place& place) {
+  if (target == comm_.rank()) return regions_.cover(place);
+  Berth& berth = area_[target];
+  KnownRegions& known = known_[target];
+  if (known.detachments == berth.detachments.load(std::memory_order_acquire) &&
+      known.regions.cover(place))
+    return true;
+  {
+    const std::lock_guard guard(berth.guard);
+    std::vector<Regions::Region> list(berth.region_count);
+    ProcessMemory(berth.process, nullptr, {static_cast<int64_t>(berth.regions)})
+        .read(0, std::as_writable_bytes(std::span(list)));
+    known = {Regions(std::move(list)), berth.detachments.load(std::memory_order_relaxed)};
+  }
+  return known.regions.cover(place);
+}
+
+void NodePath::publish_regions() {
+  Berth& own = area_[comm_.rank()];
+  own.regions = reinterpret_cast<uintptr_t>(regions_.list().data());
+  own.region_count = regions_.list().size();
+}
+
+void NodePath::attach(const void* base, size_t bytes) {
+  const std::lock_guard guard(area_[comm_.rank()].guard);
+  regions_.attach(base, bytes);
+  publish_regions();
+}
+
+void NodePath::detach(const void* base) {
+  Berth& own = area_[comm_.rank()];
+  const std::lock_guard guard(own.guard);
+  regions_.detach(base);
+  publish_regions();
+  ++own.detachments;
+}
+
+}  // namespace plumb::mpi
