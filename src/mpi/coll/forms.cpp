@@ -1,0 +1,133 @@
+#include "src/mpi/coll/forms.hpp"
+
+#include <chrono>
+
+#include "device/collective/dispatch.hpp"
+#include "src/mpi/coll/hints.hpp"
+#include "src/mpi/coll/observer.hpp"
+#include "src/mpi/request/request.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+Choice choose_with_hints(const Plan& plan, const Info* own_hints) {
+  Comm& comm = plan.comm();
+  const AlgorithmTable& table = *comm.geometry().algorithms();
+  const auto decide = [&](const HintedRules& hinted) {
+    return deciding_rule(hinted.rules(), table.shape(), table.conditions(), plan.call());
+  };
+  if (own_hints) {
+    const HintedRules hinted(*own_hints);
+    if (const Rule* rule = decide(hinted)) return rule->choice();
+  }
+  if (comm.hints()) {
+    Ref<Counted>& cached = comm.collective_choices();
+    if (!cached) cached = make_ref<HintedRules>(*comm.hints());
+    if (const Rule* rule = decide(static_cast<const HintedRules&>(*cached))) return rule->choice();
+  }
+  return table.choose(plan.call());
+}
+
+// Chooses the algorithm, if the call has a choice, and tells the observers.
+inline Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nullptr) {
+  const Comm& comm = plan.comm();
+  const Collective collective = plan.call().collective;
+  Choice choice;
+  // An intercommunicator's barrier is that of both its groups together.
+  if (static_cast<size_t>(collective) < tabled_collectives &&
+      (!comm.sides() || collective == Collective::barrier)) [[likely]]
+    choice = own_hints || comm.hints() ? choose_with_hints(plan, own_hints)
+                                       : comm.geometry().algorithms()->choose(plan.call());
+  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
+    observer->called(plan, form);
+  return choice;
+}
+
+Task task_without_choice(Operation& operation, const Plan& plan) {
+  const Comm& comm = plan.comm();
+  if (const Sides* sides = comm.sides())
+    return run_between(Team(operation, sides->local_ranks, comm.rank()),
+                       Team(operation, sides->remote_ranks, nobody), plan.call());
+  const Topology& topology = *comm.topology();
+  return run_with_neighbours(Team(operation), plan.call(), topology.sources(),
+                             topology.destinations(), topology.type() == MPI_CART);
+}
+
+inline Task unobserved_task(Operation& operation, const Plan& plan, Choice choice) {
+  if (!choice.algorithm) [[unlikely]]
+    return task_without_choice(operation, plan);
+  return run_collective(Team(operation), plan.call(), choice);
+}
+
+Task observed_task(Team team, const Plan& plan, Choice choice) {
+  const auto start = std::chrono::steady_clock::now();
+  co_await unobserved_task(team.operation(), plan, choice);
+  const std::chrono::nanoseconds spent = std::chrono::steady_clock::now() - start;
+  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
+    observer->ended(plan, team.operation().form(), choice, spent.count());
+}
+
+inline Task collective_task(Operation& operation, const Plan& plan, Choice choice) {
+  if (CollectiveObserver::first()) [[unlikely]]
+    return observed_task(Team(operation), plan, choice);
+  return unobserved_task(operation, plan, choice);
+}
+
+class CollectiveRequest final : public TaskRequest {
+ public:
+  CollectiveRequest(Comm& comm, const Arguments& arguments, Operation::Form form, const Info* hints)
+      : TaskRequest(&comm, form == Operation::persistent),
+        plan_(comm, arguments),
+        choice_(accept(plan_, form, hints)),
+        operation_(comm.geometry(), form) {}
+  ~CollectiveRequest() override { TaskRequest::abandon(); }
+
+  void restart() override {
+    flaw_ = nullptr;
+    launch(collective_task(operation_, plan_, choice_));
+  }
+
+  void report(MPI_Status* into) override {
+    TaskRequest::report(into);
+    try {
+      operation_.check();
+    } catch (...) {
+      flaw_ = std::current_exception();
+    }
+    if (flaw_) std::rethrow_exception(flaw_);
+  }
+
+  void cancel() override { raise(MPI_ERR_REQUEST, "a collective operation cannot be cancelled"); }
+
+ private:
+  Plan plan_;
+  Choice choice_;
+  Operation operation_;
+  std::exception_ptr flaw_;
+};
+
+}  // namespace
+
+void perform_collective(Comm& comm, const Arguments& arguments) {
+  const Plan plan(comm, arguments);
+  const Choice choice = accept(plan, Operation::blocking);
+  Operation operation(comm.geometry(), Operation::blocking);
+  run_blocking(collective_task(operation, plan, choice));
+  operation.check();
+}
+
+void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments) {
+  request = MPI_REQUEST_NULL;
+  const auto made = make_ref<CollectiveRequest>(comm, arguments, Operation::nonblocking, nullptr);
+  made->restart();
+  request = publish<Request>(*made);
+}
+
+void init_collective(Comm& comm, const Info* info, MPI_Request& request,
+                     const Arguments& arguments) {
+  request = MPI_REQUEST_NULL;
+  request =
+      publish<Request>(*make_ref<CollectiveRequest>(comm, arguments, Operation::persistent, info));
+}
+
+}  // namespace plumb::mpi

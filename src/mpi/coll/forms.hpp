@@ -1,0 +1,15 @@
+#pragma once
+
+#include "src/mpi/coll/arguments.hpp"
+#include "src/mpi/comm/comm.hpp"
+
+// The three forms of every collective. A call that is refused for its arguments takes no place in
+// the communicator's order of calls.
+namespace plumb::mpi {
+
+void perform_collective(Comm& comm, const Arguments& arguments);
+void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments);
+void init_collective(Comm& comm, const Info* info, MPI_Request& request,
+                     const Arguments& arguments);
+
+}  // namespace plumb::mpi

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "device/collective/table/metadata.hpp"
+#include "src/mpi/coll/plan.hpp"
+
+namespace plumb::mpi {
+
+// Told, under the lock, about each collective that the application calls. While none is attached,
+// a call pays one branch.
+class CollectiveObserver {
+ public:
+  // The arguments have passed their local checks, and the call has not yet taken its place in the
+  // communicator's order. This may communicate, and may raise to refuse the call; it should wait
+  // for peers only in the blocking form. A persistent collective is announced once, at its init.
+  virtual void called(const Plan& /*plan*/, Operation::Form /*form*/) {}
+  // One run has ended on this rank. It may be called from the progress engine, so it must not wait.
+  // There is no algorithm for a neighbourhood collective, or for one between two groups.
+  virtual void ended(const Plan& /*plan*/, Operation::Form /*form*/, Choice /*choice*/,
+                     int64_t /*nanoseconds*/) {}
+
+  // Usually from an Extension's `start` and `stop`.
+  void attach();
+  void detach();
+
+  static CollectiveObserver* first() { return first_; }
+  CollectiveObserver* next() const { return next_; }
+
+ protected:
+  ~CollectiveObserver() = default;
+
+ private:
+  static inline CollectiveObserver* first_ = nullptr;
+  CollectiveObserver* next_ = nullptr;
+};
+
+}  // namespace plumb::mpi
