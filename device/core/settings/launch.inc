@@ -1,1 +1,11 @@
 // Rows of the settings table for the launcher.
+{"PLUMB_SPAWN_SECONDS", Setting::integer, Setting::local, "30", "1..86400",
+ "How long plumbrun gives spawned processes to reach MPI_Init before the spawn fails."},
+{"PLUMB_MPIRUN", Setting::text, Setting::local, "", "",
+ "Open MPI's mpirun, which starts jobs on other hosts; by default it is looked for on the PATH."},
+{"PLUMB_CONTROL", Setting::text, Setting::internal, "", "",
+ "The socket at which plumbrun listens to its ranks."},
+{"PLUMB_JOB", Setting::integer, Setting::internal, "0", "0..2147483647",
+ "Which of plumbrun's jobs this process belongs to."},
+{"PLUMB_RANK", Setting::integer, Setting::internal, "0", "0..2147483647",
+ "This process's rank in that job."},

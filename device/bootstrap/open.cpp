@@ -1,0 +1,40 @@
+#include <cstdlib>
+
+#include "device/bootstrap/bootstrap.hpp"
+#include "device/bootstrap/local.hpp"
+#include "device/bootstrap/pmix_loader.hpp"
+#include "device/bootstrap/single.hpp"
+#include "device/core/error.hpp"
+
+namespace plumb {
+namespace {
+
+// Going on alone would turn one job into many jobs of one rank, each with wrong answers.
+void refuse_foreign_launcher() {
+  for (const char* variable :
+       {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    const char* value = std::getenv(variable);
+    const long size = value ? std::strtol(value, nullptr, 10) : 0;
+    if (size > 1)
+      fail(Fault::unreachable,
+           "this process is one of {0} ({1}={0}), but its launcher does not speak PMIx; start the "
+           "job with plumbrun, Open MPI's mpirun or srun --mpi=pmix, or unset {1} to run alone",
+           size, variable);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Bootstrap> open_bootstrap(const Settings& settings) {
+  if (const std::string& address = settings.text("PLUMB_CONTROL"); !address.empty()) {
+    std::unique_ptr<Bootstrap> local =
+        open_local_bootstrap(address, static_cast<int>(settings.integer("PLUMB_JOB")),
+                             static_cast<int>(settings.integer("PLUMB_RANK")));
+    return local ? std::move(local) : open_single_bootstrap();
+  }
+  if (std::getenv("PMIX_NAMESPACE")) return open_pmix_bootstrap(settings);
+  refuse_foreign_launcher();
+  return open_single_bootstrap();
+}
+
+}  // namespace plumb

@@ -1,0 +1,156 @@
+#include "device/platform/topology.hpp"
+
+#include <fcntl.h>
+#include <hwloc.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+#include "device/core/error.hpp"
+#include "device/platform/file_descriptor.hpp"
+
+namespace plumb {
+namespace {
+
+// Room for 16,384 processors, where one cpu_set_t holds 1,024.
+struct AffinityMask {
+  cpu_set_t sets[16] = {};
+};
+
+std::string first_page_of(const std::string& path) {
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  char text[4096];
+  const ssize_t length = file ? read(file.get(), text, sizeof text) : 0;
+  return {text, static_cast<size_t>(std::max<ssize_t>(length, 0))};
+}
+
+// `text` holds a quota and its period. No quota is "max" or -1.
+int limit_by_quota(int count, const std::string& text) {
+  long quota = 0;
+  long period = 0;
+  if (std::sscanf(text.c_str(), "%ld %ld", &quota, &period) != 2 || quota <= 0 || period <= 0)
+    return count;
+  return static_cast<int>(std::min<long>(count, (quota + period - 1) / period));
+}
+
+// This process's control group on the line of /proc/self/cgroup that holds `marker`.
+std::string control_group(const std::string& listing, std::string_view marker) {
+  const size_t line = listing.find(marker);
+  if (line == std::string::npos) return "";
+  const size_t start = listing.find('/', line);
+  if (start == std::string::npos) return "";
+  return listing.substr(start, listing.find('\n', start) - start);
+}
+
+// Calls `visit` for a control group and each one above it, since all their quotas apply.
+template <class Visit>
+void climb_control_groups(std::string group, Visit visit) {
+  if (group == "/") group.clear();
+  for (; !group.empty(); group.erase(group.rfind('/'))) visit(group);
+  visit(group);
+}
+
+hwloc_topology* start_without_plugins() {
+  // hwloc's plugins are slow to load and leak. They only find devices, which Plumb does not ask
+  // for.
+  constexpr const char* variable = "HWLOC_PLUGINS_PATH=";
+  // Unlike setenv, a borrowed environment allocates nothing that outlives this call. It is static
+  // because another thread's getenv may still be walking it.
+  static char* borrowed[1024];
+  size_t count = 0;
+  borrowed[count++] = const_cast<char*>(variable);
+  for (char** entry = environ; entry && *entry && count + 1 < std::size(borrowed); ++entry)
+    borrowed[count++] = *entry;
+  borrowed[count] = nullptr;
+
+  char** const original = std::exchange(environ, borrowed);
+  hwloc_topology_t topology = nullptr;
+  const int result = hwloc_topology_init(&topology);
+  environ = original;
+  if (result != 0) fail_with_errno("cannot start hwloc");
+  return topology;
+}
+
+hwloc_obj_type_t hwloc_type_of(HardwareLevel level) {
+  constexpr hwloc_obj_type_t types[] = {HWLOC_OBJ_PU,      HWLOC_OBJ_CORE,    HWLOC_OBJ_L1CACHE,
+                                        HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE, HWLOC_OBJ_PACKAGE,
+                                        HWLOC_OBJ_NUMANODE};
+  return types[static_cast<int>(level)];
+}
+
+Processors processors_inside(hwloc_obj_t object, Processors processors) {
+  std::erase_if(processors, [&](int one) { return !hwloc_bitmap_isset(object->cpuset, one); });
+  return processors;
+}
+
+}  // namespace
+
+Processors allowed_processors() {
+  AffinityMask mask;
+  if (sched_getaffinity(0, sizeof mask, mask.sets) != 0)
+    fail_with_errno("cannot read this process's affinity");
+  const size_t count = CPU_COUNT_S(sizeof mask, mask.sets);
+  Processors processors;
+  for (int one = 0; processors.size() < count; ++one)
+    if (CPU_ISSET_S(one, sizeof mask, mask.sets)) processors.push_back(one);
+  return processors;
+}
+
+bool bind_to_processors(const Processors& processors) {
+  AffinityMask mask;
+  for (const int one : processors) CPU_SET_S(one, sizeof mask, mask.sets);
+  return sched_setaffinity(0, sizeof mask, mask.sets) == 0;
+}
+
+int usable_processor_count() {
+  int count = static_cast<int>(allowed_processors().size());
+  const std::string listing = "\n" + first_page_of("/proc/self/cgroup");
+  climb_control_groups(control_group(listing, "\n0::"), [&](const std::string& group) {
+    count = limit_by_quota(count, first_page_of("/sys/fs/cgroup" + group + "/cpu.max"));
+  });
+  // The same in version 1 of control groups.
+  const std::string_view marker = listing.find(":cpu:") != std::string::npos ? ":cpu:" : ":cpu,";
+  climb_control_groups(control_group(listing, marker), [&](const std::string& group) {
+    const std::string stem = "/sys/fs/cgroup/cpu" + group + "/cpu.cfs_";
+    count =
+        limit_by_quota(count, first_page_of(stem + "quota_us") + first_page_of(stem + "period_us"));
+  });
+  return count;
+}
+
+Topology::Topology() : topology_(start_without_plugins(), hwloc_topology_destroy) {
+  // With the disallowed processors too, indices mean the same in every control group of the node.
+  hwloc_topology_set_flags(topology_.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
+                                                HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  if (hwloc_topology_load(topology_.get()) != 0) fail_with_errno("cannot read the node's topology");
+}
+
+std::optional<int> Topology::enclosing(HardwareLevel level, const Processors& processors) const {
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_by_type(topology_.get(), hwloc_type_of(level), object)))
+    if (processors_inside(object, processors) == processors) return object->logical_index;
+  return std::nullopt;
+}
+
+std::vector<Processors> Topology::places(HardwareLevel level) const {
+  const Processors allowed = allowed_processors();
+  std::vector<Processors> places;
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_by_type(topology_.get(), hwloc_type_of(level), object)))
+    if (Processors inside = processors_inside(object, allowed); !inside.empty())
+      places.push_back(std::move(inside));
+  return places;
+}
+
+int Topology::domain_of(const Processors& processors) const {
+  const int caches = hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_L3CACHE);
+  const std::optional<int> cache =
+      enclosing(caches > 0 ? HardwareLevel::l3_cache : HardwareLevel::package, processors);
+  const std::optional<int> memory = enclosing(HardwareLevel::numa_node, processors);
+  if (!cache || !memory) return 0;
+  return *cache * hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_NUMANODE) + *memory;
+}
+
+}  // namespace plumb

@@ -1,0 +1,53 @@
+#include "src/tools/plumbrun/environment.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "device/platform/module.hpp"
+
+namespace plumb::launch {
+namespace {
+
+bool assigns(std::string_view assignment, std::string_view name) {
+  return assignment.starts_with(name) && assignment.substr(name.size()).starts_with('=');
+}
+
+}  // namespace
+
+Environment::Environment() {
+  for (char** entry = environ; *entry; ++entry) assignments_.emplace_back(*entry);
+}
+
+std::string_view Environment::get(std::string_view name) const {
+  for (const std::string_view assignment : assignments_)
+    if (assigns(assignment, name)) return assignment.substr(name.size() + 1);
+  return {};
+}
+
+void Environment::set(std::string_view name, std::string_view value) {
+  std::string assignment = fmt::format("{}={}", name, value);
+  unset(name);
+  assignments_.push_back(std::move(assignment));
+}
+
+void Environment::assign(const std::vector<std::string>& assignments) {
+  for (const std::string_view assignment : assignments)
+    if (const size_t equals = assignment.find('='); equals != std::string_view::npos)
+      set(assignment.substr(0, equals), assignment.substr(equals + 1));
+}
+
+void Environment::unset(std::string_view name) {
+  std::erase_if(assignments_, [&](const std::string& one) { return assigns(one, name); });
+}
+
+void Environment::prepend(std::string_view name, std::string_view item) {
+  const std::string list(get(name));
+  const std::string head = fmt::format("{}:", item);
+  if (list != item && !list.starts_with(head)) set(name, list.empty() ? item : head + list);
+}
+
+void put_plumb_in_front(Environment& environment) {
+  environment.prepend("LD_LIBRARY_PATH", library_folder());
+}
+
+}  // namespace plumb::launch

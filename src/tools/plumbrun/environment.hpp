@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plumb::launch {
+
+// The variables of a process that is about to be started.
+class Environment {
+ public:
+  // A copy of this process's.
+  Environment();
+  explicit Environment(std::vector<std::string> assignments)
+      : assignments_(std::move(assignments)) {}
+
+  // Empty if it is not set.
+  std::string_view get(std::string_view name) const;
+  void set(std::string_view name, std::string_view value);
+  // Each is NAME=value.
+  void assign(const std::vector<std::string>& assignments);
+  void unset(std::string_view name);
+  // Puts `item` first in a list separated by colons.
+  void prepend(std::string_view name, std::string_view item);
+
+  const std::vector<std::string>& assignments() const { return assignments_; }
+
+ private:
+  std::vector<std::string> assignments_;
+};
+
+// Makes programs that are linked to Open MPI load Plumb's libraries.
+void put_plumb_in_front(Environment& environment);
+
+}  // namespace plumb::launch

@@ -1,0 +1,96 @@
+// plumbrun is two processes: the one that the user started, and under it the supervisor, which is
+// the ranks' parent. Whichever is killed, the other ends every process of the job.
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "device/core/error.hpp"
+#include "src/tools/plumbrun/handover.hpp"
+#include "src/tools/plumbrun/supervisor.hpp"
+
+namespace plumb::launch {
+namespace {
+
+void complain(std::string_view message) {
+  std::fputs(fmt::format("plumbrun: {}\n", message).c_str(), stderr);
+}
+
+// Otherwise a pipe or socket would be given one of these numbers.
+void open_standard_descriptors() {
+  for (int number = 0; number <= STDERR_FILENO; ++number)
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
+}
+
+sigset_t block_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  std::signal(SIGCHLD, SIG_DFL);
+  for (const int signal : {SIGCHLD, SIGPIPE, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+                           SIGALRM, orphaned_signal}) {
+    // What nohup ignores stays ignored.
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (signal != SIGHUP || action.sa_handler != SIG_IGN) sigaddset(&signals, signal);
+  }
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+int relay_signals_until_end(pid_t supervisor, const sigset_t& signals) {
+  close(STDIN_FILENO);
+  int wait_status = 0;
+  while (waitpid(supervisor, &wait_status, WNOHANG) == 0) {
+    siginfo_t received{};
+    const int signal = sigwaitinfo(&signals, &received);
+    // A key's signal reaches the supervisor by itself; a hang-up may not.
+    const bool from_keyboard =
+        received.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+    if (signal > 0 && signal != SIGCHLD && !from_keyboard) kill(supervisor, signal);
+  }
+  if (WIFSIGNALED(wait_status)) complain("the supervisor " + describe_end(wait_status));
+  kill_and_reap_descendants();
+  return status_of_end(wait_status);
+}
+
+int launch(std::span<char* const> words) {
+  const Options options = parse_options(words);
+  if (options.help || options.version) {
+    fmt::print("{}", options.help ? usage() : "plumbrun (Plumb) " PLUMB_VERSION "\n");
+    return 0;
+  }
+  // One complaint about a bad setting, rather than one from each rank.
+  const Settings settings = Settings::from_environment();
+  if (options.names_hosts) hand_over_to_mpirun(options, settings);
+  for (const std::string& note : options.notes) complain(note);
+
+  const sigset_t signals = block_signals();
+  const pid_t front = getpid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t supervisor = fork();
+  if (supervisor < 0) fail_with_errno("cannot start a process");
+  if (supervisor > 0) return relay_signals_until_end(supervisor, signals);
+
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, orphaned_signal);
+  if (getppid() != front) return 1;
+  return Supervisor(options, settings, signals).run();
+}
+
+}  // namespace
+}  // namespace plumb::launch
+
+int main(int count, char** words) {
+  using namespace plumb::launch;
+  open_standard_descriptors();
+  try {
+    return launch({words + 1, words + count});
+  } catch (const CannotRun& failure) {
+    complain(failure.reason);
+    return failure.status;
+  } catch (const plumb::Error& error) {
+    complain(error.what());
+    const bool misuse =
+        error.fault() == plumb::Fault::invalid_argument || error.fault() == plumb::Fault::setting;
+    return misuse ? 2 : 1;
+  }
+}
