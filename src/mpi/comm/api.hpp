@@ -22,6 +22,7 @@ void Comm_idup(Comm& comm, MPI_Comm& newcomm, MPI_Request& request);
 void Comm_idup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm, MPI_Request& request);
 
 void Comm_split(Comm& comm, int color, int key, MPI_Comm& newcomm);
+void Comm_split_type(Comm& comm, int split_type, int key, Info* info, MPI_Comm& newcomm);
 void Comm_create(Comm& comm, Group& group, MPI_Comm& newcomm);
 void Comm_create_group(Comm& comm, Group& group, int tag, MPI_Comm& newcomm);
 
