@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "src/mpi/coll/hints.hpp"
 #include "src/mpi/comm/api.hpp"
+#include "src/mpi/comm/construction.hpp"
 #include "src/mpi/error/codes.hpp"
 #include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
@@ -107,6 +109,12 @@ void Comm::set_hints(Ref<const Info> hints) {
   collective_choices_ = nullptr;
 }
 
+Ref<const Info> copy_hints(const Info* info) {
+  if (!info || info->entries().empty()) return nullptr;
+  check_collective_hints(*info);
+  return info->clone();
+}
+
 namespace api {
 
 void Comm_rank(Comm& comm, int& rank) { rank = comm.rank(); }
@@ -138,6 +146,7 @@ void Comm_compare(Comm& comm1, Comm& comm2, int& result) {
 
 void Comm_set_info(Comm& comm, Info* info) {
   if (!info) return;
+  check_collective_hints(*info);
   const Ref<Info> hints = comm.hints() ? comm.hints()->clone() : make_ref<Info>();
   for (const auto& entry : info->entries()) hints->set(entry.first, entry.second);
   comm.set_hints(hints);

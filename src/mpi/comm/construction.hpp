@@ -38,8 +38,6 @@ std::vector<T> gather_from_all(Comm& comm, const T& mine) {
 }
 
 // A private copy of the hints given to a constructor, or null.
-inline Ref<const Info> copy_hints(const Info* info) {
-  return info && !info->entries().empty() ? info->clone() : nullptr;
-}
+Ref<const Info> copy_hints(const Info* info);
 
 }  // namespace plumb::mpi

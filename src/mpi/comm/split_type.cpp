@@ -121,7 +121,7 @@ void api::Comm_split_type(Comm& comm, int split_type, int key, Info* info, MPI_C
     hints->set(resource_key, levels[level].name);
     if (info && !info->is_predefined()) info->set(resource_key, levels[level].name);
   }
-  if (!hints->entries().empty()) child->set_hints(hints);
+  child->set_hints(copy_hints(hints.get()));
   newcomm = publish(child);
 }
 
