@@ -1,0 +1,60 @@
+// Starts the parts of the audit that the settings ask for. A part that is off observes nothing.
+
+#include <optional>
+
+#include "device/core/error.hpp"
+#include "src/audit/hangs.hpp"
+#include "src/audit/leaks.hpp"
+#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::audit {
+namespace {
+
+class Audit final : mpi::Extension {
+ public:
+  Audit() : parts_() {}
+  // A process that exits without finalize tears nothing down; see Library::running.
+  ~Audit() {}
+
+ private:
+  struct Parts {
+    std::optional<CallSites> sites;
+    std::optional<LeakTracker> leaks;
+    std::optional<HangWatch> hangs;
+  };
+
+  void start() override {
+    Device& device = mpi::device();
+    const Settings& settings = device.settings();
+    const bool leaks =
+        settings.text("PLUMB_LEAKS") != "off" || !settings.text("PLUMB_LEAKS_JSON").empty();
+    const bool hangs = settings.integer("PLUMB_HANG_SECONDS") != 0;
+    if (!leaks && !hangs) return;
+    CallSites& sites = parts_.sites.emplace();
+    if (leaks) parts_.leaks.emplace(device, sites);
+    if (hangs) parts_.hangs.emplace(device, sites);
+  }
+
+  void note_held() override {
+    if (parts_.leaks) parts_.leaks->note_held();
+  }
+
+  void report() override {
+    // Every rank has reached finalize, and rank 0 may now take a while over debug information.
+    parts_.hangs.reset();
+    if (parts_.leaks) parts_.leaks->report();
+  }
+
+  void stop() override {
+    parts_.leaks.reset();
+    parts_.sites.reset();
+  }
+
+  union {
+    Parts parts_;
+  };
+} the_audit;
+
+}  // namespace
+}  // namespace plumb::audit

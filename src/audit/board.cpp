@@ -1,0 +1,75 @@
+#include "src/audit/board.hpp"
+
+#include "device/collective/collectives.hpp"
+#include "src/audit/report/hang_report.hpp"
+
+namespace plumb::audit {
+namespace {
+
+RankMap ranks_on_own_node(Device& device) {
+  const Job& job = device.directory().own_job();
+  return RankMap(job.ranks_on(job.node_of(device.job_view().rank())));
+}
+
+}  // namespace
+
+Board::Board(Device& device)
+    : ranks_(ranks_on_own_node(device)), own_place_(ranks_.find(device.job_view().rank())) {
+  std::array<char, 64> path{};
+  if (own_place_ == 0) {
+    file_ = create_memory_file("plumb-waits");
+    path_for_peers(file_).copy(path.data(), path.size() - 1);
+  }
+  Operation operation(device.job_view(), Operation::nonblocking);
+  device.progress().run(broadcast(Team(operation, ranks_, own_place_), Buffer::of(path), 0));
+  if (own_place_ != 0) file_ = open_peer_file(path.data());
+  memory_ = SharedMapping(file_, sizeof(Head) + ranks_.size() * sizeof(Place));
+}
+
+void Board::post(std::string_view notice) {
+  Place& place = at(own_place_);
+  ++place.version;
+  place.length = static_cast<uint32_t>(notice.size());
+  for (size_t index = 0; index < notice.size(); ++index)
+    place.notice[index].store(notice[index], std::memory_order_release);
+  ++place.version;
+}
+
+void Board::post(Calm calm) { at(own_place_).calm = uint64_t{calm.epoch} << 32 | calm.rounds; }
+
+Board::Calm Board::calm_of(int place) const {
+  const uint64_t word = at(place).calm;
+  return {static_cast<uint32_t>(word >> 32), static_cast<uint32_t>(word)};
+}
+
+Findings Board::read() const {
+  Findings findings;
+  for (int index = 0; index < ranks_.size(); ++index) {
+    const Place& place = at(index);
+    const uint32_t version = place.version;
+    std::string notice(place.length, '\0');
+    for (size_t byte = 0; byte < notice.size(); ++byte)
+      notice[byte] = place.notice[byte].load(std::memory_order_acquire);
+    // A notice changes only when something has moved on its rank.
+    if (notice.empty() || version % 2 != 0 || place.version != version)
+      findings.add({hang_kind::busy}, Tally::on(ranks_[index]));
+    else
+      findings.add_encoded(notice);
+  }
+  return findings;
+}
+
+bool Board::claim_report(int64_t waiting_since, int64_t now, int64_t least_interval) {
+  int64_t last = head().last_report;
+  return waiting_since > last && (last == 0 || now - last >= least_interval) &&
+         head().last_report.compare_exchange_strong(last, now);
+}
+
+bool Board::is_news(uint64_t fingerprint) {
+  for (const std::atomic<uint64_t>& earlier : head().fingerprints)
+    if (earlier == fingerprint) return false;
+  head().fingerprints[head().reports++ % head().fingerprints.size()] = fingerprint;
+  return true;
+}
+
+}  // namespace plumb::audit

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "src/audit/report/findings.hpp"
+
+namespace plumb::audit {
+
+// Numbers the call stacks from which the application enters MPI.
+//
+// Unwinding costs microseconds, so it is done once for each stack. It also notes where on the stack
+// each return address lay. A later call from the same place, at the same depth, finds them all
+// still there, which takes a load for each frame.
+class CallSites {
+ public:
+  using Id = uint32_t;
+
+  // Of the thread's current MPI call. Ids count up from 0.
+  Id current();
+
+  const char* call(Id id) const { return sites_[id].call; }
+  // Without Plumb's own frames, and those of the C library that start a program or thread.
+  Stack stack(Id id) const;
+  // Equal for the sites that differ only in their callers.
+  uintptr_t innermost(Id id) const { return sites_[id].innermost; }
+
+ private:
+  static constexpr size_t deepest = 20;
+  // Past this many, new stacks are cut to one frame.
+  static constexpr size_t most_sites = 65536;
+  static constexpr size_t most_depths = 16384;
+  static constexpr size_t most_sightings_at_a_depth = 64;
+
+  struct LoadedModule {
+    uintptr_t bias;
+    std::string loaded_as;
+    std::string path;
+    std::string build_id;
+  };
+  struct Place {
+    const LoadedModule* module;
+    uint64_t offset;
+  };
+  struct Site {
+    const char* call;
+    uintptr_t innermost = 0;
+    std::vector<Place> places;
+  };
+  struct Return {
+    uintptr_t address;
+    const uintptr_t* kept_at;  // null if it was not found on the stack
+  };
+  struct Sighting {
+    Id site;
+    const char* call;
+    std::vector<Return> returns;
+  };
+
+  static std::vector<Return> unwind(uintptr_t caller);
+  Id intern(const char* call, const std::vector<Return>& returns);
+  const LoadedModule* module_at(uintptr_t address);
+
+  std::deque<LoadedModule> modules_;
+  std::vector<Site> sites_;
+  std::map<std::pair<std::string_view, std::vector<uintptr_t>>, Id> ids_;
+  // By the stack pointer, mixed with the innermost return address.
+  std::unordered_map<uintptr_t, std::vector<Sighting>> sightings_;
+};
+
+}  // namespace plumb::audit

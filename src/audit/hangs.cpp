@@ -1,0 +1,148 @@
+#include "src/audit/hangs.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "device/platform/futex.hpp"
+#include "src/audit/communicators.hpp"
+#include "src/audit/report/hang_report.hpp"
+#include "src/audit/report/wording.hpp"
+
+namespace plumb::audit {
+namespace {
+
+constexpr int64_t one_second = 1'000'000'000;
+// A shorter stall costs nothing here. It is longer than the progress engine takes to lend credit
+// to a starved sender, which is the one thing that a waiting rank does unasked.
+constexpr int64_t settling_time = 300'000'000;
+// How long the report of a slow wait is held back while every rank waits.
+constexpr int64_t proving_time = 3 * one_second;
+
+// A loop that is slow in the same way each time is reported once.
+uint64_t fingerprint_of(const Findings& findings) {
+  Findings essence;
+  for (const auto& [subject, tally] : findings.groups())
+    if (subject.kind != unreceived_kind) essence.add(subject, {1, 0, 0, tally.ranks});
+  return std::hash<std::string>()(essence.encode());
+}
+
+}  // namespace
+
+HangWatch::HangWatch(Device& device, CallSites& sites)
+    : device_(device),
+      sites_(sites),
+      patience_(device.settings().integer("PLUMB_HANG_SECONDS") * one_second),
+      board_(device),
+      is_one_node_(board_.ranks().size() == device.job_view().size()),
+      collector_(device, patience_ / one_second, is_one_node_) {
+  device.progress().observe_stalls(this);
+}
+
+HangWatch::~HangWatch() { device_.progress().observe_stalls(nullptr); }
+
+void HangWatch::stalled(int64_t nanoseconds) {
+  const int64_t now = now_nanoseconds();
+  const int64_t idle_since = now - nanoseconds;
+  ThreadWait& wait = waits_.try_emplace(pthread_self(), ThreadWait{idle_since}).first->second;
+  const uint64_t sent = device_.messenger().messages_sent();
+  const bool moved = idle_since >= std::exchange(wait.last_seen, now);
+  if (std::exchange(messages_sent_, sent) != sent || moved) {
+    note_movement();
+    wait.description.reset();
+  }
+  if (now - wait.since < settling_time) return;
+
+  // A wait that other traffic keeps interrupting is still posted, but never counts as calm.
+  if (!wait.description) {
+    wait.description = describe_wait(sites_);
+    // What the application has printed shows how far it got, and is lost if the job is ended.
+    if (ftrylockfile(stdout) == 0) {
+      std::fflush(stdout);
+      funlockfile(stdout);
+    }
+    is_connected_ = is_connected_to_another_job();
+    post_notice();
+  } else if (hope() != posted_hope_) {
+    note_movement();
+    post_notice();
+  }
+  if (nanoseconds >= settling_time) count_round(wait);
+  collector_.tick(now, wait.since);
+  if (now - wait.since >= patience_) examine(wait, now);
+}
+
+void HangWatch::resumed() {
+  waits_.erase(pthread_self());
+  note_movement();
+  if (!posted_notice_.empty()) post_notice();
+  if (waits_.empty()) collector_.flush();
+}
+
+void HangWatch::note_movement() {
+  calm_ = {calm_.epoch + 1, 0};
+  board_.post(calm_);
+}
+
+void HangWatch::post_notice() {
+  Findings findings;
+  for (const auto& [thread, wait] : waits_)
+    if (wait.description) findings.add(wait.description->subject, wait.description->tally);
+  std::string notice;
+  const auto append = [&](const Subject& subject, const Tally& tally) {
+    Findings one;
+    one.add(subject, tally);
+    const std::string bytes = one.encode();
+    if (notice.size() + bytes.size() <= Board::longest_notice) notice += bytes;
+  };
+  for (const auto& [subject, tally] : findings.groups()) append(subject, tally);
+  if (!findings.empty()) {
+    posted_hope_ = hope();
+    if (posted_hope_)
+      append({hang_kind::hope, "", posted_hope_}, Tally::on(device_.job_view().rank()));
+    Findings messages;
+    add_unreceived_messages(messages);
+    for (const auto& [subject, tally] : messages.groups()) append(subject, tally);
+  }
+  if (notice == posted_notice_) return;
+  posted_notice_ = std::move(notice);
+  board_.post(posted_notice_);
+}
+
+const char* HangWatch::hope() const {
+  // Below MPI_THREAD_MULTIPLE no other thread may call MPI while this one is in it.
+  bool threads_matter = device_.lock().enabled();
+  bool other_job = is_connected_;
+  for (const auto& [thread, wait] : waits_) {
+    threads_matter |= wait.description && wait.description->may_end_from_outside;
+    other_job |= wait.description && wait.description->awaits_another_job;
+  }
+  if (other_job) return "a link to another job, which could still end the wait";
+  if (threads_matter && thread_count() != waits_.size())
+    return "threads outside MPI, which could still end the wait";
+  return nullptr;
+}
+
+void HangWatch::count_round(ThreadWait& wait) {
+  wait.has_polled = true;
+  const auto has_polled = [](const auto& entry) { return entry.second.has_polled; };
+  if (posted_hope_ || !std::all_of(waits_.begin(), waits_.end(), has_polled)) return;
+  for (auto& entry : waits_) entry.second.has_polled = false;
+  ++calm_.rounds;
+  board_.post(calm_);
+}
+
+void HangWatch::examine(const ThreadWait& wait, int64_t now) {
+  using Outcome = DeadlockProof::Outcome;
+  const Outcome outcome = is_one_node_ ? proof_.examine(board_) : Outcome::refuted;
+  if (outcome == Outcome::proven) {
+    if (!board_.claim_verdict()) return;
+    print_report(deadlock_report(board_.read(), board_.ranks().size()));
+    device_.bootstrap().abort(1);
+  }
+  if (outcome == Outcome::open && now - wait.since < patience_ + proving_time) return;
+  if (!board_.claim_report(wait.since, now, patience_)) return;
+  Findings findings = board_.read();
+  if (board_.is_news(fingerprint_of(findings))) collector_.submit(std::move(findings), now);
+}
+
+}  // namespace plumb::audit

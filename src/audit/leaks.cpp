@@ -1,0 +1,158 @@
+#include "src/audit/leaks.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+
+#include "device/core/text.hpp"
+#include "src/audit/communicators.hpp"
+#include "src/audit/report/leak_report.hpp"
+#include "src/audit/report/merge.hpp"
+#include "src/audit/report/wording.hpp"
+#include "src/mpi/tool/counts.hpp"
+
+namespace plumb::audit {
+namespace {
+
+// Under a launcher that cannot be told the job's status, rank 0 exits with it. The library is
+// unloaded after the application's own exit handlers and destructors have run.
+pid_t process_that_must_fail = 0;
+
+[[gnu::destructor]] void exit_with_failure() {
+  if (process_that_must_fail == 0 || process_that_must_fail != getpid()) return;
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+std::string json_path_of(Device& device) {
+  std::string path = device.settings().text("PLUMB_LEAKS_JSON");
+  if (path.empty()) return path;
+  // The application may change its directory before finalize.
+  char folder[PATH_MAX];
+  if (path[0] != '/' && getcwd(folder, sizeof folder)) path = fmt::format("{}/{}", folder, path);
+  // A spawned job inherits the setting.
+  const Identity& identity = device.bootstrap().identity();
+  return identity.parent_port.empty() ? path : fmt::format("{}.{}", path, identity.job->id());
+}
+
+// Says why if it fails.
+bool write_json(const std::string& path, const std::string& json) {
+  FILE* file = std::fopen(path.c_str(), "we");
+  const bool written = file && std::fwrite(json.data(), 1, json.size(), file) == json.size();
+  if (file && std::fclose(file) == 0 && written) return true;
+  const int cause = errno;
+  print_report(fmt::format("plumb: cannot write the leak report to {} (PLUMB_LEAKS_JSON): {}\n",
+                           printable(path), std::strerror(cause)));
+  return false;
+}
+
+}  // namespace
+
+LeakTracker::LeakTracker(Device& device, CallSites& sites)
+    : device_(device),
+      sites_(sites),
+      growth_(device),
+      growth_threshold_(device.settings().integer("PLUMB_LEAKS_GROWTH")),
+      json_path_(json_path_of(device)) {
+  const std::string& path = device.settings().text("PLUMB_LEAKS_SUPPRESSIONS");
+  if (device.job_view().rank() == 0 && !path.empty()) {
+    std::vector<std::string_view> kinds;
+    for (size_t kind = 0; kind < mpi::counted_kinds; ++kind)
+      kinds.push_back(mpi::counted_name(kind));
+    kinds.emplace_back(unreceived_kind);
+    suppressions_ = read_suppressions(path, kinds);
+  }
+  mpi::library().handles.observe(this);
+  mpi::memory_blocks().observer = this;
+}
+
+LeakTracker::~LeakTracker() {
+  mpi::library().handles.observe(nullptr);
+  mpi::library().handles.for_each_held([](mpi::Slot& slot) { slot.site = 0; });
+  mpi::memory_blocks().observer = nullptr;
+  for (auto& entry : mpi::memory_blocks().held) entry.second.site = 0;
+}
+
+void LeakTracker::published(mpi::Slot& slot) {
+  add_hold(slot.site, static_cast<size_t>(slot.object->kind()));
+}
+
+void LeakTracker::allocated(mpi::MemoryBlock& block) {
+  drop_hold(block.site);
+  add_hold(block.site, mpi::memory_kind);
+}
+
+void LeakTracker::add_hold(uint32_t& chain, size_t kind) {
+  const CallSites::Id site = sites_.current();
+  Line& line = lines_[sites_.innermost(site) * mpi::counted_kinds + kind];
+  if (spare_holds_ == 0) {
+    holds_.emplace_back();
+    spare_holds_ = static_cast<uint32_t>(holds_.size() - 1);
+  }
+  const uint32_t index = std::exchange(spare_holds_, holds_[spare_holds_].earlier);
+  holds_[index] = {site, std::exchange(chain, index), &line};
+
+  if (++line.live > growth_threshold_ && growth_threshold_ != 0 &&
+      !std::exchange(line.warned, true))
+    growth_.warn(subject_of(site, kind), growth_threshold_);
+}
+
+void LeakTracker::drop_hold(uint32_t& chain) {
+  if (chain == 0) return;
+  Hold& hold = holds_[chain];
+  --hold.line->live;
+  const uint32_t earlier = std::exchange(hold.earlier, spare_holds_);
+  spare_holds_ = std::exchange(chain, earlier);
+}
+
+Subject LeakTracker::subject_of(CallSites::Id site, size_t kind) const {
+  return {std::string(mpi::counted_name(kind)), sites_.call(site), "", sites_.stack(site)};
+}
+
+void LeakTracker::note_held() {
+  growth_.stop_sending();
+  // By kind and site first, which is cheap: there may be millions.
+  constexpr int64_t unseen = -1;
+  std::map<std::pair<size_t, int64_t>, Tally> tallies;
+  const auto count = [&](size_t kind, uint32_t chain, uint32_t holds, std::string_view name,
+                         size_t bytes) {
+    for (; holds > 0; --holds, chain = holds_[chain].earlier) {
+      Tally& tally = tallies[{kind, chain == 0 ? unseen : holds_[chain].site}];
+      tally.each = ++tally.count;
+      tally.bytes += bytes;
+      tally.add_example(name);
+    }
+  };
+  mpi::library().handles.for_each_held([&](const mpi::Slot& slot) {
+    count(static_cast<size_t>(slot.object->kind()), slot.site, slot.holds, slot.object->name(), 0);
+  });
+  for (const auto& [base, block] : mpi::memory_blocks().held)
+    count(mpi::memory_kind, block.site, 1, "", block.bytes);
+
+  for (auto& [key, tally] : tallies) {
+    tally.ranks = RankSet(device_.job_view().rank());
+    findings_.add(key.second == unseen
+                      ? Subject{std::string(mpi::counted_name(key.first)), "", made_before_init}
+                      : subject_of(key.second, key.first),
+                  tally);
+  }
+}
+
+void LeakTracker::report() {
+  add_unreceived_messages(findings_);
+  View& job = device_.job_view();
+  Operation operation(job, Operation::nonblocking);
+  device_.progress().run(merge_findings(Team(operation), findings_));
+  if (job.rank() != 0) return;
+
+  const LeakReport report(findings_, job.size(), suppressions_);
+  print_report(report.text());
+  const bool saved = json_path_.empty() || write_json(json_path_, report.json());
+  if (device_.settings().text("PLUMB_LEAKS") != "error" || (report.is_clean() && saved)) return;
+  if (!device_.bootstrap().set_job_status(1)) process_that_must_fail = getpid();
+}
+
+}  // namespace plumb::audit

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plumb::audit {
+
+// A call in the application. It names a place in a file rather than an address, so it is the same
+// on every rank and host.
+struct Frame {
+  // The program's or library's path.
+  std::string module;
+  std::string build_id;
+  // An address within the calling instruction, as addr2line takes it.
+  uint64_t offset = 0;
+
+  // Filled in by the rank that prints, as far as the module tells.
+  std::string function;
+  std::string file;
+  int line = 0;
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+// Innermost first.
+using Stack = std::vector<Frame>;
+
+// For each frame, the calls in the source that it stands for: several where some were inlined.
+using Sources = std::map<Frame, Stack>;
+// What plumb_symbols.so exports as `plumb_find_sources`. It leaves alone what it cannot find.
+using FindSources = void(Sources& sources);
+
+inline std::string hexadecimal(const unsigned char* bytes, size_t count) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (size_t index = 0; index < count; ++index)
+    text.append({digits[bytes[index] >> 4], digits[bytes[index] & 15]});
+  return text;
+}
+
+inline std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+}  // namespace plumb::audit

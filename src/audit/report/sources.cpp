@@ -1,0 +1,80 @@
+#include "src/audit/report/sources.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "device/core/error.hpp"
+#include "device/platform/module.hpp"
+
+namespace plumb::audit {
+namespace {
+
+constexpr size_t frames_shown = 4;
+
+void find_sources(Sources& sources) {
+  constexpr const char* file_name = "plumb_symbols.so";
+  if (sources.empty() || access((library_folder() + "/" + file_name).c_str(), F_OK) != 0) return;
+  try {
+    Module(file_name).function<FindSources>("plumb_find_sources")(sources);
+  } catch (const Error& error) {
+    fmt::print(stderr, "plumb: source lines are missing below: {}\n", error.what());
+  }
+}
+
+bool has_line(const Frame& frame) { return frame.line > 0; }
+
+void shorten(Stack& stack) {
+  // The C++ bindings are inline, and so part of the application's code.
+  while (stack.size() > 1 && stack.front().function.starts_with("MPI::"))
+    stack.erase(stack.begin());
+  // Fortran's main program is called by a `main` that the compiler wrote.
+  const auto outermost = std::find_if(stack.begin(), stack.end(), [](const Frame& frame) {
+    return frame.function == "main" || frame.function == "MAIN__";
+  });
+  if (outermost != stack.end()) stack.erase(outermost + 1, stack.end());
+
+  // Where a library without debug information made the call, the user's own line matters most.
+  const auto own = std::find_if(stack.begin(), stack.end(), has_line);
+  if (own != stack.end() && own - stack.begin() > 2) stack.erase(stack.begin() + 1, own - 1);
+  if (stack.size() > frames_shown) stack.resize(frames_shown);
+
+  for (Frame& frame : stack) {
+    frame.build_id.clear();
+    if (has_line(frame)) frame.offset = 0;
+  }
+}
+
+}  // namespace
+
+std::vector<Group> with_sources(const Findings& findings) {
+  Sources sources;
+  for (const auto& group : findings.groups())
+    for (const Frame& frame : group.first.stack) sources.try_emplace(frame, 1, frame);
+  find_sources(sources);
+
+  std::vector<Group> groups(findings.groups().begin(), findings.groups().end());
+  for (Group& group : groups) {
+    Stack stack;
+    for (const Frame& frame : group.first.stack)
+      stack.insert(stack.end(), sources[frame].begin(), sources[frame].end());
+    group.first.stack = std::move(stack);
+  }
+  return groups;
+}
+
+std::vector<Group> for_reading(std::vector<Group> groups) {
+  std::map<Subject, Tally> joined;
+  for (auto& [subject, tally] : groups) {
+    shorten(subject.stack);
+    joined[subject].add(tally);
+  }
+  groups.assign(joined.begin(), joined.end());
+  std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) {
+    if (a.second.count != b.second.count) return a.second.count > b.second.count;
+    return a.second.ranks.runs().front().first < b.second.ranks.runs().front().first;
+  });
+  return groups;
+}
+
+}  // namespace plumb::audit

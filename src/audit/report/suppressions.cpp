@@ -1,0 +1,189 @@
+#include "src/audit/report/suppressions.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "device/core/error.hpp"
+#include "device/core/text.hpp"
+
+namespace plumb::audit {
+namespace {
+
+constexpr size_t largest_suppression_file = size_t{1} << 20;
+constexpr std::string_view blanks = " \t\f\v";
+
+// Not fnmatch, whose brackets and backslashes would get in the way of C++ names, and whose
+// answer depends on the application's locale.
+bool fits(std::string_view pattern, std::string_view text) {
+  size_t at = 0;
+  size_t after_star = std::string_view::npos;
+  size_t star_reach = 0;
+  for (size_t index = 0; index < text.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      after_star = ++at;
+      star_reach = index;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[index])) {
+      ++at;
+      ++index;
+    } else if (after_star == std::string_view::npos) {
+      return false;
+    } else {
+      at = after_star;
+      index = ++star_reach;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
+void append_utf8(std::string& text, uint32_t code) {
+  const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  const uint32_t lead = trailing == 0 ? 0 : 0xff80U >> trailing;
+  text += static_cast<char>(lead | code >> 6 * trailing);
+  for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6)
+    text += static_cast<char>(0x80 | (code >> shift & 0x3f));
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  std::string text;
+  uint32_t high = 0;
+  for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    const uint32_t unit = static_cast<unsigned char>(bytes[at + !big_endian]) << 8 |
+                          static_cast<unsigned char>(bytes[at + big_endian]);
+    if ((unit & 0xfc00) == 0xd800)
+      high = 0x10000 + ((unit & 0x3ff) << 10);
+    else
+      append_utf8(text, (unit & 0xfc00) == 0xdc00 ? high + (unit & 0x3ff) : unit);
+  }
+  return text;
+}
+
+// UTF-8 with \n line ends, and without what editors and web pages add unseen.
+std::string plain_text(std::string_view content) {
+  const bool big_endian = content.starts_with("\xfe\xff");
+  const std::string text = big_endian || content.starts_with("\xff\xfe")
+                               ? from_utf16(content, big_endian)
+                               : std::string(content);
+  constexpr std::pair<std::string_view, std::string_view> replacements[] = {
+      {"\r\n", "\n"}, {"\r", "\n"}, {"\xef\xbb\xbf", ""}, {"\xc2\xa0", " "}, {"\x1a", ""}};
+  std::string plain;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::pair step(rest.substr(0, 1), rest.substr(0, 1));
+    for (const auto& replacement : replacements)
+      if (rest.starts_with(replacement.first)) {
+        step = replacement;
+        break;
+      }
+    plain += step.second;
+    rest.remove_prefix(step.first.size());
+  }
+  return plain;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+}
+
+// A lambda's name holds a # too, but never after a blank.
+std::string_view without_comment(std::string_view line) {
+  for (size_t at = 0; at < line.size(); ++at)
+    if (line[at] == '#' && (at == 0 || blanks.find(line[at - 1]) != std::string_view::npos))
+      return line.substr(0, at);
+  return line;
+}
+
+// Takes the kind off the front of `line`. Its words may be joined by a blank, - or _.
+std::string_view take_kind(std::string_view& line, std::span<const std::string_view> kinds) {
+  std::string words = lower_case(line) + " ";
+  std::replace_if(
+      words.begin(), words.end(),
+      [](char letter) { return letter == '-' || letter == '_' || letter == '\t'; }, ' ');
+  for (const std::string_view kind : kinds) {
+    const size_t end = kind.size() + (words.starts_with(std::string(kind) + "s ") ? 1 : 0);
+    if (!words.starts_with(kind) || (end < line.size() && blanks.find(line[end]) == blanks.npos))
+      continue;
+    line = trimmed(line.substr(end));
+    return kind;
+  }
+  return {};
+}
+
+std::string describe_unknown_kind(std::string_view word, std::span<const std::string_view> kinds) {
+  const std::string_view guess = nearest_word(lower_case(word), kinds.subspan(1));
+  std::string advice = fmt::format("did you mean \"{}\"?", guess);
+  if (guess.empty()) {
+    advice = "write KIND PATTERN, where KIND is one of";
+    for (const std::string_view kind : kinds) advice += fmt::format(" {},", kind);
+    advice.pop_back();
+  }
+  return fmt::format("\"{}\" is no kind of leak; {}", printable(word.substr(0, 60)), advice);
+}
+
+}  // namespace
+
+bool Suppression::matches(const Subject& subject) const {
+  if (kind != "*" && kind != subject.kind) return false;
+  const auto names = [&](std::string_view text) { return !text.empty() && fits(pattern, text); };
+  const auto names_path = [&](std::string_view path) {
+    return names(path) || names(base_name(path));
+  };
+  if (pattern == "*" || names(subject.call) || names(subject.detail)) return true;
+  return std::any_of(subject.stack.begin(), subject.stack.end(), [&](const Frame& frame) {
+    return names(frame.function) || names_path(frame.module) || names_path(frame.file) ||
+           (frame.line > 0 && names_path(fmt::format("{}:{}", frame.file, frame.line)));
+  });
+}
+
+std::vector<Suppression> parse_suppressions(std::string_view content, std::string_view file_name,
+                                            std::span<const std::string_view> kinds) {
+  std::vector<std::string_view> choices{"*"};
+  choices.insert(choices.end(), kinds.begin(), kinds.end());
+  std::vector<Suppression> suppressions;
+  const std::string text = plain_text(content) + "\n";
+  int number = 0;
+  const auto reject = [&](std::string_view cause) {
+    fail(Fault::setting, "suppression file {}, line {}: {}", printable(file_name), number, cause);
+  };
+  for (size_t start = 0; start < text.size(); start = text.find('\n', start) + 1) {
+    ++number;
+    std::string_view line(&text[start], text.find('\n', start) - start);
+    if (line.find('\0') != std::string_view::npos) reject("this is not text; save it as UTF-8");
+    line = trimmed(without_comment(line));
+    if (line.empty()) continue;
+    const std::string_view word = line.substr(0, line.find_first_of(blanks));
+    if (lower_case(word) == "version") {
+      if (trimmed(line.substr(word.size())) != "1")
+        reject(fmt::format("it says \"{}\", but this Plumb reads version 1", printable(line)));
+      continue;
+    }
+    const std::string_view kind = take_kind(line, choices);
+    if (kind.empty()) reject(describe_unknown_kind(word, choices));
+    if (line.size() >= 2 && line.front() == line.back() && (line[0] == '"' || line[0] == '\''))
+      line = line.substr(1, line.size() - 2);
+    if (line.empty())
+      reject(fmt::format("\"{}\" needs a function, file or library after it, or * for all", kind));
+    suppressions.push_back({number, std::string(kind), std::string(line)});
+  }
+  return suppressions;
+}
+
+std::vector<Suppression> read_suppressions(const std::string& path,
+                                           std::span<const std::string_view> kinds) {
+  const auto close = [](FILE* file) { std::fclose(file); };
+  std::string content(largest_suppression_file + 1, '\0');
+  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "re"), close);
+  if (file) content.resize(std::fread(content.data(), 1, content.size(), file.get()));
+  if (!file || std::ferror(file.get())) {
+    const int cause = errno;
+    fail(Fault::setting, "cannot read the suppression file {}: {}", printable(path),
+         std::strerror(cause));
+  }
+  if (content.size() > largest_suppression_file)
+    fail(Fault::setting, "the suppression file {} is over the limit of 1 MiB", printable(path));
+  return parse_suppressions(content, path, kinds);
+}
+
+}  // namespace plumb::audit

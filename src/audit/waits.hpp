@@ -1,0 +1,27 @@
+#pragma once
+
+#include "src/audit/call_sites.hpp"
+
+namespace plumb::audit {
+
+// What a thread's blocking call waits for.
+struct WaitDescription {
+  Subject subject;
+  Tally tally;
+  // A thread that is not in MPI might end it at any thread level, as it would a generalized
+  // request.
+  bool may_end_from_outside = false;
+  // It waits for a process of another job to turn up.
+  bool awaits_another_job = false;
+};
+
+// Of the calling thread, which is inside a wait.
+WaitDescription describe_wait(CallSites& sites);
+
+// Whether a message could come from outside the job.
+bool is_connected_to_another_job();
+
+// Of the whole process; 0 if that cannot be told.
+size_t thread_count();
+
+}  // namespace plumb::audit
