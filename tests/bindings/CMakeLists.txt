@@ -22,7 +22,9 @@ function(plumb_foreign_program name compiler)
 endfunction()
 
 set(fortran ${PLUMB_OPENMPI_FORTRAN} -fallow-argument-mismatch)
-plumb_foreign_program(fortran_header "${fortran}" checks.f90 header.f90)
+# This one also makes calls that Open MPI 4.1 lacks, so it is linked to Plumb.
+plumb_foreign_program(fortran_header "${fortran};-L${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+  checks.f90 header.f90)
 plumb_foreign_program(fortran_module "${fortran}" checks.f90 module_callbacks.f90 module.f90)
 plumb_foreign_program(fortran_f08 "${fortran}" checks.f90 f08.f90)
 plumb_foreign_program(fortran_spawn "${fortran}" checks.f90 spawn.f90)

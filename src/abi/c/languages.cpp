@@ -60,6 +60,7 @@ class ThrowingHandler final : public ErrorHandler {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 CommShape plumb_comm_shape(MPI_Comm handle) {
@@ -101,7 +102,7 @@ int plumb_create_fortran_op(AnyFunction* function, int commute, MPI_Op* op) {
 }
 
 // MPI::Op::Init calls it on the op that it has just made.
-OMPI_DECLSPEC void ompi_op_set_cxx_callback(MPI_Op op, MPI_User_function* function) {
+void ompi_op_set_cxx_callback(MPI_Op op, MPI_User_function* function) {
   enter("MPI_Op_create", __builtin_return_address(0), Kind::communicator, nullptr,
         [&] { resolve<Op>(op, "op").set_cxx_callback(function); });
 }
@@ -128,4 +129,5 @@ int plumb_get_fortran_attribute(const char* call, Kind kind, MPI_Fint owner, int
   });
 }
 }
+#pragma GCC visibility pop
 }  // namespace plumb::mpi
