@@ -1,11 +1,12 @@
 #include "device/bootstrap/pmix/pmix_bootstrap.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
-#include <map>
 
 #include "device/bootstrap/pmix_loader.hpp"
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 
 namespace plumb {
 namespace {
@@ -22,25 +23,41 @@ bool launcher_says(const char* variable) {
   return value && (std::string_view(value) == "1" || std::string_view(value) == "true");
 }
 
+// From a list such as "4,5,6". Never empty.
+std::vector<int> parse_ranks(const std::string& list, int size) {
+  std::vector<int> ranks;
+  const char* const end = list.data() + list.size();
+  for (const char* next = list.data(); next <= end; ++next) {
+    int rank = -1;
+    next = std::from_chars(next, end, rank).ptr;
+    if (rank < 0 || rank >= size || (next != end && *next != ','))
+      fail(Fault::unreachable, "the launcher gives '{}' as the ranks on a node", printable(list));
+    ranks.push_back(rank);
+  }
+  return ranks;
+}
+
 std::string own_key(std::string_view key) { return fmt::format("plumb.{}", key); }
 
 }  // namespace
 
 PmixBootstrap::PmixBootstrap(const Settings& settings) {
   const int rank = client_.rank();
-  identity_.job = make_ref<Job>(job_id_from(client_.job_name()), find_nodes());
-  const Job& job = *identity_.job;
-  const std::vector<int> neighbours = job.ranks_on(job.node_of(rank));
+  const int64_t size = client_.integer(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE).value_or(0);
+  if (size <= rank || size > INT32_MAX)
+    fail(Fault::unreachable, "the launcher gives {} as the size of the job of rank {}", size, rank);
   identity_.rank = rank;
+  const std::vector<int> neighbours = meet_neighbours(static_cast<int>(size));
+  identity_.job =
+      make_ref<Job>(job_id_from(client_.job_name()), find_nodes(static_cast<int>(size)));
   identity_.application = static_cast<int>(client_.integer(rank, PMIX_APPNUM).value_or(0));
   identity_.universe_size =
-      static_cast<int>(client_.integer(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(job.size()));
+      static_cast<int>(client_.integer(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(size));
   identity_.oversubscribed = std::ssize(neighbours) > sysconf(_SC_NPROCESSORS_ONLN) ||
                              launcher_says("OMPI_MCA_mpi_oversubscribe") ||
                              launcher_says("OMPI_MCA_mpi_yield_when_idle");
   identity_.launcher = getppid();
   identity_.parent_port = settings.text("PLUMB_PMIX_PARENT_PORT");
-  share_arena(neighbours);
 }
 
 PmixBootstrap::~PmixBootstrap() {
@@ -48,33 +65,31 @@ PmixBootstrap::~PmixBootstrap() {
   if (!active_ && std::uncaught_exceptions() == 0) client_.leave();
 }
 
-// Nodes are numbered by their first rank. Host names and process numbers may repeat in containers,
-// so only the launcher's word counts.
-std::vector<int> PmixBootstrap::find_nodes() const {
-  const int64_t size = client_.integer(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE).value_or(0);
-  if (size <= client_.rank() || size > INT32_MAX)
-    fail(Fault::unreachable, "the launcher gives {} as the size of the job of rank {}", size,
-         client_.rank());
-  std::vector<int> nodes(size);
-  if (client_.integer(PMIX_RANK_WILDCARD, PMIX_LOCAL_SIZE) == size) return nodes;
-  std::map<int64_t, int> numbers;
-  for (int rank = 0; rank < size; ++rank) {
-    const std::optional<int64_t> node = client_.integer(rank, PMIX_NODEID);
-    if (!node) fail(Fault::unreachable, "the launcher does not say where rank {} runs", rank);
-    nodes[rank] = numbers.try_emplace(*node, static_cast<int>(numbers.size())).first->second;
-  }
-  return nodes;
-}
-
-// Done at the start by all ranks, because not every launcher can fence a part of a job.
-void PmixBootstrap::share_arena(const std::vector<int>& neighbours) {
-  const bool first = neighbours.front() == identity_.rank;
-  if (first) {
+// Launchers differ in what they tell of other nodes, so the first rank of each speaks for it. Host
+// names and process numbers may repeat in containers: only the launcher knows who shares a node.
+std::vector<int> PmixBootstrap::meet_neighbours(int size) {
+  const std::string list = client_.bytes(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS).value_or("");
+  std::vector<int> neighbours = parse_ranks(list, size);
+  const int first = *std::min_element(neighbours.begin(), neighbours.end());
+  if (first == identity_.rank) {
     arena_ = create_memory_file("plumb-arena");
     publish("arena", path_for_peers(arena_));
+    publish("node", list);
+    publish("host", client_.bytes(first, PMIX_HOSTNAME).value_or(Bootstrap::host_of(first)));
   }
   fence();
-  if (!first) arena_ = open_peer_file(lookup(neighbours.front(), "arena"));
+  if (!arena_) arena_ = open_peer_file(lookup(first, "arena"));
+  return neighbours;
+}
+
+std::vector<int> PmixBootstrap::find_nodes(int size) {
+  std::vector<int> nodes(size, -1);
+  for (int first = 0, node = 0; first < size; ++first) {
+    if (nodes[first] >= 0) continue;
+    for (const int rank : parse_ranks(lookup(first, "node"), size)) nodes[rank] = node;
+    nodes[first] = node++;
+  }
+  return nodes;
 }
 
 SharedMapping PmixBootstrap::map_node_arena(size_t bytes) { return {arena_, bytes}; }
@@ -86,14 +101,15 @@ void PmixBootstrap::publish(std::string_view key, std::string_view value) {
 std::string PmixBootstrap::lookup(int rank, std::string_view key) {
   std::optional<std::string> value = client_.bytes(rank, own_key(key).c_str());
   if (!value)
-    fail(Fault::unreachable,
-         "rank {} on host {} published no {}; check that it loads Plumb's libmpi too", rank,
-         host_of(rank), key);
+    fail(Fault::unreachable, "rank {} published no {}; check that it loads Plumb's libmpi too",
+         rank, key);
   return std::move(*value);
 }
 
 std::string PmixBootstrap::host_of(int rank) {
-  return client_.bytes(rank, PMIX_HOSTNAME).value_or("(unknown)");
+  const Job& job = *identity_.job;
+  const int first = job.ranks_on(job.node_of(rank)).front();
+  return client_.bytes(first, own_key("host").c_str()).value_or("(unknown)");
 }
 
 void PmixBootstrap::abort(int status) {

@@ -28,8 +28,8 @@ class PmixBootstrap final : public Bootstrap {
   [[noreturn]] void abort(int status) override;
 
  private:
-  std::vector<int> find_nodes() const;
-  void share_arena(const std::vector<int>& neighbours);
+  std::vector<int> meet_neighbours(int size);
+  std::vector<int> find_nodes(int size);
   void refuse_under_slurm(std::string_view service) const;
 
   PmixClient client_;
