@@ -1,0 +1,94 @@
+#include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/requests.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// One half of a send-receive.
+struct Half {
+  Address address;
+  Ref<Datatype> type;
+  Buffer buffer;
+};
+
+bool send_half_at_once(const Half& out) {
+  return out.address.is_null() ||
+         device().messenger().try_send(out.address.process(), out.address.envelope(), out.buffer);
+}
+
+Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace,
+                     MPI_Status* status) {
+  Scratch copy;
+  Send send;
+  Receive receive;
+  if (!sent) {
+    if (replace) {
+      copy = Scratch(device.pool(), out.buffer.bytes());
+      out.buffer.pack(0, {copy.data(), copy.size()});
+      out.buffer = {copy.data(), copy.size()};
+    }
+    device.messenger().start(send, out.address.process(), out.address.envelope(), out.buffer);
+  }
+  if (!in.address.is_null()) {
+    device.messenger().start(receive, in.address.pattern(), in.buffer);
+    co_await receive.done;
+  }
+  if (!sent) co_await send.done;
+  if (send.failed()) reject_failed_transfer();
+  if (in.address.is_null())
+    report_null_peer(status);
+  else
+    report_receive(receive, status);
+}
+
+void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status* status) {
+  if (send_half_at_once(out)) return receive_blocking(in.address, *in.type, in.buffer, status);
+  const Waiting waiting(out.address.described(), in.address.described());
+  run_blocking(exchange_halves(device(), out, false, in, replace, status));
+}
+
+MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
+  const auto request = make_ref<TaskRequest>(&comm);
+  request->launch(
+      exchange_halves(device(), out, send_half_at_once(out), in, replace, &request->status));
+  return publish<Request>(*request);
+}
+
+Half outgoing(const void* buf, Count count, Datatype& type, int dest, int tag, Comm& comm) {
+  return {Address::to(comm, dest, tag, "sendtag"), type, type.buffer(buf, count, "sendbuf")};
+}
+
+Half incoming(void* buf, Count count, Datatype& type, int source, int tag, Comm& comm) {
+  return {Address::from(comm, source, tag, "recvtag"), type, type.buffer(buf, count, "recvbuf")};
+}
+
+}  // namespace
+
+void api::Sendrecv(const void* sendbuf, Count sendcount, Datatype& sendtype, int dest, int sendtag,
+                   void* recvbuf, Count recvcount, Datatype& recvtype, int source, int recvtag,
+                   Comm& comm, MPI_Status* status) {
+  exchange_blocking(outgoing(sendbuf, sendcount, sendtype, dest, sendtag, comm),
+                    incoming(recvbuf, recvcount, recvtype, source, recvtag, comm), false, status);
+}
+
+void api::Sendrecv_replace(void* buf, Count count, Datatype& datatype, int dest, int sendtag,
+                           int source, int recvtag, Comm& comm, MPI_Status* status) {
+  exchange_blocking(outgoing(buf, count, datatype, dest, sendtag, comm),
+                    incoming(buf, count, datatype, source, recvtag, comm), true, status);
+}
+
+void api::Isendrecv(const void* sendbuf, Count sendcount, Datatype& sendtype, int dest, int sendtag,
+                    void* recvbuf, Count recvcount, Datatype& recvtype, int source, int recvtag,
+                    Comm& comm, MPI_Request& request) {
+  request =
+      exchange_nonblocking(comm, outgoing(sendbuf, sendcount, sendtype, dest, sendtag, comm),
+                           incoming(recvbuf, recvcount, recvtype, source, recvtag, comm), false);
+}
+
+void api::Isendrecv_replace(void* buf, Count count, Datatype& datatype, int dest, int sendtag,
+                            int source, int recvtag, Comm& comm, MPI_Request& request) {
+  request = exchange_nonblocking(comm, outgoing(buf, count, datatype, dest, sendtag, comm),
+                                 incoming(buf, count, datatype, source, recvtag, comm), true);
+}
+
+}  // namespace plumb::mpi

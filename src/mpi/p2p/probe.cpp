@@ -1,0 +1,105 @@
+#include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/requests.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+class MatchedMessage final : public Object {
+ public:
+  static constexpr Kind own_kind = Kind::message;
+  using Handle = MPI_Message;
+  static Handle null_handle() { return MPI_MESSAGE_NULL; }
+
+  explicit MatchedMessage(Comm* owner = nullptr) : Object(own_kind), comm(owner) {}
+
+  Ref<Comm> comm;
+  ClaimedMessage message;
+};
+
+[[maybe_unused]] const bool no_proc_message_is_bound =
+    (library().handles.bind(MPI_MESSAGE_NO_PROC, make_ref<MatchedMessage>()), true);
+
+// Looks for a message once more after a round of progress, or until there is one.
+bool look_for(const Address& address, bool wait, MPI_Status* status) {
+  if (address.is_null()) {
+    report_null_peer(status);
+    return true;
+  }
+  const Envelope pattern = address.pattern();
+  const Message* message = nullptr;
+  const auto found = [&] { return (message = device().messenger().probe(pattern)) != nullptr; };
+  if (wait) {
+    const Waiting waiting({}, address.described());
+    device().progress().wait_until(found);
+  } else if (!found()) {
+    device().progress().advance_politely();
+    if (!found()) return false;
+  }
+  set_status(status, message->envelope().source, message->envelope().tag, message->bytes);
+  return true;
+}
+
+MPI_Message claim_found(const Address& address, Comm& comm) {
+  if (address.is_null()) return MPI_MESSAGE_NO_PROC;
+  const auto matched = make_ref<MatchedMessage>(&comm);
+  MPI_Message handle = publish(*matched);
+  matched->message = device().messenger().claim(address.pattern());
+  return handle;
+}
+
+Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message& handle) {
+  MatchedMessage& matched = resolve<MatchedMessage>(handle, "message");
+  const Buffer into = type.buffer(buf, count);
+  if (!matched.comm) {
+    handle = MPI_MESSAGE_NULL;
+    return make_ref<FinishedRequest>(MPI_PROC_NULL);
+  }
+  const Envelope& envelope = matched.message->envelope();
+  const Address address{*matched.comm, envelope.source, envelope.tag};
+  const auto request = make_ref<ReceiveRequest>(*matched.comm, address, type, into, false);
+  request->take(std::move(matched.message));
+  retire<MatchedMessage>(handle, "message");
+  return request;
+}
+
+}  // namespace
+
+void api::Probe(int source, int tag, Comm& comm, MPI_Status* status) {
+  look_for(Address::from(comm, source, tag), true, status);
+}
+
+void api::Iprobe(int source, int tag, Comm& comm, int& flag, MPI_Status* status) {
+  flag = look_for(Address::from(comm, source, tag), false, status);
+}
+
+void api::Mprobe(int source, int tag, Comm& comm, MPI_Message& message, MPI_Status* status) {
+  const Address address = Address::from(comm, source, tag);
+  look_for(address, true, status);
+  message = claim_found(address, comm);
+}
+
+void api::Improbe(int source, int tag, Comm& comm, int& flag, MPI_Message& message,
+                  MPI_Status* status) {
+  const Address address = Address::from(comm, source, tag);
+  flag = look_for(address, false, status);
+  message = flag ? claim_found(address, comm) : MPI_MESSAGE_NULL;
+}
+
+void api::Mrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message,
+                MPI_Status* status) {
+  const Ref<Request> request = receive_matched(buf, count, datatype, message);
+  device().progress().wait_until([&] { return request->is_done(); });
+  try {
+    request->report(status);
+  } catch (Failure& failure) {
+    failure.owner = Ref<Object>(request->owner());
+    throw;
+  }
+}
+
+void api::Imrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message,
+                 MPI_Request& request) {
+  request = publish(receive_matched(buf, count, datatype, message));
+}
+
+}  // namespace plumb::mpi

@@ -1,0 +1,56 @@
+#include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/requests.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+[[gnu::noinline]] void receive_and_wait(const Address& address, const Envelope& pattern,
+                                        const Buffer& into, MPI_Status* status) {
+  const Waiting waiting({}, address.described());
+  Receive receive;
+  device().messenger().start(receive, pattern, into);
+  device().progress().wait(receive.done);
+  report_receive(receive, status);
+}
+
+}  // namespace
+
+void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
+                      MPI_Status* status) {
+  if (address.is_null()) return report_null_peer(status);
+  const Ref<Datatype> kept(type);
+  const Envelope pattern = address.pattern();
+  if (address.rank != MPI_ANY_SOURCE) {
+    Device& device = current_runtime->device;
+    const ProcessId sender = address.process();
+    Arrival arrival;
+    if (device.messenger().try_receive(sender, pattern, into, arrival,
+                                       device.progress().patience()))
+      return report_arrival(arrival, into.bytes(), status);
+  }
+  receive_and_wait(address, pattern, into, status);
+}
+
+void api::Recv(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
+               MPI_Status* status) {
+  const Address address = Address::from(comm, source, tag);
+  receive_blocking(address, datatype, datatype.buffer(buf, count), status);
+}
+
+void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
+                MPI_Request& request) {
+  const Address address = Address::from(comm, source, tag);
+  const auto receive =
+      make_ref<ReceiveRequest>(comm, address, datatype, datatype.buffer(buf, count), false);
+  receive->restart();
+  request = publish<Request>(*receive);
+}
+
+void api::Recv_init(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
+                    MPI_Request& request) {
+  const Address address = Address::from(comm, source, tag);
+  request = publish<Request>(
+      *make_ref<ReceiveRequest>(comm, address, datatype, datatype.buffer(buf, count), true));
+}
+
+}  // namespace plumb::mpi

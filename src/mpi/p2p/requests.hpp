@@ -1,0 +1,90 @@
+#pragma once
+
+#include "src/mpi/datatype/datatype.hpp"
+#include "src/mpi/p2p/address.hpp"
+#include "src/mpi/request/request.hpp"
+
+namespace plumb::mpi {
+
+// Work that was over before its call returned.
+class FinishedRequest final : public Request {
+ public:
+  explicit FinishedRequest(int source = MPI_ANY_SOURCE)
+      : Request(nullptr, done_, false), source_(source) {
+    done_.set(device().scheduler());
+  }
+  void report(MPI_Status* status) override { set_status(status, source_, MPI_ANY_TAG, 0); }
+
+ private:
+  Signal done_;
+  int source_;
+};
+
+// What send and receive requests share. They keep the communicator and datatype alive.
+template <class End>
+class MessageRequest : public Request {
+ public:
+  void cancel() override { device().messenger().cancel(transfer_); }
+  bool describe_peer(bool& is_send, int& rank, int& tag) const override {
+    is_send = std::is_same_v<End, Send>;
+    rank = address_.rank;
+    tag = address_.tag;
+    return true;
+  }
+
+ protected:
+  MessageRequest(Comm& comm, const Address& address, Datatype& type, const Buffer& buffer,
+                 bool persistent)
+      : Request(&comm, transfer_.done, persistent),
+        address_(address),
+        type_(type),
+        buffer_(buffer) {}
+
+  Address address_;
+  Ref<Datatype> type_;
+  Buffer buffer_;
+  End transfer_;
+};
+
+enum class Mode : uint8_t { standard, synchronous, buffered };
+
+class SendRequest final : public MessageRequest<Send> {
+ public:
+  SendRequest(Comm& comm, const Address& address, Datatype& type, const Buffer& buffer, Mode mode,
+              bool persistent)
+      : MessageRequest(comm, address, type, buffer, persistent), mode_(mode) {}
+
+  void restart() override;
+  void report(MPI_Status* status) override;
+
+ private:
+  Mode mode_;
+};
+
+class ReceiveRequest final : public MessageRequest<Receive> {
+ public:
+  ReceiveRequest(Comm& comm, const Address& address, Datatype& type, const Buffer& buffer,
+                 bool persistent)
+      : MessageRequest(comm, address, type, buffer, persistent) {}
+
+  void restart() override {
+    if (address_.is_null()) return transfer_.done.set(device().scheduler());
+    device().messenger().start(transfer_, address_.pattern(), buffer_);
+  }
+  void take(ClaimedMessage message) {
+    device().messenger().start(transfer_, std::move(message), buffer_);
+  }
+  void report(MPI_Status* status) override {
+    if (address_.is_null()) return report_null_peer(status);
+    report_receive(transfer_, status);
+  }
+};
+
+// Copies the data, against the attached buffer's allowance, and sends it in the background.
+void send_buffered(const Address& address, const Buffer& data);
+
+// Blocking. `type` is kept alive, in case another thread frees it meanwhile.
+void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
+                      MPI_Status* status);
+
+}  // namespace plumb::mpi

@@ -1,0 +1,126 @@
+#include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/requests.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+SendMode device_mode(Mode mode) {
+  return mode == Mode::synchronous ? SendMode::synchronous : SendMode::standard;
+}
+
+// Ends a send that needs no request, if it is one.
+inline bool send_at_once(const Address& address, const Buffer& data, Mode mode) {
+  if (address.is_null()) return true;
+  if (mode == Mode::buffered) send_buffered(address, data);
+  return mode == Mode::buffered ||
+         (mode == Mode::standard && current_runtime->device.messenger().try_send(
+                                        address.process(), address.envelope(), data));
+}
+
+[[gnu::noinline]] void send_and_wait(const Address& address, Datatype& type, const Buffer& data,
+                                     Mode mode) {
+  const Ref<Datatype> kept(type);
+  const Waiting waiting(address.described(), {});
+  Send send;
+  device().messenger().start(send, address.process(), address.envelope(), data, device_mode(mode));
+  device().progress().wait(send.done);
+  if (send.failed()) reject_failed_transfer();
+}
+
+inline void send_blocking(const void* buf, Count count, Datatype& type, int dest, int tag,
+                          Comm& comm, Mode mode) {
+  const Address address = Address::to(comm, dest, tag);
+  const Buffer data = type.buffer(buf, count);
+  if (!send_at_once(address, data, mode)) send_and_wait(address, type, data, mode);
+}
+
+MPI_Request send_nonblocking(const void* buf, Count count, Datatype& type, int dest, int tag,
+                             Comm& comm, Mode mode) {
+  const Address address = Address::to(comm, dest, tag);
+  const Buffer data = type.buffer(buf, count);
+  if (send_at_once(address, data, mode)) return publish<Request>(*make_ref<FinishedRequest>());
+  const auto request = make_ref<SendRequest>(comm, address, type, data, mode, false);
+  request->restart();
+  return publish<Request>(*request);
+}
+
+MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,
+                            Comm& comm, Mode mode) {
+  return publish<Request>(*make_ref<SendRequest>(comm, Address::to(comm, dest, tag), type,
+                                                 type.buffer(buf, count), mode, true));
+}
+
+}  // namespace
+
+void SendRequest::restart() {
+  if (address_.is_null() || mode_ == Mode::buffered) {
+    send_at_once(address_, buffer_, mode_);
+    return transfer_.done.set(device().scheduler());
+  }
+  device().messenger().start(transfer_, address_.process(), address_.envelope(), buffer_,
+                             device_mode(mode_));
+}
+
+void SendRequest::report(MPI_Status* status) {
+  set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, transfer_.cancelled());
+  if (transfer_.failed()) reject_failed_transfer();
+}
+
+void api::Send(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm) {
+  send_blocking(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+void api::Isend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
+                MPI_Request& request) {
+  request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+void api::Send_init(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
+                    MPI_Request& request) {
+  request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+// A ready send may always be a standard one.
+void api::Rsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm) {
+  send_blocking(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+void api::Irsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
+                 MPI_Request& request) {
+  request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+void api::Rsend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
+                     Comm& comm, MPI_Request& request) {
+  request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::standard);
+}
+
+void api::Ssend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm) {
+  send_blocking(buf, count, datatype, dest, tag, comm, Mode::synchronous);
+}
+
+void api::Issend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
+                 MPI_Request& request) {
+  request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::synchronous);
+}
+
+void api::Ssend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
+                     Comm& comm, MPI_Request& request) {
+  request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::synchronous);
+}
+
+void api::Bsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm) {
+  send_blocking(buf, count, datatype, dest, tag, comm, Mode::buffered);
+}
+
+void api::Ibsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
+                 MPI_Request& request) {
+  request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::buffered);
+}
+
+void api::Bsend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
+                     Comm& comm, MPI_Request& request) {
+  request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::buffered);
+}
+
+}  // namespace plumb::mpi
