@@ -19,7 +19,7 @@ PUBLIC = {
 
 def symbols(library, which="--defined-only"):
     """Maps each dynamic symbol to its type and size."""
-    listing = run("nm", "--dynamic", "--portability", which, library)
+    listing = run("nm", "--dynamic", "--extern-only", "--portability", which, library)
     assert listing.returncode == 0, listing.stderr
     rows = [line.split() for line in listing.stdout.splitlines()]
     return {row[0]: (row[1], int(row[3], 16) if len(row) > 3 else 0) for row in rows}

@@ -54,6 +54,8 @@ void fortran_no_conversion(void*, MPI_Fint*, MPI_Fint*, void*, MPI_Offset*, MPI_
   *ierror = MPI_ERR_CONVERSION;
 }
 PLUMB_FORTRAN_PROCEDURE(fortran_no_conversion, mpi_conversion_fn_null, MPI_CONVERSION_FN_NULL)
+OMPI_DECLSPEC decltype(fortran_no_conversion) mpi_conversion_fn_null_f
+    __attribute__((alias("fortran_no_conversion")));
 
 void fortran_wtime(double* seconds) { *seconds = PMPI_Wtime(); }
 PLUMB_FORTRAN_PROCEDURE(fortran_wtime, mpi_wtime_f90, MPI_WTIME_F90)
