@@ -212,7 +212,7 @@ void api::Type_dup(Datatype& oldtype, MPI_Datatype& newtype) {
   contents.types.emplace_back(oldtype);
   const auto duplicate = make_ref<Datatype>(oldtype, std::move(contents));
   newtype = MPI_DATATYPE_NULL;
-  oldtype.attributes().copy_to(oldtype, duplicate->attributes());
+  copy_attributes(oldtype, *duplicate);
   newtype = publish(duplicate);
 }
 

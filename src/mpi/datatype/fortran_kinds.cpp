@@ -37,7 +37,7 @@ class KindTypes final : Extension {
     Borrowed handle;
   };
 
-  void finish_work() override { made_.clear(); }
+  void stop() override { made_.clear(); }
 
   std::list<Made> made_;
 };
