@@ -75,10 +75,17 @@ Pattern Pattern::repeated(size_t count, int64_t stride) const {
   repeat->depth = depth() + 1;
   repeat->low = checked_sum(low(), std::min<int64_t>(reach, 0));
   repeat->high = checked_sum(high(), std::max<int64_t>(reach, 0));
+  const PatternShape shape = shape_of(*this);
+  repeat->shape = {shape.runs * count, shape.is_ascending && stride >= high() - low()};
   repeat->child = *this;
   repeat->count = count;
   repeat->stride = stride;
   return {repeat, static_cast<size_t>(total)};
+}
+
+PatternShape shape_of(const Pattern& pattern) {
+  if (pattern.node()) return static_cast<const ShapedNode*>(pattern.node())->shape;
+  return {.runs = pattern.size() == 0 ? 0U : 1U};
 }
 
 void PatternList::append(Pattern part) {
@@ -118,6 +125,9 @@ Pattern PatternList::finish() && {
   list->ends.reserve(parts_.size());
   int64_t size = 0;
   for (const Pattern& part : parts_) {
+    const PatternShape shape = shape_of(part);
+    list->shape.runs += shape.runs;
+    list->shape.is_ascending &= shape.is_ascending && part.low() >= list->high;
     list->depth = std::max(list->depth, part.depth() + 1);
     list->low = std::min(list->low, part.low());
     list->high = std::max(list->high, part.high());

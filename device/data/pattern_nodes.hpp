@@ -1,17 +1,21 @@
 #pragma once
 
-#include "device/data/pattern.hpp"
+#include "device/data/pattern_shape.hpp"
 
 // The inside of a pattern, for this folder alone. No child is empty.
 namespace plumb {
 
-struct RepeatNode : Pattern::Node {
+struct ShapedNode : Pattern::Node {
+  PatternShape shape;
+};
+
+struct RepeatNode : ShapedNode {
   Pattern child;
   size_t count = 0;
   int64_t stride = 0;
 };
 
-struct ListNode : Pattern::Node {
+struct ListNode : ShapedNode {
   std::vector<Pattern> parts;
   // Where each part ends in the packed stream.
   std::vector<size_t> ends;

@@ -1,0 +1,106 @@
+#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/file/api.hpp"
+#include "src/mpi/group/group.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// Collective. Rank 0 makes the change, once every rank's earlier accesses are over.
+void change_size(File& file, MPI_Offset size, void (PosixFile::*change)(int64_t) const) {
+  file.finish_accesses();
+  Agreement ready;
+  ready.require_same(size, "size");
+  ready.attempt([&] {
+    if (size < 0) raise(MPI_ERR_ARG, "size is {}, which is negative", size);
+    file.require(Direction::write);
+    file.require_random_access();
+  });
+  ready.reach(file.geometry());
+  Agreement changed;
+  if (file.geometry().rank() == 0) changed.attempt([&] { (file.storage.*change)(size); });
+  changed.reach(file.geometry());
+}
+
+Ref<ErrorHandler>& handler_of(File* file) {
+  return file ? file->handler : default_file_error_handler();
+}
+
+}  // namespace
+
+void api::File_open(Comm& comm, const char* filename, int amode, Info* info, MPI_File& fh) {
+  fh = MPI_FILE_NULL;
+  fh = publish(make_ref<File>(comm, filename, amode, info));
+}
+
+void api::File_close(MPI_File& fh) {
+  const Ref<File> file = resolve<File>(fh, "fh");
+  Agreement outcome;
+  outcome.attempt([&] { file->close(); });
+  retire<File>(fh, "fh");
+  try {
+    outcome.throw_own_failure();
+  } catch (Failure& failure) {
+    failure.owner = file;
+    throw;
+  }
+}
+
+void api::File_delete(std::string_view filename, Info* /*info*/) {
+  PosixFile::remove(path_of(filename));
+}
+
+void api::File_set_size(File& fh, MPI_Offset size) { change_size(fh, size, &PosixFile::resize); }
+
+void api::File_preallocate(File& fh, MPI_Offset size) {
+  change_size(fh, size, &PosixFile::preallocate);
+}
+
+void api::File_get_size(File& fh, MPI_Offset& size) { size = fh.storage.size(); }
+
+void api::File_get_group(File& fh, MPI_Group& group) {
+  group = publish(make_ref<Group>(Ref<const ConnectionTable>(fh.geometry().members())));
+}
+
+void api::File_get_amode(File& fh, int& amode) { amode = fh.mode(); }
+
+void api::File_set_info(File& fh, Info* info) { fh.hints.apply(info, fh.geometry().size()); }
+
+void api::File_get_info(File& fh, MPI_Info& info_used) {
+  const Ref<Info> info = fh.hints.to_info();
+  if (fh.name().size() < MPI_MAX_INFO_VAL) info->set("filename", fh.name());
+  info_used = publish(info);
+}
+
+void api::File_set_atomicity(File& fh, int flag) {
+  fh.finish_accesses();
+  Agreement agreement;
+  agreement.require_same(flag != 0 ? 1 : 0, "flag");
+  agreement.reach(fh.geometry());
+  fh.is_atomic = flag != 0;
+}
+
+void api::File_get_atomicity(File& fh, int& flag) { flag = fh.is_atomic ? 1 : 0; }
+
+void api::File_sync(File& fh) {
+  fh.finish_accesses();
+  Agreement agreement;
+  if ((fh.mode() & MPI_MODE_RDONLY) == 0) agreement.attempt([&] { fh.storage.sync(); });
+  agreement.reach(fh.geometry());
+}
+
+void api::File_create_errhandler(MPI_File_errhandler_function* function,
+                                 MPI_Errhandler& errhandler) {
+  errhandler = create_error_handler(Kind::file, function);
+}
+
+void api::File_set_errhandler(File* file, ErrorHandler& errhandler) {
+  handler_of(file) = suitable_error_handler(errhandler, Kind::file);
+}
+
+void api::File_get_errhandler(File* file, MPI_Errhandler& errhandler) {
+  errhandler = publish(handler_of(file));
+}
+
+void api::File_call_errhandler(File* /*fh*/, int errorcode) { call_error_handler(errorcode); }
+
+}  // namespace plumb::mpi

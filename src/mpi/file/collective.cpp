@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "device/collective/collectives.hpp"
+#include "device/data/layout_codec.hpp"
+#include "src/mpi/file/two_phase.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// Runs this long are moved faster by their own rank than through another.
+constexpr size_t long_run_bytes = 256 << 10;
+
+// Cuts a read to what the file holds, where the view makes that a prefix.
+void stop_at_end_of_file(Access& access) {
+  Stretch& stretch = access.stretch;
+  stretch.bytes =
+      access.view->tiling().offset_at(access.file->storage.size(), stretch) - stretch.offset;
+  access.data.buffer = access.data.buffer.slice(0, stretch.bytes);
+}
+
+// Fills in the rank's own part of its claim.
+void stake(Access& access, Claim& claim, std::vector<std::byte>& description) {
+  const Tiling& tiling = access.view->tiling();
+  if (access.file->is_atomic || !access.view->representation().is_native() ||
+      !tiling.is_ascending(access.stretch)) {
+    claim.can_aggregate = 0;
+    return;
+  }
+  if (access.direction == Direction::read) stop_at_end_of_file(access);
+  if (access.stretch.bytes == 0) return;
+  encode_layout(tiling.tile(), description);
+  claim.stretch = access.stretch;
+  claim.range = tiling.range_of(access.stretch);
+  claim.displacement = tiling.displacement();
+  claim.description_bytes = description.size();
+  claim.run_bytes = tiling.run_bytes();
+}
+
+bool is_worth_aggregating(const std::vector<Claim>& claims) {
+  std::vector<std::pair<int64_t, int64_t>> ranges;
+  bool has_short_runs = false;
+  for (const Claim& claim : claims) {
+    if (claim.can_aggregate == 0) return false;
+    if (claim.stretch.bytes == 0) continue;
+    ranges.emplace_back(claim.range.start, claim.range.end);
+    has_short_runs |= claim.range.bytes() > claim.stretch.bytes && claim.run_bytes < long_run_bytes;
+  }
+  if (ranges.empty() || claims[0].aggregation == Aggregation::never) return false;
+  if (claims[0].aggregation == Aggregation::always) return true;
+  if (!has_short_runs) return false;
+  std::sort(ranges.begin(), ranges.end());
+  for (size_t index = 1; index < ranges.size(); ++index)
+    if (ranges[index].first < ranges[index - 1].second) return true;
+  return false;
+}
+
+}  // namespace
+
+Task access_collectively(Access access, Agreement checks, Operation::Form form, size_t& moved) {
+  File& file = *access.file;
+  const File::Busy busy(file);
+  Operation operation(file.geometry(), form);
+  const Team team(operation);
+
+  Claim claim;
+  claim.buffer_bytes = file.hints.buffer_bytes;
+  claim.aggregators = file.hints.aggregators;
+  claim.aggregation = access.direction == Direction::read ? file.hints.reads : file.hints.writes;
+  claim.can_aggregate = team.size() > 1 ? 1 : 0;
+  std::vector<std::byte> description;
+  if (access.stretch.bytes != 0 && team.size() > 1)
+    checks.attempt([&] { stake(access, claim, description); });
+  std::vector<Claim> claims(team.size());
+  co_await all_gather(team, Buffer::of(claim), Buffer(claims.data(), claims.size() * sizeof claim));
+
+  if (is_worth_aggregating(claims)) {
+    access.stretch = claim.stretch;
+    co_await aggregate(team, access, claims, description);
+    operation.check();
+    moved = access.stretch.bytes;
+  } else {
+    checks.attempt([&] { moved = access_independently(access); });
+  }
+  checks.throw_own_failure();
+}
+
+}  // namespace plumb::mpi

@@ -1,0 +1,122 @@
+#include "src/mpi/file/file.hpp"
+
+#include <fcntl.h>
+
+#include <bit>
+
+#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+void check_access_mode(int mode) {
+  constexpr int directions = MPI_MODE_RDONLY | MPI_MODE_WRONLY | MPI_MODE_RDWR;
+  constexpr int known = directions | MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE |
+                        MPI_MODE_UNIQUE_OPEN | MPI_MODE_APPEND | MPI_MODE_SEQUENTIAL;
+  if ((mode & ~known) != 0) raise(MPI_ERR_AMODE, "amode is {}, which has unknown bits", mode);
+  if (!std::has_single_bit(static_cast<unsigned>(mode & directions)))
+    raise(MPI_ERR_AMODE, "amode must have exactly one of MPI_MODE_RDONLY, _WRONLY and _RDWR");
+  if ((mode & MPI_MODE_RDONLY) != 0 && (mode & (MPI_MODE_CREATE | MPI_MODE_EXCL)) != 0)
+    raise(MPI_ERR_AMODE, "amode has MPI_MODE_RDONLY with MPI_MODE_CREATE or MPI_MODE_EXCL");
+  if ((mode & MPI_MODE_RDWR) != 0 && (mode & MPI_MODE_SEQUENTIAL) != 0)
+    raise(MPI_ERR_AMODE, "amode has MPI_MODE_RDWR with MPI_MODE_SEQUENTIAL");
+}
+
+int open_flags(int mode, bool is_first) {
+  int flags = O_RDWR;
+  if ((mode & MPI_MODE_RDONLY) != 0) flags = O_RDONLY;
+  if ((mode & MPI_MODE_WRONLY) != 0) flags = O_WRONLY;
+  if ((mode & MPI_MODE_CREATE) == 0) return flags;
+  return flags | O_CREAT | (is_first && (mode & MPI_MODE_EXCL) != 0 ? O_EXCL : 0);
+}
+
+}  // namespace
+
+File::File(Comm& parent, const char* filename, int mode, const Info* info)
+    : Object(own_kind), handler(default_file_error_handler()), mode_(mode) {
+  if (parent.sides()) raise(MPI_ERR_COMM, "comm is an intercommunicator");
+  comm_ = private_duplicate(parent);
+  Agreement agreement;
+  agreement.require_same(mode, "amode");
+  agreement.attempt([&] {
+    if (!filename) raise(MPI_ERR_ARG, "filename is a null pointer");
+    if (*filename == '\0') raise(MPI_ERR_BAD_FILE, "filename is empty");
+    check_access_mode(mode);
+    hints = FileHints::defaults(geometry());
+    hints.apply(info, geometry().size());
+    Datatype& byte = resolve<Datatype>(MPI_BYTE, "etype");
+    view = make_ref<FileView>(0, byte, byte, Representation::find("native"));
+  });
+  agreement.reach(geometry());
+  open_on_all_ranks(filename);
+  shared_pointer_.emplace(geometry(), individual_pointer, hints.pointer_in_memory);
+}
+
+// Rank 0 goes first, so that it alone decides whether the file is new.
+void File::open_on_all_ranks(const char* filename) {
+  for (const bool first : {true, false}) {
+    Agreement agreement;
+    agreement.attempt([&] {
+      if (first != (geometry().rank() == 0)) return;
+      storage.open(path_of(filename), open_flags(mode_, first), hints.permissions);
+      if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
+      if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
+    });
+    agreement.reach(geometry());
+  }
+}
+
+void File::close() {
+  finish_accesses();
+  try {
+    Agreement closed;
+    closed.attempt([&] { storage.close(); });
+    closed.reach(geometry());
+    if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) {
+      Agreement deleted;
+      if (!doomed_path_.empty())
+        deleted.attempt([&] { PosixFile::remove(std::exchange(doomed_path_, {})); });
+      deleted.reach(geometry());
+    }
+  } catch (...) {
+    release();
+    throw;
+  }
+  release();
+}
+
+// The descriptor closes with the object.
+void File::abandon() { release(); }
+
+void File::release() {
+  shared_pointer_.reset();
+  comm_ = nullptr;
+  if (!doomed_path_.empty()) ::unlink(std::exchange(doomed_path_, {}).c_str());
+}
+
+void File::finish_accesses() {
+  device().progress().wait_until([&] { return in_flight_ == 0; });
+}
+
+void File::require(Direction direction) const {
+  if (direction == Direction::write && (mode_ & MPI_MODE_RDONLY) != 0)
+    raise(MPI_ERR_READ_ONLY, "the file was opened with MPI_MODE_RDONLY");
+  if (direction == Direction::read && (mode_ & MPI_MODE_WRONLY) != 0)
+    raise(MPI_ERR_ACCESS, "the file was opened with MPI_MODE_WRONLY");
+}
+
+void File::require_random_access() const {
+  if ((mode_ & MPI_MODE_SEQUENTIAL) != 0)
+    raise(
+        MPI_ERR_UNSUPPORTED_OPERATION,
+        "the file was opened with MPI_MODE_SEQUENTIAL, which allows only shared-pointer accesses");
+}
+
+std::string path_of(std::string_view filename) {
+  for (const std::string_view prefix : {"ufs:", "nfs:", "lustre:", "gpfs:", "xfs:", "panfs:"})
+    if (filename.starts_with(prefix)) return std::string(filename.substr(prefix.size()));
+  return std::string(filename);
+}
+
+}  // namespace plumb::mpi

@@ -1,0 +1,74 @@
+#include "src/mpi/file/hints.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+// By Aggregation.
+constexpr std::string_view aggregation_words[] = {"automatic", "enable", "disable"};
+
+std::optional<int64_t> number_hint(const Info& info, std::string_view key, int64_t least,
+                                   int base = 10) {
+  const std::string_view text = info.get(key).value_or("");
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+  if (error != std::errc() || end != text.end() || value < least) return std::nullopt;
+  return value;
+}
+
+void apply_aggregation_hint(const Info& info, std::string_view key, Aggregation& mode) {
+  if (info.get("collective_buffering") == "true") mode = Aggregation::automatic;
+  if (info.get("collective_buffering") == "false") mode = Aggregation::never;
+  for (size_t index = 0; index < std::size(aggregation_words); ++index)
+    if (info.get(key) == aggregation_words[index]) mode = static_cast<Aggregation>(index);
+}
+
+int64_t count_nodes(const View& view) {
+  std::vector<uint64_t> nodes;
+  for (int rank = 0; rank < view.size(); ++rank) {
+    const uint64_t node = view.services().directory.node_of(view.members()[rank]);
+    if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
+  }
+  std::sort(nodes.begin(), nodes.end());
+  return std::unique(nodes.begin(), nodes.end()) - nodes.begin();
+}
+
+}  // namespace
+
+FileHints FileHints::defaults(const View& view) {
+  constexpr int64_t aggregators_per_node = 8;
+  int64_t aggregators = runtime().settings.integer("PLUMB_IO_AGGREGATORS");
+  if (aggregators == 0) aggregators = aggregators_per_node * count_nodes(view);
+  return {.buffer_bytes = runtime().settings.integer("PLUMB_IO_BUFFER_BYTES"),
+          .aggregators = static_cast<int>(std::min<int64_t>(aggregators, view.size()))};
+}
+
+void FileHints::apply(const Info* info, int ranks) {
+  if (!info) return;
+  if (const auto bytes = number_hint(*info, "cb_buffer_size", 1))
+    buffer_bytes = std::min<int64_t>(*bytes, 1 << 30);
+  if (const auto count = number_hint(*info, "cb_nodes", 1))
+    aggregators = static_cast<int>(std::min<int64_t>(*count, ranks));
+  if (const auto bits = number_hint(*info, "file_perm", 0, 8); bits && *bits <= 0777)
+    permissions = static_cast<int>(*bits);
+  if (info->get("plumb_shared_pointer") == "messages") pointer_in_memory = false;
+  apply_aggregation_hint(*info, "romio_cb_write", writes);
+  apply_aggregation_hint(*info, "romio_cb_read", reads);
+}
+
+Ref<Info> FileHints::to_info() const {
+  auto info = make_ref<Info>();
+  const bool buffers = writes != Aggregation::never || reads != Aggregation::never;
+  info->set("collective_buffering", buffers ? "true" : "false");
+  info->set("cb_buffer_size", std::to_string(buffer_bytes));
+  info->set("cb_nodes", std::to_string(aggregators));
+  info->set("romio_cb_write", aggregation_words[static_cast<size_t>(writes)]);
+  info->set("romio_cb_read", aggregation_words[static_cast<size_t>(reads)]);
+  return info;
+}
+
+}  // namespace plumb::mpi

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "device/collective/view.hpp"
+#include "src/mpi/info/info.hpp"
+
+namespace plumb::mpi {
+
+// When a collective access goes through aggregators.
+enum class Aggregation : int32_t { automatic, always, never };
+
+// The hints in force on a file. An unknown key or a bad value is ignored, as the standard asks.
+struct FileHints {
+  // The settings' values, for a file that these ranks open.
+  static FileHints defaults(const View& view);
+  void apply(const Info* info, int ranks);
+  Ref<Info> to_info() const;
+
+  int64_t buffer_bytes = 0;
+  int aggregators = 1;
+  Aggregation writes = Aggregation::automatic;
+  Aggregation reads = Aggregation::automatic;
+  // These count only when the file is opened.
+  int permissions = 0666;
+  bool pointer_in_memory = true;
+};
+
+}  // namespace plumb::mpi
