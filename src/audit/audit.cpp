@@ -5,6 +5,7 @@
 #include "device/core/error.hpp"
 #include "src/audit/hangs.hpp"
 #include "src/audit/leaks.hpp"
+#include "src/audit/mismatches.hpp"
 #include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
@@ -21,6 +22,7 @@ class Audit final : mpi::Extension {
   struct Parts {
     std::optional<CallSites> sites;
     std::optional<LeakTracker> leaks;
+    std::optional<MismatchCheck> check;
     std::optional<HangWatch> hangs;
   };
 
@@ -30,14 +32,18 @@ class Audit final : mpi::Extension {
     const bool leaks =
         settings.text("PLUMB_LEAKS") != "off" || !settings.text("PLUMB_LEAKS_JSON").empty();
     const bool hangs = settings.integer("PLUMB_HANG_SECONDS") != 0;
-    if (!leaks && !hangs) return;
+    const bool check = settings.flag("PLUMB_CHECK");
+    if (!leaks && !check && !hangs) return;
     CallSites& sites = parts_.sites.emplace();
     if (leaks) parts_.leaks.emplace(device, sites);
+    if (check) parts_.check.emplace(device, sites);
+    // Last, so that it hears of a collective before the check waits in it.
     if (hangs) parts_.hangs.emplace(device, sites);
   }
 
   void note_held() override {
     if (parts_.leaks) parts_.leaks->note_held();
+    if (parts_.check) parts_.check->finalize();
   }
 
   void report() override {
@@ -47,6 +53,7 @@ class Audit final : mpi::Extension {
   }
 
   void stop() override {
+    parts_.check.reset();
     parts_.leaks.reset();
     parts_.sites.reset();
   }

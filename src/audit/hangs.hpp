@@ -43,6 +43,7 @@ class HangWatch final : StallObserver {
   bool is_one_node_;
   HangCollector collector_;
   DeadlockProof proof_;
+  CollectiveWitness witness_;
 
   std::map<pthread_t, ThreadWait> waits_;
   Board::Calm calm_;

@@ -8,11 +8,19 @@
 #include "src/audit/communicators.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/wording.hpp"
+#include "src/mpi/base/entry.hpp"
 #include "src/mpi/request/request.hpp"
 #include "src/mpi/request/waiting.hpp"
 
 namespace plumb::audit {
 namespace {
+
+// The communicator may have been freed since, so it is only ever compared.
+struct LatestCollective {
+  const char* call;
+  const mpi::Comm* comm;
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local LatestCollective latest_collective{};
 
 // The unfinished parts of one call. Peers are ranks of the job.
 struct Awaited {
@@ -40,21 +48,6 @@ struct Awaited {
     if (owner) objects.insert(owner);
     may_end_from_outside |=
         !owner || owner->kind() == mpi::Kind::file || owner == mpi::runtime().self.get();
-  }
-
-  // A collective that is stuck has nearly always posted a receive.
-  void add_communicators_of_collectives() {
-    std::vector<ContextId> contexts;
-    mpi::device().messenger().matcher().receives().for_each([&](const Filed& receive) {
-      const Channel channel = receive.key.context.channel();
-      if (channel == Channel::collective || channel == Channel::creation)
-        contexts.push_back(receive.key.context.on(Channel::user));
-    });
-    for (const mpi::Comm* comm : usable_communicators())
-      if (std::count(contexts.begin(), contexts.end(),
-                     comm->geometry().context().on(Channel::user)))
-        objects.insert(comm);
-    if (objects.size() > 1) objects.clear();
   }
 
   std::string text() const {
@@ -88,11 +81,13 @@ struct Awaited {
   bool may_end_from_outside = false;
 };
 
-Awaited find_awaited(std::string_view call) {
+Awaited find_awaited(const char* call) {
   Awaited awaited;
   const mpi::Waiting* waiting = mpi::Waiting::current();
   if (!waiting) {
-    if (!call.ends_with("inalize")) awaited.add_communicators_of_collectives();
+    for (const mpi::Comm* comm : usable_communicators())
+      if (latest_collective.call == call && latest_collective.comm == comm)
+        awaited.objects.insert(comm);
     return awaited;
   }
   for (const mpi::Waiting::Peer* peer : {&waiting->send, &waiting->receive})
@@ -114,10 +109,18 @@ bool has_foreign_member(const ConnectionTable& table) {
 
 }  // namespace
 
+void CollectiveWitness::called(const mpi::Plan& plan, Operation::Form form) {
+  constructing(plan.comm(), form);
+}
+
+void CollectiveWitness::constructing(mpi::Comm& parent, Operation::Form /*form*/) {
+  if (const mpi::Entry* entry = mpi::Entry::current()) latest_collective = {entry->name, &parent};
+}
+
 WaitDescription describe_wait(CallSites& sites) {
   const CallSites::Id site = sites.current();
   const std::string call = sites.call(site);
-  const Awaited awaited = find_awaited(call);
+  const Awaited awaited = find_awaited(sites.call(site));
   const char* kind = awaited.sends + awaited.others == 0      ? hang_kind::receive
                      : awaited.receives + awaited.others == 0 ? hang_kind::send
                                                               : hang_kind::wait;

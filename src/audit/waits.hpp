@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/audit/call_sites.hpp"
+#include "src/mpi/coll/observer.hpp"
 
 namespace plumb::audit {
 
@@ -13,6 +14,17 @@ struct WaitDescription {
   bool may_end_from_outside = false;
   // It waits for a process of another job to turn up.
   bool awaits_another_job = false;
+};
+
+// While it exists, `describe_wait` can name the communicator of a blocking collective.
+class CollectiveWitness final : mpi::CollectiveObserver {
+ public:
+  CollectiveWitness() { attach(); }
+  ~CollectiveWitness() { detach(); }
+
+ private:
+  void called(const mpi::Plan& plan, Operation::Form form) override;
+  void constructing(mpi::Comm& parent, Operation::Form form);
 };
 
 // Of the calling thread, which is inside a wait.

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <list>
+
+#include "src/audit/call_sites.hpp"
+#include "src/audit/claim.hpp"
+#include "src/mpi/coll/observer.hpp"
+
+namespace plumb::audit {
+
+// Has the ranks compare each collective call before it moves any data, and ends the job where they
+// disagree. A nonblocking call still returns at once; its operation starts after the comparison.
+class MismatchCheck final : mpi::CollectiveObserver {
+ public:
+  MismatchCheck(Device& device, CallSites& sites);
+  ~MismatchCheck();
+
+  // Finalize is the last collective on the world.
+  void finalize();
+
+ private:
+  struct Comparison {
+    Comparison(mpi::Comm& on, Claim own, CallSites::Id from, const mpi::Plan* of);
+
+    Ref<mpi::Comm> comm;
+    Claim claim;
+    CallSites::Id site;
+    const mpi::Plan* plan;
+    Operation operation;
+    Signal agreed;
+    Task task;
+  };
+
+  void called(const mpi::Plan& plan, Operation::Form form) override;
+  Task admission(const mpi::Plan& plan);
+  void constructing(mpi::Comm& parent, Operation::Form form);
+
+  void begin(mpi::Comm& comm, Claim claim, Operation::Form form, const mpi::Plan* plan);
+  Task compare(Comparison& comparison);
+  Task diagnose(Comparison& comparison, Claim::Dispute dispute);
+
+  Device& device_;
+  CallSites& sites_;
+  // Those of nonblocking calls, oldest first.
+  std::list<Comparison> under_way_;
+};
+
+}  // namespace plumb::audit
