@@ -1,4 +1,20 @@
 plumb_sources(sources src/tools/plumbrun)
 add_executable(plumbrun ${sources})
 target_link_libraries(plumbrun PRIVATE plumb_bootstrap)
-target_compile_definitions(plumbrun PRIVATE PLUMB_VERSION="${PROJECT_VERSION}")
+
+# It is loaded into every process of a job, so it links nothing and is never instrumented.
+add_library(plumb_redirect MODULE redirect/redirect.cpp)
+target_include_directories(plumb_redirect PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(plumb_redirect PRIVATE -ffreestanding -fno-builtin -fno-exceptions
+  -fno-stack-protector -fno-sanitize=all)
+target_link_options(plumb_redirect PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,defs)
+add_dependencies(plumbrun plumb_redirect)
+
+# CLI11 is slow to compile, so the one file that uses it is a unit of its own.
+plumb_tree_sources(sources src/tools/plumb)
+add_executable(plumb ${sources})
+target_link_libraries(plumb PRIVATE plumb_device plumb_bindings)
+set_source_files_properties(${PROJECT_BINARY_DIR}/unity/src_tools_plumb_main.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+plumb_add_subdirectories(*)

@@ -9,3 +9,6 @@
  "Which of plumbrun's jobs this process belongs to."},
 {"PLUMB_RANK", Setting::integer, Setting::internal, "0", "0..2147483647",
  "This process's rank in that job."},
+{"PLUMB_CC", Setting::text, Setting::local, "cc", "", "The compiler that plumbcc runs."},
+{"PLUMB_CXX", Setting::text, Setting::local, "c++", "", "The compiler that plumbcxx runs."},
+{"PLUMB_FC", Setting::text, Setting::local, "gfortran", "", "The compiler that plumbfort runs."},

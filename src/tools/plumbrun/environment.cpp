@@ -47,7 +47,9 @@ void Environment::prepend(std::string_view name, std::string_view item) {
 }
 
 void put_plumb_in_front(Environment& environment) {
-  environment.prepend("LD_LIBRARY_PATH", library_folder());
+  const std::string folder = library_folder();
+  environment.prepend("LD_LIBRARY_PATH", folder);
+  environment.prepend("LD_AUDIT", folder + "/libplumb_redirect.so");
 }
 
 }  // namespace plumb::launch

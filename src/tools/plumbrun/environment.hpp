@@ -29,6 +29,11 @@ class Environment {
   std::vector<std::string> assignments_;
 };
 
+// Asks Open MPI for a component that does not exist. Should a rank load it after all, because it is
+// linked statically for one, it then stops and prints this, instead of running as a job of its own.
+constexpr std::string_view trap_variable = "OMPI_MCA_pml";
+constexpr std::string_view trap_value = "plumbrun_started_a_program_that_did_not_load_Plumb";
+
 // Makes programs that are linked to Open MPI load Plumb's libraries.
 void put_plumb_in_front(Environment& environment);
 

@@ -28,6 +28,7 @@ std::string find_mpirun(const Settings& settings, std::string_view path) {
 void hand_over_to_mpirun(const Options& options, const Settings& settings) {
   Environment own;
   for (const char* name : {"PLUMB_CONTROL", "PLUMB_JOB", "PLUMB_RANK"}) own.unset(name);
+  if (own.get(trap_variable) == trap_value) own.unset(trap_variable);
   const std::string mpirun = find_mpirun(settings, own.get("PATH"));
   std::vector<std::string> words{mpirun, "--allow-run-as-root", "--oversubscribe"};
 

@@ -7,6 +7,7 @@
 #include "device/core/error.hpp"
 #include "src/tools/plumbrun/handover.hpp"
 #include "src/tools/plumbrun/supervisor.hpp"
+#include "version.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -55,7 +56,7 @@ int relay_signals_until_end(pid_t supervisor, const sigset_t& signals) {
 int launch(std::span<char* const> words) {
   const Options options = parse_options(words);
   if (options.help || options.version) {
-    fmt::print("{}", options.help ? usage() : "plumbrun (Plumb) " PLUMB_VERSION "\n");
+    fmt::print("{}", options.help ? usage() : fmt::format("plumbrun (Plumb) {}\n", plumb_version));
     return 0;
   }
   // One complaint about a bad setting, rather than one from each rank.

@@ -45,6 +45,7 @@ ProcessPlan Starter::plan_for(const SpawnCommand& command, const std::string& fo
                    .open_files = open_files_};
   plan.environment.assign(command.environment);
   put_plumb_in_front(plan.environment);
+  plan.environment.set(trap_variable, trap_value);
   if (!command.directory.empty()) {
     plan.directory = (command.directory[0] == '/' ? "" : folder + "/") + command.directory;
     if (access((plan.directory + "/.").c_str(), X_OK) != 0)

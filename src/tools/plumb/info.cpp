@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "abi/unsupported.hpp"
+#include "device/core/settings.hpp"
+#include "device/core/text.hpp"
+#include "device/platform/module.hpp"
+#include "src/tools/plumb/command.hpp"
+#include "version.hpp"
+
+namespace plumb::tool {
+namespace {
+
+std::vector<Setting> users_settings() {
+  std::vector<Setting> settings(settings_table().begin(), settings_table().end());
+  std::erase_if(settings, [](const Setting& one) { return one.scope == Setting::internal; });
+  std::sort(settings.begin(), settings.end(),
+            [](const Setting& a, const Setting& b) { return a.name < b.name; });
+  return settings;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result(text);
+  for (size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size())
+    result.replace(at, from.size(), to);
+  return result;
+}
+
+std::string allowed_values(const Setting& setting) {
+  if (setting.type == Setting::flag) return "0, 1";
+  if (setting.type == Setting::text) return "text";
+  return replaced(replaced(setting.range, "|", ", "), "..", " to ");
+}
+
+void print_settings_page() {
+  fmt::print(
+      "# Settings\n\n"
+      "Settings are environment variables. `plumb info` shows their present values, and\n"
+      "`plumb info --markdown` writes this page from the table in `device/core/settings/`.\n\n"
+      "Whole numbers take the suffixes K, M and G (powers of 1,024). An empty variable counts as\n"
+      "unset. A bad value stops the job, and a mistyped name draws a suggestion. A setting with\n"
+      "the scope *job* must be the same on every rank.\n\n"
+      "| Name | Default | Values | Scope | Meaning |\n|---|---|---|---|---|\n");
+  for (const Setting& setting : users_settings())
+    fmt::print("| `{}` | {} | {} | {} | {} |\n", setting.name, setting.fallback,
+               allowed_values(setting), setting.scope == Setting::job ? "job" : "rank",
+               replaced(setting.help, "|", "\\|"));
+}
+
+void print_installation() {
+  const std::string folder = library_folder();
+  fmt::print("Plumb {}\nLibraries: {}\n", plumb_version, printable(folder));
+  struct Part {
+    const char *name, *file, *loss;
+  };
+  for (const Part& part : {
+           Part{"libfabric", "libplumb_ofi.so", "jobs cannot span hosts"},
+           Part{"PMIx", "libplumb_pmix.so", "mpirun and srun cannot start jobs"},
+           Part{"libdw", "libplumb_symbols.so", "reports name no source lines"},
+       }) {
+    const bool present = access(fmt::format("{}/{}", folder, part.file).c_str(), R_OK) == 0;
+    fmt::print("{}: {}\n", part.name, present ? "yes" : fmt::format("missing, so {}", part.loss));
+  }
+}
+
+void print_settings() {
+  for (const std::string& line : Settings::unknown_in_environment())
+    fmt::print(stderr, "plumb: {}\n", line);
+  const Settings values = Settings::from_environment();
+  fmt::print("\nSettings:\n");
+  for (const Setting& setting : users_settings()) {
+    const std::string& value = values.text(setting.name);
+    fmt::print("  {}={}  ({}{})\n      {}\n", setting.name, printable(value),
+               allowed_values(setting),
+               value == setting.fallback ? "" : fmt::format("; default '{}'", setting.fallback),
+               setting.help);
+  }
+}
+
+class InfoCommand : public Command {
+  void declare(Flags& flags) override {
+    flags.add("--unsupported", unsupported_, "List the MPI functions that Plumb lacks, one a line");
+    flags.add("--markdown", markdown_, "Print the manual's page of settings");
+  }
+
+  int run() override {
+    if (unsupported_) {
+      for (const std::string_view name : abi::unsupported_functions) fmt::print("{}\n", name);
+    } else if (markdown_) {
+      print_settings_page();
+    } else {
+      print_installation();
+      print_settings();
+    }
+    return 0;
+  }
+
+  bool unsupported_ = false;
+  bool markdown_ = false;
+};
+
+const Registration info_registration("info",
+                                     "Show the version, the optional parts and the settings",
+                                     make_command<InfoCommand>);
+
+}  // namespace
+}  // namespace plumb::tool

@@ -1,0 +1,182 @@
+// An auditor for the dynamic linker (rtld-audit(7)), which plumbrun names in LD_AUDIT. It answers
+// every search for one of Open MPI's libraries with Plumb's, which LD_LIBRARY_PATH cannot do for a
+// program or a Python extension that has an RPATH.
+//
+// The mere presence of an auditor makes glibc lay out thread-local storage before it has seen the
+// program's libraries. Their storage then comes from a small reserve or from malloc, so this file
+// also enlarges the reserve when it is short, and steps aside for memory checkers.
+#include <fcntl.h>
+#include <link.h>
+
+#include "src/tools/redirect/bare.hpp"
+
+namespace plumb::bare {
+namespace {
+
+constexpr const char* own_name = "/libplumb_redirect.so";
+constexpr const char* reserve_tunable = "glibc.rtld.optional_static_tls=";
+// What glibc's default reserve is sure to hold.
+constexpr size_t default_reserve = 1024;
+
+char** arguments;
+char** variables;
+// This library's entry in LD_AUDIT.
+char* entry_start;
+char* entry_end;
+Text folder;
+Text program;
+Text scratch;
+bool starting = true;
+size_t thread_storage;
+
+// `prefix` is "NAME=".
+char* variable(const char* prefix) {
+  for (char** entry = variables; *entry; ++entry)
+    if (char* value = after(*entry, prefix)) return value;
+  return nullptr;
+}
+
+// glibc passes constructors the arguments of main.
+[[gnu::constructor]] void start(int, char** given_arguments, char** given_variables) {
+  arguments = given_arguments;
+  variables = given_variables;
+  char* const list = variable("LD_AUDIT=");
+  entry_end = after_last(list, own_name);
+  if (!entry_end) return;
+  for (entry_start = entry_end; entry_start != list && entry_start[-1] != ':';) --entry_start;
+  for (const char* letter = entry_start; !after(letter, own_name); ++letter)
+    folder.add(letter, letter + 1);
+  system_call(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", program.letters,
+              sizeof program.letters - 1);
+}
+
+template <class Record>
+bool read_record(long file, Record& record, size_t offset) {
+  return system_call(SYS_pread64, file, &record, sizeof record, offset) == sizeof record;
+}
+
+bool has_rpath(const char* path) {
+  const long file = system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
+  ElfW(Ehdr) header;
+  ElfW(Phdr) segment;
+  ElfW(Dyn) entry;
+  bool found = false;
+  const bool elf =
+      read_record(file, header, 0) && after(reinterpret_cast<char*>(header.e_ident), ELFMAG);
+  for (size_t i = 0; elf && i < header.e_phnum; ++i) {
+    if (!read_record(file, segment, header.e_phoff + i * sizeof segment)) break;
+    for (size_t at = 0; segment.p_type == PT_DYNAMIC && at < segment.p_filesz; at += sizeof entry) {
+      if (!read_record(file, entry, segment.p_offset + at)) break;
+      found |= entry.d_tag == DT_RPATH;
+    }
+  }
+  system_call(SYS_close, file);
+  return found;
+}
+
+// Leaves LD_AUDIT, for the programs that this process runs next.
+void step_aside() {
+  for (const char* rest = *entry_end ? entry_end + 1 : entry_end; *rest; ++rest)
+    *entry_start++ = *rest;
+  *entry_start = '\0';
+  entry_end = entry_start;
+}
+
+// Starts the program again before any of its code has run, with one more variable if given.
+void restart(char* assignment, const char* replaced) {
+  // The dynamic linker, run as a command, has already consumed its own arguments.
+  if (after(base_name(program.letters), "ld-")) return;
+  size_t count = 0;
+  while (variables[count]) ++count;
+  auto** changed = static_cast<char**>(__builtin_alloca((count + 2) * sizeof(char*)));
+  count = 0;
+  for (char** entry = variables; *entry; ++entry)
+    if (!assignment || !after(*entry, replaced)) changed[count++] = *entry;
+  changed[count] = assignment;
+  changed[count + 1] = nullptr;
+  system_call(SYS_execve, program.letters, arguments, changed);
+}
+
+void make_room_for_thread_storage(const link_map& library) {
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(library.l_addr);
+  const auto* segments = reinterpret_cast<const ElfW(Phdr)*>(library.l_addr + header->e_phoff);
+  for (size_t i = 0; i < header->e_phnum; ++i)
+    if (segments[i].p_type == PT_TLS) thread_storage += segments[i].p_memsz + segments[i].p_align;
+
+  constexpr const char* name = "GLIBC_TUNABLES=";
+  const char* tunables = variable(name);
+  const char* reserve = after_last(tunables, reserve_tunable);
+  if (thread_storage <= default_reserve + (reserve ? number_at(reserve) : 0)) return;
+  scratch.clear().add(name);
+  if (tunables) scratch.add(tunables).add(":");
+  scratch.add(reserve_tunable).add(thread_storage + 2 * default_reserve);
+  if (scratch.length + 1 < sizeof scratch.letters) restart(scratch.letters, name);
+}
+
+// Valgrind reports errors in glibc's clean-up after an auditor. So its program gets none, and if it
+// has an RPATH, has Plumb's libraries preloaded instead.
+void prepare_for_valgrind() {
+  step_aside();
+  char** argument = arguments + 1;
+  while (*argument && !has_rpath(*argument)) ++argument;
+  if (!*argument) return;
+
+  constexpr const char* name = "LD_PRELOAD=";
+  scratch.clear().add(name);
+  if (const char* others = variable(name)) scratch.add(others).add(":");
+  scratch.add(folder.letters).add("/libmpi.so.40:").add(folder.letters);
+  scratch.add("/libmpi_mpifh.so.40:").add(folder.letters).add("/libmpi_cxx.so.40");
+  if (scratch.length + 1 < sizeof scratch.letters) restart(scratch.letters, name);
+}
+
+// Each process would take itself for a whole job.
+bool would_split_job(const char* name) {
+  const char* size = variable("OMPI_COMM_WORLD_SIZE=");
+  if (!size || number_at(size) < 2) return false;
+  return after(name, "libmpich.so.") || (after(name, "libmpi.so.") && !after(name, "libmpi.so.40"));
+}
+
+}  // namespace
+}  // namespace plumb::bare
+
+using namespace plumb::bare;
+
+#pragma GCC visibility push(default)
+
+unsigned la_version(unsigned version) { return entry_end ? version : 0; }
+
+char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
+  const char* name = base_name(path);
+  if (stage != LA_SER_ORIG) return const_cast<char*>(path);
+  if (would_split_job(name)) {
+    scratch.clear().add("plumbrun: this program needs ").add(name);
+    scratch.add(", another MPI's library; rebuild it with plumbcc or Open MPI 4 or 5\n");
+    system_call(SYS_write, 2, scratch.letters, scratch.length);
+    return nullptr;
+  }
+  if (starting && (after(name, "libasan.") || after(name, "libtsan.") || after(name, "liblsan.")) &&
+      !has_rpath(program.letters)) {
+    step_aside();
+    restart(nullptr, nullptr);
+  }
+  if (!after(name, "libmpi")) return const_cast<char*>(path);
+  scratch.clear().add(folder.letters).add("/").add(name);
+  const bool ours = system_call(SYS_faccessat, AT_FDCWD, scratch.letters, R_OK) == 0;
+  return ours ? scratch.letters : const_cast<char*>(path);
+}
+
+unsigned la_objopen(link_map* object, Lmid_t, uintptr_t*) {
+  // A library's header is at its load address, unless it was linked for a fixed one.
+  const auto dynamic = reinterpret_cast<ElfW(Addr)>(object->l_ld);
+  const bool header_known = object->l_addr != 0 && dynamic - object->l_addr < (ElfW(Addr){1} << 32);
+  if (starting && object->l_name[0] == '/' && header_known) make_room_for_thread_storage(*object);
+  return 0;
+}
+
+void la_activity(uintptr_t*, unsigned activity) {
+  if (activity != LA_ACT_CONSISTENT || !starting) return;
+  starting = false;
+  if (after(base_name(program.letters), "valgrind")) prepare_for_valgrind();
+}
+
+#pragma GCC visibility pop
