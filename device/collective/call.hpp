@@ -66,6 +66,10 @@ inline constexpr CollectiveSet alltoalls{Collective::alltoall, Collective::allto
 inline constexpr CollectiveSet reductions{
     Collective::reduce, Collective::allreduce, Collective::reduce_scatter,
     Collective::scan,   Collective::exscan,    Collective::reduce_scatter_block};
+// Those whose buffers are not cut into blocks.
+inline constexpr CollectiveSet vector_collectives{Collective::bcast, Collective::reduce,
+                                                  Collective::allreduce, Collective::scan,
+                                                  Collective::exscan};
 inline constexpr CollectiveSet rooted_collectives{Collective::bcast,   Collective::reduce,
                                                   Collective::gather,  Collective::gatherv,
                                                   Collective::scatter, Collective::scatterv};
