@@ -60,6 +60,8 @@ inline Task unobserved_task(Operation& operation, const Plan& plan, Choice choic
 }
 
 Task observed_task(Team team, const Plan& plan, Choice choice) {
+  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
+    co_await observer->admission(plan);
   const auto start = std::chrono::steady_clock::now();
   co_await unobserved_task(team.operation(), plan, choice);
   const std::chrono::nanoseconds spent = std::chrono::steady_clock::now() - start;

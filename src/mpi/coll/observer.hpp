@@ -13,6 +13,11 @@ class CollectiveObserver {
   // communicator's order. This may communicate, and may raise to refuse the call; it should wait
   // for peers only in the blocking form. A persistent collective is announced once, at its init.
   virtual void called(const Plan& /*plan*/, Operation::Form /*form*/) {}
+  // Awaited before each run sends anything, so a check that needs the peers can hold back a
+  // nonblocking call too.
+  virtual Task admission(const Plan& /*plan*/) { return {}; }
+  // A call that makes a communicator from `parent`, and is collective over it, is starting.
+  virtual void constructing(Comm& /*parent*/, Operation::Form /*form*/) {}
   // One run has ended on this rank. It may be called from the progress engine, so it must not wait.
   // There is no algorithm for a neighbourhood collective, or for one between two groups.
   virtual void ended(const Plan& /*plan*/, Operation::Form /*form*/, Choice /*choice*/,
@@ -32,5 +37,10 @@ class CollectiveObserver {
   static inline CollectiveObserver* first_ = nullptr;
   CollectiveObserver* next_ = nullptr;
 };
+
+inline void announce_construction(Comm& parent, Operation::Form form) {
+  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
+    observer->constructing(parent, form);
+}
 
 }  // namespace plumb::mpi
