@@ -1,0 +1,1 @@
+plumb_mpi_suite(datatype RANKS 2 VALGRIND 1)

@@ -1,0 +1,115 @@
+#include "tests/mpi/file/fixture.hpp"
+
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+namespace plumb::test {
+
+Disk disk;
+
+namespace {
+
+ssize_t transfer(long call, int calls, int descriptor, const void* data, size_t bytes, off_t at) {
+  if (disk.is_fitful && calls % 2 == 0) {
+    errno = EINTR;
+    return -1;
+  }
+  return syscall(call, descriptor, data, disk.is_fitful ? std::min<size_t>(bytes, 7) : bytes, at);
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] ssize_t pread(int descriptor, void* data, size_t bytes,
+                                                        off_t at) {
+  return transfer(SYS_pread64, ++disk.reads, descriptor, data, bytes, at);
+}
+
+extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int descriptor, const void* data,
+                                                         size_t bytes, off_t at) {
+  if (disk.write_error == 0)
+    return transfer(SYS_pwrite64, ++disk.writes, descriptor, data, bytes, at);
+  errno = disk.write_error;
+  return -1;
+}
+
+void FileTest::SetUp() {
+  directory = testing::TempDir() + "plumb-file-XXXXXX";
+  ASSERT_TRUE(rank != 0 || mkdtemp(directory.data()) != nullptr);
+  MPI_Bcast(directory.data(), static_cast<int>(directory.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+  path = directory + "/data";
+  disk = {};
+}
+
+void FileTest::TearDown() {
+  disk = {};
+  if (file != MPI_FILE_NULL) {
+    EXPECT_OK(MPI_File_close(&file));
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank != 0) return;
+  unlink(path.c_str());
+  EXPECT_EQ(rmdir(directory.c_str()), 0);
+}
+
+void FileTest::open(int mode, const Hints& hints) {
+  if (file != MPI_FILE_NULL) {
+    EXPECT_OK(MPI_File_close(&file));
+  }
+  MPI_Info info;
+  MPI_Info_create(&info);
+  for (const auto& hint : hints) MPI_Info_set(info, hint.first, hint.second);
+  EXPECT_OK(MPI_File_open(MPI_COMM_WORLD, path.c_str(), mode, info, &file));
+  MPI_Info_free(&info);
+}
+
+void FileTest::set_view(MPI_Offset displacement, MPI_Datatype filetype, const char* datarep) {
+  EXPECT_OK(MPI_File_set_view(file, displacement, MPI_INT, filetype, datarep, MPI_INFO_NULL));
+}
+
+void FileTest::interleave() { set_view(4 * rank, resized(MPI_INT, 0, 4 * ranks)); }
+
+Ints FileTest::contents() const {
+  MPI_Barrier(MPI_COMM_WORLD);
+  struct stat about {};
+  EXPECT_EQ(stat(path.c_str(), &about), 0);
+  Ints values(about.st_size / sizeof(int));
+  std::FILE* stream = std::fopen(path.c_str(), "rb");
+  EXPECT_TRUE(values.empty() ||
+              std::fread(values.data(), sizeof(int), values.size(), stream) == values.size());
+  std::fclose(stream);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return values;
+}
+
+void FileTest::fill(const Ints& values) const {
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) {
+    std::FILE* stream = std::fopen(path.c_str(), "wb");
+    EXPECT_EQ(std::fwrite(values.data(), sizeof(int), values.size(), stream), values.size());
+    std::fclose(stream);
+  }
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+Ints sequence(int count, int first, int step) {
+  Ints values(count);
+  for (int index = 0; index < count; ++index) values[index] = first + index * step;
+  return values;
+}
+
+int count_of(const MPI_Status& status, MPI_Datatype type) {
+  int count = -1;
+  EXPECT_OK(MPI_Get_count(&status, type, &count));
+  return count;
+}
+
+int sum_over_ranks(int value) {
+  MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  return value;
+}
+
+}  // namespace plumb::test
