@@ -45,6 +45,7 @@ class Device {
   AlgorithmTables& algorithm_tables() { return algorithm_tables_; }
   Issuer& issuer() { return issuer_; }
   Services& services() { return services_; }
+  int64_t owned_geometries() const { return owned_geometries_; }
 
  private:
   friend class Geometry;

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(PlumbExample CXX)
+find_package(Plumb REQUIRED)
+add_executable(geometry geometry.cpp)
+target_link_libraries(geometry PRIVATE Plumb::device)

@@ -1,0 +1,6 @@
+plumb_test_program(device_api_tests)
+target_link_libraries(device_api_tests PRIVATE plumb_api plumb_base GTest::gtest_main)
+plumb_mpi_test(device.api 3 $<TARGET_FILE:device_api_tests>)
+if(NOT PLUMB_SANITIZE)
+  plumb_mpi_test(valgrind.device.api 2 ${PLUMB_VALGRIND_COMMAND} $<TARGET_FILE:device_api_tests>)
+endif()
