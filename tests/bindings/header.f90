@@ -101,7 +101,7 @@ contains
   end subroutine
 
   subroutine newer_calls
-    integer :: info, length, session
+    integer :: info, length, session, code, class
     character(16) :: text
     logical :: found
     call MPI_Info_create(info, ierror)
@@ -110,6 +110,11 @@ contains
     call MPI_Info_get_string(info, 'colour', length, text, found, ierror)
     call check(found .and. text == 'gre' .and. length == 5, 'a cut value, and its whole length')
     call MPI_Info_free(info, ierror)
+
+    call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN, ierror)
+    call MPIX_Comm_is_revoked(MPI_COMM_SELF, found, code)
+    call MPI_Error_class(code, class, ierror)
+    call check(class == MPI_ERR_UNSUPPORTED_OPERATION, 'fault tolerance is refused')
 
     call MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session, ierror)
     length = len(text)

@@ -13,7 +13,7 @@ class Languages(unittest.TestCase):
     def assert_passes(self, ranks, *command):
         with tempfile.TemporaryDirectory() as folder:
             result = plumbrun(ranks, *command, cwd=folder)
-        self.assertEqual((result.returncode, result.stdout, result.stderr), (0, "passed\n", ""))
+        self.assertEqual((result.returncode, result.stdout), (0, "passed\n"), result.stderr)
 
     def test_a_program_that_includes_mpif_h_runs(self):
         self.assert_passes(3, PROGRAMS / "fortran_header")

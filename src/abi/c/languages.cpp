@@ -76,6 +76,11 @@ CommShape plumb_comm_shape(MPI_Comm handle) {
   }
 }
 
+int plumb_refuse(const char* call, MPI_Comm comm) {
+  return enter(call, __builtin_return_address(0), Kind::communicator, comm,
+               [&] { reject_unsupported(call); });
+}
+
 int plumb_create_error_handler(const char* call, Kind kind, ErrorHandlerCaller* caller,
                                AnyFunction* function, MPI_Errhandler* errhandler) {
   return enter(call, __builtin_return_address(0), Kind::communicator, nullptr, [&] {

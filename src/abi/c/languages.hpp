@@ -31,6 +31,9 @@ extern "C" {
 
 plumb::mpi::CommShape plumb_comm_shape(MPI_Comm comm);
 
+// Raises MPI_ERR_UNSUPPORTED_OPERATION on `comm`.
+int plumb_refuse(const char* call, MPI_Comm comm);
+
 int plumb_create_fortran_error_handler(const char* call, plumb::mpi::Kind kind,
                                        plumb::mpi::AnyFunction* function,
                                        MPI_Errhandler* errhandler);
