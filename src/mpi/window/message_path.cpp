@@ -24,6 +24,10 @@ wire::Header MessagePath::header_for(wire::Command command) {
 }
 
 Ref<Activity> MessagePath::start(const Access& access) {
+  if (access.target == channel_.rank()) {
+    server_.serve_own(access);
+    return nullptr;
+  }
   lock_on_first_use(access.target);
   channel_.progress().wait_until([&] { return activities_.size() < most_accesses_in_flight; });
   if (!access.action.fetches()) unconfirmed_.insert(access.target);

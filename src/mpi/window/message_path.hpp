@@ -7,7 +7,7 @@
 
 namespace plumb::mpi {
 
-// Reaches every target, the caller included, through its server. It holds state only for the
+// Reaches each target through its server. It holds state only for the
 // targets of the present epoch.
 class MessagePath final : public Path {
  public:

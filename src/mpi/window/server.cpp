@@ -49,6 +49,11 @@ bool Server::holds(const Place& place) const {
   return span.low >= 0 && span.high <= exposure_.bytes;
 }
 
+void Server::serve_own(const Access& access) {
+  if (!holds(access.place)) reject_unattached(access.target, access.place.offset);
+  perform(access.action, access.place.in(exposure_.base), access.operand, access.result);
+}
+
 Task Server::serve_access(int origin, wire::Header header) {
   Ref<const Layout> layout;
   if (header.description_bytes != 0 && header.holds_body()) {

@@ -17,6 +17,8 @@ class Server {
   Server(ControlChannel channel, const Exposure& exposure);
 
   Regions& regions() { return regions_; }
+  // An access by this rank itself, which needs no message.
+  void serve_own(const Access& access);
   // Waits until the last replies have gone.
   void finish();
   Pool& pool() const { return channel_.pool(); }

@@ -226,6 +226,18 @@ TEST_P(AnyWindow, AccumulatesPaddedPairsAndComplexNumbers) {
   EXPECT_EQ(*reinterpret_cast<const std::complex<double>*>(found + pairs), number * (1.0 * size));
 }
 
+// mpi4py's tests free such a result's buffer before they end the epoch.
+TEST_P(AnyWindow, AnAccessToTheCallerItselfCompletesAtOnce) {
+  const IntWindow window(GetParam(), 1);
+  const int rank = world_rank(), five = 5;
+  int before = -1;
+  MPI_Win_fence(0, window.win);
+  MPI_Fetch_and_op(&five, &before, MPI_INT, rank, window.at(rank, 0), MPI_SUM, window.win);
+  EXPECT_EQ(before, 0);
+  EXPECT_EQ(*window.data, 5);
+  MPI_Win_fence(0, window.win);
+}
+
 TEST(WindowTransfer, TheNullProcessIsAlwaysATarget) {
   const IntWindow window(MPI_WIN_FLAVOR_CREATE, 1);
   int value = 3;
