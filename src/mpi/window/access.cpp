@@ -18,13 +18,14 @@ constexpr bool every_element_fits() {
 }
 static_assert(every_element_fits());
 
-// Choosing a kernel costs more than one element's sum, so each choice is kept.
-const Reduction& reduction_for(Action action) {
+// Choosing a kernel, and even a division, costs more than one element's sum.
+void combine(Action action, const void* left, const void* right, void* out, size_t bytes) {
   static std::array<std::array<Reduction, element_kinds>, static_cast<size_t>(Operator::user)> kept;
   Reduction& reduction =
       kept.at(static_cast<size_t>(action.op)).at(static_cast<size_t>(action.element));
   if (!reduction.kernel) reduction = builtin_reduction(action.op, action.element).value();
-  return reduction;
+  const size_t each = reduction.element_bytes;
+  reduction(left, right, out, bytes == each ? 1 : bytes / each);
 }
 
 void copy_between(const Buffer& from, const Buffer& to) {
@@ -42,10 +43,7 @@ void combine_in_stages(Action action, const Buffer& target, const Buffer& operan
     const size_t bytes = std::min(stage, target.bytes() - offset);
     target.pack(offset, {before, bytes});
     operand.pack(offset, {after, bytes});
-    if (action.op != Operator::replace) {
-      const Reduction& reduction = reduction_for(action);
-      reduction(before, after, after, bytes / reduction.element_bytes);
-    }
+    if (action.op != Operator::replace) combine(action, before, after, after, bytes);
     target.unpack(offset, {after, bytes});
     if (action.fetches()) result.unpack(offset, {before, bytes});
   }
@@ -78,9 +76,7 @@ bool perform(Action action, const Buffer& target, const Buffer& operand, const B
   if (!action.fetches() && action.op == Operator::replace) {
     copy_between(operand, target);
   } else if (!action.fetches() && target.is_contiguous() && operand.is_contiguous()) {
-    const Reduction& reduction = reduction_for(action);
-    reduction(target.data(), operand.data(), target.data(),
-              target.bytes() / reduction.element_bytes);
+    combine(action, target.data(), operand.data(), target.data(), target.bytes());
   } else {
     combine_in_stages(action, target, operand, result);
   }

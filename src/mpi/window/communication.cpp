@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "src/mpi/request/request.hpp"
 #include "src/mpi/window/api.hpp"
 #include "src/mpi/window/endpoint.hpp"
@@ -61,9 +63,10 @@ Ref<Activity> issue(Window& window, Action action, const OwnData& operand, const
     reject_excess("target", bytes, "origin", result.buffer.bytes());
   endpoint.epochs().admit(target.rank);
   if (bytes == 0) return nullptr;
-  return endpoint.path().start(
-      {action, target.rank, locate(endpoint, target, bytes), operand.buffer,
-       result.buffer.slice(0, action.fetches() ? bytes : 0), operand.layout(), result.layout()});
+  const Place place = locate(endpoint, target, bytes);
+  return endpoint.path().start({action, target.rank, place, operand.buffer,
+                                result.buffer.slice(0, action.fetches() ? bytes : 0),
+                                operand.layout(), result.layout()});
 }
 
 void check_same_elements(const OwnData& own, const Datatype& target) {
@@ -103,6 +106,36 @@ void check_single_element(const Datatype& type) {
     raise(MPI_ERR_TYPE, "datatype is {}, but it must be predefined", describe(type));
 }
 
+// The commonest access needs no path: one run of bytes, alike at both ends, in mapped memory. This
+// gives the target's run, or null for all else, errors included.
+[[gnu::always_inline]] inline std::byte* plain_run(Window& window, const void* address,
+                                                   const Buffer& own, int rank,
+                                                   MPI_Aint displacement) {
+  Endpoint& endpoint = window.endpoint();
+  if (!endpoint.is_mapped() || !endpoint.has_rank(rank) || !own.is_contiguous() ||
+      own.data() != address)
+    return nullptr;
+  const Parts::Part& part = endpoint.parts()[rank];
+  int64_t offset = 0;
+  if (displacement < 0 || __builtin_mul_overflow(displacement, part.unit, &offset) ||
+      offset > part.bytes - static_cast<int64_t>(own.bytes()))
+    return nullptr;
+  endpoint.epochs().admit(rank);
+  return endpoint.mapped_base(rank) + offset;
+}
+
+void fetch_and_combine(Reduction::Kernel kernel, SpinLock& lock, std::byte* element,
+                       const void* operand, const Buffer& result) {
+  std::byte before[largest_element];
+  const std::span<std::byte> bytes(before, result.bytes());
+  {
+    const std::lock_guard guard(lock);
+    Buffer(element, bytes.size()).pack(0, bytes);
+    kernel(element, operand, element, 1, nullptr);
+  }
+  result.unpack(0, bytes);
+}
+
 MPI_Request request_for(Window& window, Ref<Activity> activity) {
   const Ref<TaskRequest> request = make_ref<TaskRequest>(&window);
   request->launch(activity ? Activity::claim(std::move(activity)) : Task());
@@ -117,8 +150,11 @@ namespace api {
 
 void Put(const void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
-  issue(win, {Action::put}, {origin_addr, origin_count, origin_datatype, "origin_addr"}, {},
-        {target_rank, target_disp, target_count, target_datatype});
+  const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
+  if (&origin_datatype == &target_datatype && origin_count == target_count)
+    if (std::byte* run = plain_run(win, origin_addr, operand.buffer, target_rank, target_disp))
+      return operand.buffer.pack(0, {run, operand.buffer.bytes()});
+  issue(win, {Action::put}, operand, {}, {target_rank, target_disp, target_count, target_datatype});
 }
 
 void Rput(const void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
@@ -131,8 +167,11 @@ void Rput(const void* origin_addr, Count origin_count, Datatype& origin_datatype
 
 void Get(void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
-  issue(win, {Action::get}, {}, {origin_addr, origin_count, origin_datatype, "origin_addr"},
-        {target_rank, target_disp, target_count, target_datatype});
+  const OwnData result(origin_addr, origin_count, origin_datatype, "origin_addr");
+  if (&origin_datatype == &target_datatype && origin_count == target_count)
+    if (std::byte* run = plain_run(win, origin_addr, result.buffer, target_rank, target_disp))
+      return result.buffer.unpack(0, {run, result.buffer.bytes()});
+  issue(win, {Action::get}, {}, result, {target_rank, target_disp, target_count, target_datatype});
 }
 
 void Rget(void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
@@ -181,10 +220,15 @@ void Fetch_and_op(const void* origin_addr, void* result_addr, Datatype& datatype
                   MPI_Aint target_disp, Op& op, Window& win) {
   check_single_element(datatype);
   if (target_rank == MPI_PROC_NULL) return;
+  const OwnData result(result_addr, 1, datatype, "result_addr");
   const OwnData operand =
       op.which() == Operator::no_op ? OwnData() : OwnData(origin_addr, 1, datatype, "origin_addr");
-  issue_accumulate(win, op, operand, {result_addr, 1, datatype, "result_addr"},
-                   {target_rank, target_disp, 1, datatype});
+  if (operand.type && datatype.admits(op.which()))
+    if (std::byte* run = plain_run(win, result_addr, result.buffer, target_rank, target_disp))
+      return fetch_and_combine(op.kernel(datatype.primitive().element),
+                               win.endpoint().guard_of(target_rank), run, origin_addr,
+                               result.buffer);
+  issue_accumulate(win, op, operand, result, {target_rank, target_disp, 1, datatype});
 }
 
 void Compare_and_swap(const void* origin_addr, const void* compare_addr, void* result_addr,

@@ -38,7 +38,7 @@ Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
   }
   all_or_none(*comm_, [&] {
     if (area_) {
-      if (area_->holds_memory()) exposure_.base = area_->base_of(comm_->rank());
+      if (is_mapped()) exposure_.base = mapped_base(comm_->rank());
       path_ = std::make_unique<NodePath>(*comm_, *area_, exposure_.is_dynamic());
     } else {
       if (exposure_.is_allocated()) allocate_privately(wanted.alignment);
@@ -64,11 +64,6 @@ void Endpoint::allocate_privately(size_t alignment) {
   if (posix_memalign(&exposure_.base, alignment, std::max<size_t>(exposure_.bytes, 1)) != 0)
     raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", exposure_.bytes, alignment);
   memory_.reset(exposure_.base);
-}
-
-void* Endpoint::mapped_base(int rank) const {
-  if (rank == comm_->rank()) return exposure_.base;
-  return area_ && area_->holds_memory() ? area_->base_of(rank) : nullptr;
 }
 
 }  // namespace plumb::mpi

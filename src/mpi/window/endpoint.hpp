@@ -19,12 +19,15 @@ class Endpoint {
   const Parts& parts() const { return parts_; }
   Path& path() const { return *path_; }
   Epochs& epochs() { return *epochs_; }
-  // Null unless the caller can load and store the rank's memory.
-  void* mapped_base(int rank) const;
+  // Whether the caller can load and store every rank's memory, and where.
+  bool is_mapped() const { return area_ && area_->holds_memory(); }
+  std::byte* mapped_base(int rank) const { return area_->base_of(rank); }
+  SpinLock& guard_of(int rank) const { return (*area_)[rank].guard; }
 
+  bool has_rank(int rank) const { return rank >= 0 && rank < size_; }
   // Raises MPI_ERR_RANK unless it is a rank of the window.
   void check_rank(int rank, const char* argument) const {
-    if (rank < 0 || rank >= size_) [[unlikely]]
+    if (!has_rank(rank)) [[unlikely]]
       raise(MPI_ERR_RANK, "{} is {}, but the window has {} ranks", argument, rank, size_);
   }
 

@@ -112,24 +112,8 @@ void Epochs::unlock_all() {
   path_.report();
 }
 
-void Epochs::check_flush(int target) const {
-  if (is_passive() || lenient_) return;
-  if (target == every_target)
-    raise(MPI_ERR_RMA_SYNC, "no rank is locked: call MPI_Win_lock or MPI_Win_lock_all first");
-  raise(MPI_ERR_RMA_SYNC, "rank {} is not locked: call MPI_Win_lock or MPI_Win_lock_all first",
-        target);
-}
-
-void Epochs::flush(int target) {
-  check_flush(target);
-  path_.flush(target);
-  path_.report();
-}
-
-void Epochs::flush_local(int target) {
-  check_flush(target);
-  path_.flush_local(target);
-  path_.report();
+void Epochs::reject_flush() {
+  raise(MPI_ERR_RMA_SYNC, "no rank is locked: call MPI_Win_lock or MPI_Win_lock_all first");
 }
 
 void Epochs::leave() {

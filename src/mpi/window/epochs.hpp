@@ -35,8 +35,16 @@ class Epochs {
   void lock_all(bool unchecked);
   void unlock_all();
   // Both take every_target as well.
-  void flush(int target);
-  void flush_local(int target);
+  void flush(int target) {
+    if (!is_passive() && !lenient_) reject_flush();
+    path_.flush(target);
+    path_.report();
+  }
+  void flush_local(int target) {
+    if (!is_passive() && !lenient_) reject_flush();
+    path_.flush_local(target);
+    path_.report();
+  }
 
   // Completes all accesses and gives up all locks, for the window's end.
   void leave();
@@ -51,7 +59,7 @@ class Epochs {
 
   bool is_passive() const { return all_ || !locks_.empty(); }
   void admit_actively(int target);
-  void check_flush(int target) const;
+  [[noreturn, gnu::cold]] static void reject_flush();
   void check_no_access_epoch() const;
   void expect(std::optional<Signals>& signals, const std::vector<int>& ranks, int tag);
   void release(int target, Held held);

@@ -17,7 +17,6 @@ class MessagePath final : public Path {
   void flush(int target) override;
   void flush_local(int target) override;
   void keep_moving() override { channel_.progress().advance_politely(); }
-  void report() override { activities_.report(); }
   void lock(int target, LockKind kind) override;
   void lock_all() override;
   void unlock(int target, LockKind kind) override;
@@ -44,7 +43,6 @@ class MessagePath final : public Path {
   // lock has been granted yet.
   bool locking_all_ = false;
   std::map<int, bool> used_;
-  Activities activities_;
 };
 
 }  // namespace plumb::mpi

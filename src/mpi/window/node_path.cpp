@@ -34,9 +34,15 @@ void NodePath::access_directly(const Access& access) {
     perform(access.action, memory, access.operand, access.result);
     return;
   }
+  SpinLock& lock = area_[access.target].guard;
+  if (memory.bytes() <= piece_bytes) {
+    const std::lock_guard guard(lock);
+    perform(access.action, memory, access.operand, access.result);
+    return;
+  }
   for (size_t done = 0; done < memory.bytes(); done += piece_bytes) {
     const size_t bytes = std::min(piece_bytes, memory.bytes() - done);
-    const std::lock_guard guard(area_[access.target].guard);
+    const std::lock_guard guard(lock);
     perform(access.action, memory.slice(done, bytes), access.operand_piece(done, bytes),
             access.result_piece(done, bytes));
   }
@@ -81,7 +87,7 @@ void NodePath::accumulate_across(const Access& access) {
 
 // A round of progress costs more than an access, so only every so many calls pay for one.
 void NodePath::keep_moving() {
-  if (++calls_ % 8 == 0) channel_.progress().advance_politely();
+  if (++calls_ % 16 == 0) channel_.progress().advance_politely();
 }
 
 void NodePath::unlock(int target, LockKind kind) {

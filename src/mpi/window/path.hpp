@@ -29,7 +29,7 @@ class Path {
     keep_moving();
   }
   // Throws, once, for an access that failed after its call had returned.
-  virtual void report() {}
+  void report() { activities_.report(); }
 
   virtual void lock(int target, LockKind kind) = 0;
   virtual void lock_all() = 0;
@@ -42,6 +42,9 @@ class Path {
 
   // Collective, once all ranks have flushed everything. Afterwards no message is on its way here.
   virtual void close() = 0;
+
+ protected:
+  Activities activities_;
 };
 
 // Drives progress for a moment, so that a rank that has been waiting for a lock can take it.

@@ -1,15 +1,19 @@
-# Under Valgrind cross-process copy is off, so that run covers both paths.
-plumb_mpi_suite(window RANKS 1 2 3 VALGRIND 2)
+plumb_mpi_suite(window RANKS 1 2 3)
+set(suite $<TARGET_FILE:mpi_window_tests>)
 
 set(by_messages env PLUMB_WINDOW_MESSAGES=1)
-plumb_mpi_test(mpi.window.messages.3 3 ${by_messages} $<TARGET_FILE:mpi_window_tests>)
+plumb_mpi_test(mpi.window.messages.3 3 ${by_messages} ${suite} --gtest_filter=-*/Create:*/Shared)
 # No request may count on being sent before it is received.
 plumb_mpi_test(mpi.window.unbuffered.2 2 ${by_messages} PLUMB_EAGER_LIMIT=0 PLUMB_CREDIT_BYTES=1024
-  $<TARGET_FILE:mpi_window_tests>)
+  ${suite} --gtest_filter=*/Create)
 
 plumb_c_program(windows_left_open left_open.c)
 plumb_mpi_test(mpi.window.left_open 3 $<TARGET_FILE:windows_left_open>)
+
 if(NOT PLUMB_SANITIZE)
+  # Cross-process copy is off under Valgrind, so these two flavors take different paths.
+  plumb_mpi_test(valgrind.window.2 2 ${PLUMB_VALGRIND_COMMAND} ${suite}
+    --gtest_filter=-*/Create:*/Shared)
   plumb_mpi_test(valgrind.window.left_open 2 ${PLUMB_VALGRIND_COMMAND}
     $<TARGET_FILE:windows_left_open>)
 endif()

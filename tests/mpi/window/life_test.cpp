@@ -6,9 +6,13 @@
 
 namespace plumb::test {
 
-INSTANTIATE_TEST_SUITE_P(Flavor, AnyWindow,
-                         testing::Values(MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
-                                         MPI_WIN_FLAVOR_DYNAMIC, MPI_WIN_FLAVOR_SHARED));
+INSTANTIATE_TEST_SUITE_P(
+    Flavor, AnyWindow,
+    testing::Values(MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_DYNAMIC,
+                    MPI_WIN_FLAVOR_SHARED),
+    [](const auto& flavor) {
+      return std::array{"Create", "Allocate", "Dynamic", "Shared"}[flavor.index];
+    });
 
 namespace {
 
