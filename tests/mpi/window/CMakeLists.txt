@@ -2,7 +2,8 @@ plumb_mpi_suite(window RANKS 1 2 3)
 set(suite $<TARGET_FILE:mpi_window_tests>)
 
 set(by_messages env PLUMB_WINDOW_MESSAGES=1)
-plumb_mpi_test(mpi.window.messages.3 3 ${by_messages} ${suite} --gtest_filter=-*/Create:*/Shared)
+plumb_mpi_test(mpi.window.messages.3 3 ${by_messages} ${suite}
+  --gtest_filter=-*/Create:*/Shared:NodeWindow.*)
 # No request may count on being sent before it is received.
 plumb_mpi_test(mpi.window.unbuffered.2 2 ${by_messages} PLUMB_EAGER_LIMIT=0 PLUMB_CREDIT_BYTES=1024
   ${suite} --gtest_filter=*/Create)

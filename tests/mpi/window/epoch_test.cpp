@@ -121,8 +121,8 @@ TEST_P(AnyWindow, PollingWithFlushesKeepsOtherMessagesMoving) {
   EXPECT_EQ(received, sent);
 }
 
-TEST(WindowEpoch, OnOneNodeAPassiveTargetNeedNotCallMpi) {
-  if (getenv("PLUMB_WINDOW_MESSAGES")) return;
+// Where the kernel allows cross-process copy, this holds for the other flavors too.
+TEST(NodeWindow, APassiveTargetNeedNotCallMpi) {
   const IntWindow window(MPI_WIN_FLAVOR_ALLOCATE, 1);
   if (world_rank() == 0) {
     for (int target = 0; target < world_size(); ++target) {
@@ -207,7 +207,7 @@ TEST(WindowEpoch, CallsOutOfOrderAreRefused) {
   EXPECT_EQ(window.settled(), std::vector{0});
 }
 
-TEST(WindowEpoch, ASharedWindowTakesFencesInsideLocks) {
+TEST(NodeWindow, ASharedWindowTakesFencesInsideLocks) {
   const IntWindow window(MPI_WIN_FLAVOR_SHARED, 1);
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window.win);
   EXPECT_OK(MPI_Win_fence(0, window.win));

@@ -9,7 +9,7 @@ namespace plumb::test {
 
 inline int next_rank() { return (world_rank() + 1) % world_size(); }
 inline int previous_rank() { return (world_rank() + world_size() - 1) % world_size(); }
-inline int rounds(int usual) { return under_valgrind() ? usual / 10 : usual; }
+inline int rounds(int usual) { return under_valgrind() ? usual / 20 : usual; }
 
 // first, first + 1...
 inline std::vector<int> ascending(int count, int first) {

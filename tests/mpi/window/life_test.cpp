@@ -6,13 +6,15 @@
 
 namespace plumb::test {
 
-INSTANTIATE_TEST_SUITE_P(
-    Flavor, AnyWindow,
-    testing::Values(MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_DYNAMIC,
-                    MPI_WIN_FLAVOR_SHARED),
-    [](const auto& flavor) {
-      return std::array{"Create", "Allocate", "Dynamic", "Shared"}[flavor.index];
-    });
+std::string flavor_name(const testing::TestParamInfo<int>& flavor) {
+  constexpr std::array names{"Create", "Allocate", "Dynamic", "Shared"};
+  return names.at(flavor.index);
+}
+
+INSTANTIATE_TEST_SUITE_P(Flavor, AnyWindow,
+                         testing::Values(MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
+                                         MPI_WIN_FLAVOR_DYNAMIC, MPI_WIN_FLAVOR_SHARED),
+                         flavor_name);
 
 namespace {
 
@@ -99,7 +101,7 @@ TEST(WindowLife, CallsTheApplicationsErrorHandler) {
   EXPECT_EQ(std::exchange(heard, {}), (std::vector{MPI_ERR_OTHER, MPI_ERR_RMA_SYNC}));
 }
 
-TEST(WindowLife, SharedMemoryIsContiguousAndDirectlyAccessible) {
+TEST(NodeWindow, SharedMemoryIsContiguousAndDirectlyAccessible) {
   const int last = world_size() - 1;
   char* own = nullptr;
   MPI_Win win;
@@ -115,7 +117,7 @@ TEST(WindowLife, SharedMemoryIsContiguousAndDirectlyAccessible) {
   MPI_Win_free(&win);
 }
 
-TEST(WindowLife, SharedMemoryMayBeAskedToLieOnSeparatePages) {
+TEST(NodeWindow, SharedMemoryMayBeAskedToLieOnSeparatePages) {
   MPI_Info info = info_with("alloc_shared_noncontig", "true");
   char* own = nullptr;
   MPI_Win win;
@@ -170,13 +172,25 @@ TEST(WindowLife, OneRanksFailureToCreateIsEveryRanks) {
                MPI_ERR_DISP);
   EXPECT_CLASS(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, culprit ? nullptr : &win),
                MPI_ERR_ARG);
-  for (const auto allocate : {MPI_Win_allocate, MPI_Win_allocate_shared})
-    EXPECT_CLASS(allocate(culprit ? INT64_MAX : 4, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
-                 MPI_ERR_NO_MEM);
+  EXPECT_CLASS(
+      MPI_Win_allocate(culprit ? INT64_MAX : 4, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
+      MPI_ERR_NO_MEM);
   EXPECT_EQ(win, MPI_WIN_NULL);
 }
 
-TEST(WindowLife, MessagesStandInWhenSharedMemoryCannotBeOpened) {
+TEST(WindowLife, ASharedWindowNeedsOneNodeWithEnoughMemory) {
+  MPI_Comm node;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  int node_size = 0;
+  MPI_Comm_size(node, &node_size);
+  MPI_Comm_free(&node);
+  void* base = nullptr;
+  MPI_Win win;
+  EXPECT_CLASS(MPI_Win_allocate_shared(INT64_MAX, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win),
+               node_size == world_size() ? MPI_ERR_NO_MEM : MPI_ERR_RMA_SHARED);
+}
+
+TEST(NodeWindow, MessagesStandInWhenSharedMemoryCannotBeOpened) {
   rlimit usual{};
   getrlimit(RLIMIT_NOFILE, &usual);
   const rlimit none{0, usual.rlim_max};

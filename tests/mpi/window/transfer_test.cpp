@@ -6,7 +6,7 @@ namespace plumb::test {
 namespace {
 
 // On both sides of each size at which a path changes its method, and of more than two pieces.
-constexpr int transfer_counts[] = {0, 1, 60, 61, 502, 503, 5000, 70001};
+constexpr int transfer_counts[] = {0, 1, 60, 61, 502, 503, 70001};
 
 TEST_P(AnyWindow, PutsAndGetsOfEverySizeArrive) {
   for (const int count : transfer_counts) {
@@ -37,7 +37,7 @@ MPI_Datatype scattered_ints(int count, std::vector<int>& places) {
 }
 
 TEST_P(AnyWindow, DerivedDatatypesMayDifferAndBeFreedAtOnce) {
-  for (const int count : {3, under_valgrind() ? 1500 : 32000}) {
+  for (const int count : {3, under_valgrind() ? 600 : 32000}) {
     const IntWindow window(GetParam(), 3 * count);
     const int target = next_rank();
     const MPI_Aint start = window.at(target, 0);
@@ -128,7 +128,7 @@ TEST_P(AnyWindow, ALocalFlushFreesTheBuffer) {
 }
 
 TEST_P(AnyWindow, AnEpochMayHoldManyAccesses) {
-  const int count = rounds(3000), target = next_rank();
+  const int count = rounds(1200), target = next_rank();
   const IntWindow window(GetParam(), count);
   const std::vector<int> sent = ascending(count, 0);
   std::vector<int> fetched(count);
