@@ -1,0 +1,98 @@
+"""Programs get Plumb's library however they were linked."""
+import shlex
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import BUILD, LIBRARY, SANITIZED, SOURCE, plumbrun, run
+from jobs import OPENMPI
+
+WHICH_LIBRARY = SOURCE / "tests" / "programs" / "which_library.c"
+uninstrumented = unittest.skipIf(SANITIZED, "the program would lack the sanitizer's library")
+
+
+class InFolder(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def compile(self, compiler, output, *words, source=""):
+        result = run(compiler, *words, "-o", output, stdin=source, cwd=self.folder)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return self.folder / output
+
+    def assert_on_plumb(self, result, count):
+        self.assertEqual((result.returncode, result.stdout), (0, "on Plumb\n" * count),
+                         result.stderr)
+
+
+class Redirection(InFolder):
+    def test_a_program_built_for_open_mpi_runs_on_plumb(self):
+        self.assert_on_plumb(plumbrun(3, OPENMPI / "which_library", 3), 3)
+
+    def test_an_rpath_is_overridden_even_under_a_wrapper(self):
+        self.assert_on_plumb(plumbrun(2, "sh", "-c", '"$0" 2; "$0" 2', OPENMPI / "with_rpath"), 4)
+
+    @uninstrumented
+    def test_the_rpath_of_a_python_extension_is_overridden(self):
+        script = ("import ctypes, sys; words = (ctypes.c_char_p * 3)(b'', b'2');"
+                  "sys.exit(ctypes.CDLL(sys.argv[1]).main(2, words))")
+        self.assert_on_plumb(plumbrun(2, sys.executable, "-c", script, OPENMPI / "with_rpath.so"), 2)
+
+    def test_a_library_with_much_thread_local_storage_still_loads(self):
+        self.compile("cc", "libbig.so", "-shared", "-fPIC", "-ftls-model=initial-exec", "-xc", "-",
+                     source="__thread char big[99999] = {4}; int first(void) { return *big; }")
+        program = self.compile("cc", "big", "-xc", "-", "-L.", "-lbig", "-Wl,-rpath,$ORIGIN",
+                               source="int first(void); int main(void) { return first() - 4; }")
+        result = plumbrun(1, program)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+    def test_a_program_for_another_mpi_is_not_run_as_separate_jobs(self):
+        self.compile("cc", "libmpi.so.12", "-shared", "-xc", "-", source="int init() { return 0; }")
+        program = self.compile("cc", "other", "-xc", "-", "-L.", "-l:libmpi.so.12",
+                               "-Wl,-rpath,$ORIGIN", source="int init(); int main() { init(); }")
+        self.assertEqual(plumbrun(1, program).returncode, 0)
+        result = plumbrun(2, program)
+        self.assertEqual(result.returncode, 127)
+        self.assertIn("needs libmpi.so.12, another MPI's library", result.stderr)
+
+
+class Wrappers(InFolder):
+    @uninstrumented
+    def test_a_program_from_plumbcc_needs_no_launcher(self):
+        self.compile(BUILD / "bin" / "plumbcc", "a b.o", "-c", WHICH_LIBRARY)
+        self.assert_on_plumb(run(self.compile(BUILD / "bin" / "plumbcc", "c", "a b.o"), 1), 1)
+
+    @uninstrumented
+    def test_a_program_from_plumbcxx_needs_no_launcher(self):
+        program = self.compile(BUILD / "bin" / "plumbcxx", "cxx", "-xc++", WHICH_LIBRARY)
+        self.assert_on_plumb(run(program, 1), 1)
+
+    @uninstrumented
+    def test_a_program_from_plumbfort_needs_no_launcher(self):
+        source = """use mpi_f08
+            character(MPI_MAX_LIBRARY_VERSION_STRING) :: version
+            call MPI_Init()
+            call MPI_Get_library_version(version, length)
+            print '(2a)', 'on ', version(1:5)
+            call MPI_Finalize()
+            end"""
+        (self.folder / "f.f90").write_text(source)
+        self.assert_on_plumb(run(self.compile(BUILD / "bin" / "plumbfort", "f", "f.f90")), 1)
+
+    def test_the_command_can_be_shown_instead_of_run(self):
+        def shown(*words):
+            result = run(BUILD / "bin" / "plumbcc", *words, env={"PLUMB_CC": "ccache clang"})
+            return shlex.split(result.stdout)
+
+        compiling, linking = shown("--showme:compile"), shown("-showme:link")
+        self.assertEqual((linking[0], linking[-1]), (f"-L{LIBRARY.resolve()}", "-lmpi"))
+        self.assertEqual(shown("-show", "it's.c"),
+                         ["ccache", "clang", "it's.c", *compiling, *linking])
+        self.assertEqual(shown("-show", "-c", "a.c"), ["ccache", "clang", "-c", "a.c", *compiling])
+
+
+if __name__ == "__main__":
+    unittest.main()

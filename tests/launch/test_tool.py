@@ -1,0 +1,39 @@
+"""The plumb command and its info subcommand."""
+import unittest
+
+from harness import PLUMB, SOURCE, run
+
+
+class Tool(unittest.TestCase):
+    def test_the_page_of_settings_is_current(self):
+        self.assertEqual(run(PLUMB, "info", "--markdown").stdout,
+                         (SOURCE / "docs" / "settings.md").read_text(),
+                         "run `plumb info --markdown > docs/settings.md`")
+
+    def test_info_shows_present_values_and_hides_internal_ones(self):
+        result = run(PLUMB, "info", env={"PLUMB_LEASE": "1k", "PLUMB_LEEKS": "report"})
+        self.assertRegex(result.stdout, r"\APlumb \d")
+        self.assertIn("PLUMB_LEASE=1024 ", result.stdout)
+        self.assertNotIn("PLUMB_CONTROL", result.stdout)
+        self.assertIn("did you mean PLUMB_LEAKS?", result.stderr)
+
+    def test_unsupported_functions_come_one_a_line(self):
+        result = run(PLUMB, "info", "--unsupported")
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stdout, r"\A(MPIX?_\w+\n)*\Z")
+
+    def test_mistyped_words_get_a_suggestion(self):
+        for words, guess in [(["inf"], "info"), (["info", "--markdwn"], "--markdown"),
+                             (["simulate", "--rank=4"], "--ranks")]:
+            result = run(PLUMB, *words)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(f"did you mean {guess}?", result.stderr)
+
+    def test_help_and_version_succeed(self):
+        self.assertIn("--unsupported", run(PLUMB, "info", "--help").stdout)
+        self.assertRegex(run(PLUMB, "--version").stdout, r"^plumb \(Plumb\) \d")
+        self.assertEqual(run(PLUMB).returncode, 2)
+
+
+if __name__ == "__main__":
+    unittest.main()
