@@ -32,8 +32,8 @@ class MismatchCheck final : mpi::CollectiveObserver {
   };
 
   void called(const mpi::Plan& plan, Operation::Form form) override;
-  Task admission(const mpi::Plan& plan);
-  void constructing(mpi::Comm& parent, Operation::Form form);
+  Task admission(const mpi::Plan& plan) override;
+  void constructing(mpi::Comm& parent, Operation::Form form) override;
 
   void begin(mpi::Comm& comm, Claim claim, Operation::Form form, const mpi::Plan* plan);
   Task compare(Comparison& comparison);

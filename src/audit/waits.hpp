@@ -24,7 +24,7 @@ class CollectiveWitness final : mpi::CollectiveObserver {
 
  private:
   void called(const mpi::Plan& plan, Operation::Form form) override;
-  void constructing(mpi::Comm& parent, Operation::Form form);
+  void constructing(mpi::Comm& parent, Operation::Form form) override;
 };
 
 // Of the calling thread, which is inside a wait.

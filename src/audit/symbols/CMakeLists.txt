@@ -7,4 +7,5 @@ plumb_sources(sources src/audit/symbols)
 add_library(plumb_symbols MODULE ${sources})
 set_target_properties(plumb_symbols PROPERTIES PREFIX "")
 target_link_libraries(plumb_symbols PRIVATE plumb_base PkgConfig::libdw)
-target_link_options(plumb_symbols PRIVATE LINKER:--as-needed)
+target_link_options(plumb_symbols PRIVATE LINKER:--as-needed
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -79,6 +79,12 @@ std::string function_name(Dwarf_Die& function) {
   return name ? name : "";
 }
 
+std::string full_path(Dwarf_Die& unit, const char* file) {
+  if (!file) return "";
+  const char* folder = text_attribute(unit, DW_AT_comp_dir);
+  return file[0] != '/' && folder && folder[0] == '/' ? std::string(folder) + "/" + file : file;
+}
+
 bool find_unit(Dwarf* dwarf, Dwarf_Addr address, Dwarf_Die& unit) {
   if (dwarf_addrdie(dwarf, address, &unit)) return true;
   // Clang writes no index of addresses.
@@ -121,7 +127,7 @@ Stack source_of(Dwfl_Module* module, Frame frame) {
   Dwarf_Line* line = dwarf_getsrc_die(&unit, address);
   const char* file = dwarf_linesrc(line, nullptr, nullptr);
   if (!file || dwarf_lineno(line, &frame.line) != 0) return {frame};
-  frame.file = file;
+  frame.file = full_path(unit, file);
 
   std::vector<Dwarf_Die> functions;
   find_functions(unit, address, functions);
@@ -134,7 +140,7 @@ Stack source_of(Dwfl_Module* module, Frame frame) {
     stack.push_back(frame);
     file =
         dwarf_filesrc(files, number_attribute(functions.back(), DW_AT_call_file), nullptr, nullptr);
-    frame.file = file ? file : "";
+    frame.file = full_path(unit, file);
     frame.line = file ? static_cast<int>(number_attribute(functions.back(), DW_AT_call_line)) : 0;
   }
   frame.function = functions.empty() ? "" : function_name(functions.back());

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Measures what the leak audit costs: for each handle, and on LAMMPS if `lmp` is installed."""
+import argparse
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+
+
+def output_of(command: list[str], folder: str) -> str:
+    return subprocess.run(command, cwd=folder, check=True, text=True, timeout=600,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
+
+
+def measure_handles(tools: Path, folder: str) -> None:
+    output_of([str(tools / "plumbcc"), "-O2", "-o", "handles", str(HERE / "handles.c")], folder)
+    off, on = (output_of([str(tools / "plumbrun"), "-n", "1", *flags, "./handles"], folder)
+               for flags in ([], ["--leaks"]))
+    print(f"{'nanoseconds for each handle':32}{'off':>8}{'--leaks':>9}{'added':>8}")
+    for without, audited in zip(off.splitlines(), on.splitlines()):
+        name, before = without.split("\t")
+        after = audited.split("\t")[1]
+        print(f"{name:32}{before:>8}{after:>9}{int(after) - int(before):>8}")
+
+
+def measure_lammps(tools: Path, folder: str, ranks: int, runs: int) -> None:
+    program = ["lmp", "-log", "none", "-in", str(HERE.parents[1] / "tests/workloads/inputs/salt.lmp")]
+    seconds: dict[str, list[float]] = {"off": [], "--leaks": []}
+    for _ in range(runs):
+        for mode, times in seconds.items():
+            flags = [] if mode == "off" else [mode]
+            start = time.perf_counter()
+            output_of([str(tools / "plumbrun"), "-n", str(ranks), *flags, *program], folder)
+            times.append(time.perf_counter() - start)
+    print(f"\nLAMMPS on {ranks} ranks, whole job, {runs} runs of each in turn")
+    for name, summary in (("best", min), ("median", statistics.median)):
+        off, on = summary(seconds["off"]), summary(seconds["--leaks"])
+        print(f"{name:8}off {off:.3f} s, --leaks {on:.3f} s: {on / off - 1:+.1%}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build/release")
+    parser.add_argument("--ranks", type=int, default=2, help="for LAMMPS")
+    parser.add_argument("--runs", type=int, default=15, help="of LAMMPS; 0 skips it")
+    options = parser.parse_args()
+    tools = options.build.resolve() / "bin"
+    if not (tools / "plumbrun").exists():
+        parser.error(f"{tools} has no plumbrun; build Plumb first")
+    with tempfile.TemporaryDirectory() as folder:
+        measure_handles(tools, folder)
+        if options.runs > 0 and shutil.which("lmp"):
+            measure_lammps(tools, folder, options.ranks, options.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,2 @@
+plumb_device_suite(report)
+target_link_libraries(device_report_tests PRIVATE plumb_report)

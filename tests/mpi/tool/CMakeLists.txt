@@ -1,0 +1,1 @@
+plumb_mpi_suite(tool RANKS 2 VALGRIND 1)
