@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+SOURCE = HERE.parents[1]
 
 
 def output_of(command: list[str], folder: str) -> str:
@@ -18,8 +19,9 @@ def output_of(command: list[str], folder: str) -> str:
 
 def measure_handles(tools: Path, folder: str) -> None:
     output_of([str(tools / "plumbcc"), "-O2", "-o", "handles", str(HERE / "handles.c")], folder)
-    off, on = (output_of([str(tools / "plumbrun"), "-n", "1", *flags, "./handles"], folder)
-               for flags in ([], ["--leaks"]))
+    launcher = [str(tools / "plumbrun"), "-n", "1"]
+    off = output_of([*launcher, "./handles"], folder)
+    on = output_of([*launcher, "--leaks", "./handles"], folder)
     print(f"{'nanoseconds for each handle':32}{'off':>8}{'--leaks':>9}{'added':>8}")
     for without, audited in zip(off.splitlines(), on.splitlines()):
         name, before = without.split("\t")
@@ -28,7 +30,7 @@ def measure_handles(tools: Path, folder: str) -> None:
 
 
 def measure_lammps(tools: Path, folder: str, ranks: int, runs: int) -> None:
-    program = ["lmp", "-log", "none", "-in", str(HERE.parents[1] / "tests/workloads/inputs/salt.lmp")]
+    program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp")]
     seconds: dict[str, list[float]] = {"off": [], "--leaks": []}
     for _ in range(runs):
         for mode, times in seconds.items():
@@ -37,14 +39,15 @@ def measure_lammps(tools: Path, folder: str, ranks: int, runs: int) -> None:
             output_of([str(tools / "plumbrun"), "-n", str(ranks), *flags, *program], folder)
             times.append(time.perf_counter() - start)
     print(f"\nLAMMPS on {ranks} ranks, whole job, {runs} runs of each in turn")
-    for name, summary in (("best", min), ("median", statistics.median)):
-        off, on = summary(seconds["off"]), summary(seconds["--leaks"])
+    best = [min(times) for times in seconds.values()]
+    median = [statistics.median(times) for times in seconds.values()]
+    for name, (off, on) in (("best", best), ("median", median)):
         print(f"{name:8}off {off:.3f} s, --leaks {on:.3f} s: {on / off - 1:+.1%}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build/release")
+    parser.add_argument("--build", type=Path, default=SOURCE / "build/release")
     parser.add_argument("--ranks", type=int, default=2, help="for LAMMPS")
     parser.add_argument("--runs", type=int, default=15, help="of LAMMPS; 0 skips it")
     options = parser.parse_args()

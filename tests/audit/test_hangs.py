@@ -49,8 +49,8 @@ class Hangs(unittest.TestCase):
 
     def test_equal_ranks_are_merged_and_unmatched_messages_shown(self) -> None:
         report, output = self.deadlock_of("wrong-tag")
-        self.assertIn("  ranks 0-2 wait in MPI_Recv on MPI_COMM_WORLD for a message from ranks 0-2, "
-                      "tag 42\n      rank 0 from 2; rank 1 from 0; rank 2 from 1\n"
+        self.assertIn("  ranks 0-2 wait in MPI_Recv on MPI_COMM_WORLD for a message from ranks "
+                      "0-2, tag 42\n      rank 0 from 2; rank 1 from 0; rank 2 from 1\n"
                       f"      in main {place_of('hangs.c', '/* wrong tag */')}\n"
                       "  3 unreceived messages on ranks 0-2 (12 bytes): from ranks 0-2, tag 41, "
                       "on MPI_COMM_WORLD\n", report)

@@ -73,9 +73,10 @@ class LeakReport(unittest.TestCase):
 
     def test_callers_of_one_wrapper_are_told_apart(self) -> None:
         report = plumbrun(2, "--leaks", LEAKS, "wrapper").stderr
+        inner = place_of("leaks.c", "/* shared line */")
         for count, comment in ((50, "/* often */"), (5, "/* seldom */")):
             self.assertIn(f"  {count} info objects on rank 1\n"
-                          f"      MPI_Info_create in make_info {place_of('leaks.c', 'shared line')}\n"
+                          f"      MPI_Info_create in make_info {inner}\n"
                           f"      called from shared_wrapper (line {line_of('leaks.c', comment)})",
                           report)
 
@@ -88,8 +89,9 @@ class LeakReport(unittest.TestCase):
 
     def test_a_library_is_found_wherever_it_was_loaded(self) -> None:
         report = plumbrun(3, "--leaks", LEAKS, "library", PROGRAMS / "libaudit_helper.so").stderr
+        inner = place_of("helper.c", "/* in library */")
         self.assertIn("  3 datatypes on ranks 0-2 (1 each)\n"
-                      f"      MPI_Type_contiguous in helper_setup {place_of('helper.c', 'in lib')}\n"
+                      f"      MPI_Type_contiguous in helper_setup {inner}\n"
                       f"      called from in_unloaded_library {place_of('leaks.c', 'calls lib')}",
                       report)
 
@@ -128,6 +130,7 @@ class LeakReport(unittest.TestCase):
     if not SANITIZED:  # Valgrind cannot run a sanitized program.
         def test_the_audit_leaves_nothing_for_valgrind(self) -> None:
             result = plumbrun(1, "--leaks", "--check", "--hang-seconds", 100, "valgrind", "-q",
+                              "--read-inline-info=no",
                               "--leak-check=full", "--show-leak-kinds=all",
                               "--errors-for-leak-kinds=all", "--error-exitcode=99", LEAKY)
             self.assertEqual(result.returncode, 0, result.stderr)

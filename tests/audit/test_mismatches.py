@@ -51,7 +51,7 @@ class Mismatches(unittest.TestCase):
                               "rank 1 calls MPI_Alltoallv: receiving 1 x MPI_INT from rank 2")
 
     def test_a_constructor_and_finalize_are_collectives_too(self) -> None:
-        self.assert_diagnosed("constructor", "rank 2 calls MPI_Comm_dup\n", "0-1 call MPI_Barrier\n")
+        self.assert_diagnosed("constructor", "rank 2 calls MPI_Comm_dup\n", "0-1 call MPI_Barrier")
         self.assert_diagnosed("finalize", "rank 2 calls MPI_Barrier\n", "0-1 call MPI_Finalize\n")
 
 

@@ -36,8 +36,8 @@ int find_debug_file(Dwfl_Module* module, void** /*user*/, const char* /*name*/, 
     paths.push_back("/usr/lib/debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug");
   if (link && file) {
     const std::string folder(file, std::string_view(file).rfind('/') + 1);
-    paths.insert(paths.end(),
-                 {folder + ".debug/" + link, "/usr/lib/debug" + folder + link, folder + link});
+    for (const std::string& place : {folder + ".debug/", "/usr/lib/debug" + folder, folder})
+      paths.push_back(place + link);
   }
   for (const std::string& path : paths)
     if (const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0)
