@@ -5,20 +5,19 @@ namespace {
 
 // Each rank writes every block where it belongs.
 Task alltoall_between_buffers(Team team, const Call& call, int) {
-  DirectAccess access(team, call.bytes);
+  DirectAccess access(team, call);
   for (int peer = 0; peer < team.size(); ++peer) {
     access.use(call.in[peer]);
     access.offer(peer, {}, call.out[peer]);
   }
   co_await access.open();
-  if (!access.is_open()) {
-    co_await algorithms::alltoall_flat.run(team, call, 0);
-    co_return;
+  if (access.works()) {
+    for (int distance = 1; distance < team.size(); ++distance)
+      access.write(team.ahead(distance), 0, call.in[team.ahead(distance)]);
+    copy_block(team, call.in[team.rank()], call.out[team.rank()]);
+    co_await access.close();
   }
-  for (int distance = 1; distance < team.size(); ++distance)
-    access.write(team.ahead(distance), 0, call.in[team.ahead(distance)]);
-  copy_block(team, call.in[team.rank()], call.out[team.rank()]);
-  co_await access.close();
+  if (!access.works()) co_await algorithms::alltoall_flat.run(team, call, 0);
 }
 
 }  // namespace

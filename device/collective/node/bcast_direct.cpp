@@ -8,20 +8,19 @@ Task bcast_between_buffers(Team team, const Call& call, int) {
   const bool is_root = team.rank() == call.root;
   const Buffer head = call.out.slice(0, call.bytes / team.size());
   const Buffer tail = clip(call.out, head.bytes(), SIZE_MAX);
-  DirectAccess access(team, call.bytes);
+  DirectAccess access(team, call);
   for (int peer = 0; peer < team.size(); ++peer) {
     if (is_root) access.offer(peer, tail, {});
     if (!is_root && peer == call.root) access.offer(peer, {}, head);
   }
   co_await access.open();
-  if (!access.is_open()) {
-    co_await tree_broadcast(team, call.out, call.root, 2);
-    co_return;
+  if (access.works()) {
+    for (int distance = 1; is_root && distance < team.size(); ++distance)
+      access.write(team.ahead(distance), 0, head);
+    if (!is_root) access.read(call.root, 0, tail);
+    co_await access.close();
   }
-  for (int distance = 1; is_root && distance < team.size(); ++distance)
-    access.write(team.ahead(distance), 0, head);
-  if (!is_root) access.read(call.root, 0, tail);
-  co_await access.close();
+  if (!access.works()) co_await tree_broadcast(team, call.out, call.root, 2);
 }
 
 }  // namespace

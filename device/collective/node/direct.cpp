@@ -4,12 +4,13 @@
 
 namespace plumb {
 
-DirectAccess::DirectAccess(Team team, size_t size)
+DirectAccess::DirectAccess(Team team, const Call& call)
     : team_(team),
-      seal_(0xd1ec7ed0ffe25ea1 ^ size),
+      seal_(0xd1ec7ed0ffe25ea1 ^ call.bytes),
       made_(team.pool(), team.size()),
       taken_(team.pool(), team.size()),
-      writes_(team.pool(), team.size()) {}
+      news_for_peer_(team.pool(), team.size()),
+      news_for_all_(call.reduction && call.in.data() == call.out.data() ? overwrites_input : 0) {}
 
 void DirectAccess::offer(int peer, const Buffer& readable, const Buffer& writable) {
   use(readable);
@@ -35,22 +36,23 @@ Task DirectAccess::open() {
 
 void DirectAccess::read(int peer, size_t offset, const Buffer& into) {
   const Stretch& stretch = taken_[peer].readable;
-  if (into.bytes() == 0) return;
-  if (!stretch.holds(offset, into.bytes()))
-    team_.operation().note_truncation();
-  else if (!read_process(team_.copyable_process(peer), stretch.address + offset, into.data(),
-                         into.bytes()))
-    read_failed_ = true;
+  if (into.bytes() == 0 || news_for_all_ & refused) return;
+  if (!stretch.holds(offset, into.bytes())) return team_.operation().note_truncation();
+  const bool copied = read_process(team_.copyable_process(peer), stretch.address + offset,
+                                   into.data(), into.bytes());
+  news_for_all_ |= copied ? has_copied : refused;
 }
 
 void DirectAccess::write(int peer, size_t offset, const Buffer& data) {
   const Stretch& stretch = taken_[peer].writable;
-  if (data.bytes() == 0) return;
-  if (!stretch.holds(offset, data.bytes()))
-    writes_[peer] = too_long;
-  else if (!write_process(team_.copyable_process(peer), stretch.address + offset, data.data(),
-                          data.bytes()))
-    writes_[peer] = failed;
+  if (data.bytes() == 0 || news_for_all_ & refused) return;
+  if (!stretch.holds(offset, data.bytes())) {
+    news_for_peer_[peer] = too_long;
+    return;
+  }
+  const bool copied = write_process(team_.copyable_process(peer), stretch.address + offset,
+                                    data.data(), data.bytes());
+  news_for_all_ |= copied ? has_copied : refused;
 }
 
 void DirectAccess::reduce(const Reduction* reduction, size_t offset, const Buffer& own,
@@ -58,27 +60,33 @@ void DirectAccess::reduce(const Reduction* reduction, size_t offset, const Buffe
   Partial partial(pool(), reduction, own, out);
   for (int distance = 1; distance < team_.size(); ++distance) {
     read(team_.ahead(distance), offset, partial.landing());
+    if (news_for_all_ & refused) return;
     partial.absorb(false);
   }
   partial.settle();
 }
 
 Task DirectAccess::close() {
-  if (read_failed_) team_.operation().note_failed_copy();
   Batch sends(team_);
   for (int distance = 1; distance < team_.size(); ++distance) {
-    Outcome& outcome = writes_[team_.ahead(distance)];
-    if (read_failed_) outcome = failed;
-    sends.send(team_.ahead(distance), Buffer::of(outcome));
+    uint8_t& news = news_for_peer_[team_.ahead(distance)];
+    news |= news_for_all_;
+    sends.send(team_.ahead(distance), Buffer::of(news));
   }
+  uint8_t heard = news_for_all_;
   for (int distance = 1; distance < team_.size(); ++distance) {
-    const int peer = team_.behind(distance);
-    Outcome outcome = failed;
-    co_await team_.receive(peer, Buffer::of(outcome));
-    if (outcome == too_long) team_.operation().note_truncation();
-    if (outcome == failed) team_.operation().note_failed_copy();
+    uint8_t news = 0;
+    co_await team_.receive(team_.behind(distance), Buffer::of(news));
+    heard |= news;
   }
   co_await sends.finish();
+  if (heard & too_long) team_.operation().note_truncation();
+  if (!(heard & refused)) co_return;
+  // The call can start again unless some of its input may be gone.
+  if (heard & overwrites_input && heard & has_copied)
+    team_.operation().note_failed_copy();
+  else
+    usable_ = false;
 }
 
 }  // namespace plumb

@@ -10,16 +10,16 @@ inline constexpr uint32_t direct_needs = need::one_node | need::cross_process_co
 // to read and a stretch to write; all open, copy, and close.
 class DirectAccess {
  public:
-  // `size` is a figure on which the ranks of a correct call agree.
-  DirectAccess(Team team, size_t size);
+  DirectAccess(Team team, const Call& call);
 
   void offer(int peer, const Buffer& readable, const Buffer& writable);
   // Says that this rank's side of the copies is `buffer`.
   void use(const Buffer& buffer) { usable_ = usable_ && buffer.is_contiguous(); }
   Task open();
-  // The same on every rank. If not, some buffer is not contiguous or the sizes differ, and the
-  // ranks go on with messages, without closing.
-  bool is_open() const { return usable_; }
+  // The same on every rank. If it is false after `open` or after `close`, the ranks must do the
+  // whole call with messages: a buffer is not contiguous, sizes differ, or the kernel refused a
+  // copy.
+  bool works() const { return usable_; }
 
   // Offsets count from the start of what the peer offered. Nothing is copied outside that.
   void read(int peer, size_t offset, const Buffer& into);
@@ -45,15 +45,16 @@ class DirectAccess {
     Stretch readable;
     Stretch writable;
   };
-  enum Outcome : uint8_t { copied, failed, too_long };
+  // Bits of what a rank tells each peer when it closes.
+  enum News : uint8_t { refused = 1, has_copied = 2, overwrites_input = 4, too_long = 8 };
 
   Team team_;
   uint64_t seal_;
   ScratchArray<Offer> made_;
   ScratchArray<Offer> taken_;
-  ScratchArray<Outcome> writes_;  // by peer
+  ScratchArray<uint8_t> news_for_peer_;
+  uint8_t news_for_all_;
   bool usable_ = true;
-  bool read_failed_ = false;
 };
 
 }  // namespace plumb

@@ -1,0 +1,1 @@
+plumb_script_test(algorithms test_algorithms.py)
