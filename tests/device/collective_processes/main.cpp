@@ -1,29 +1,70 @@
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
 #include <cstdio>
 
+#include "device/core/error.hpp"
 #include "device/geometry/device.hpp"
 #include "tests/device/collective/sweep.hpp"
 
 namespace plumb::test {
 namespace {
 
-// Returns how many trials ran, and counts those that copied between processes.
-int run_sweep(Device& device, Geometry& world, int& direct) {
-  int trials = 0;
-  for (const auto& [trial, choice] :
-       sweep(*world.algorithms(), {1000, 1, 0, 9001, 7}, {300, 1, 0, 2001}, 10, world.size())) {
+// As a container might, but only after the ranks have found that the calls work.
+void deny_copies() {
+  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 1, 0),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 0, 1),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  const sock_fprog program{std::size(filter), filter};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+    fail_with_errno("denying cross-process copies");
+}
+
+// Returns how many of the attempts the algorithms could serve.
+int run_attempts(Geometry& world, const std::vector<Attempt>& attempts) {
+  int served = 0;
+  for (const auto& [trial, choice] : attempts) {
     const Rehearsal rehearsal(trial, world.rank(), world.size());
     if (!choice.algorithm->can_serve(rehearsal.call())) continue;
-    Operation operation(world, trials++ % 3 == 0 ? Operation::nonblocking : Operation::blocking);
-    device.progress().run(run_collective(Team(operation), rehearsal.call(), choice));
+    Operation operation(world, served++ % 3 == 0 ? Operation::nonblocking : Operation::blocking);
     try {
+      world.services().progress.run(run_collective(Team(operation), rehearsal.call(), choice));
       operation.check();
       rehearsal.verify();
-    } catch (const std::exception& error) {
-      throw std::runtime_error(choice.name() + ": " + error.what());
+    } catch (const Error& error) {
+      fail(error.fault(), "{}, {}: {}", choice.name(), trial.describe(), error.what());
     }
-    if (choice.algorithm->needs & need::cross_process_copy) ++direct;
   }
-  return trials;
+  return served;
+}
+
+void run_sweeps(Geometry& world) {
+  const auto draw = [&](size_t each) {
+    return sweep(*world.algorithms(), {1000, 9001, 0, 1, 7}, {300, 2001, 0, 1}, each, world.size());
+  };
+  if (run_attempts(world, draw(4)) == 0) fail(Fault::internal, "the sweep was empty");
+  if (!world.services().cross_process_copy) return;
+
+  std::vector<Attempt> direct = draw(10);
+  std::erase_if(direct, [](const Attempt& attempt) {
+    return !(attempt.choice.algorithm->needs & need::cross_process_copy);
+  });
+  if (run_attempts(world, direct) == 0) fail(Fault::internal, "no direct algorithm ran");
+  // One rank's refusal sends all back to messages. For a reduction in place, or through scratch
+  // memory, that takes a refusal on every rank.
+  std::vector<Attempt> apart = direct;
+  std::erase_if(apart, [](const Attempt& attempt) {
+    return attempt.trial.in_place || attempt.trial.gaps != Gaps::nowhere;
+  });
+  if (world.rank() == 1) deny_copies();
+  run_attempts(world, apart);
+  deny_copies();
+  run_attempts(world, direct);
 }
 
 int run_job() {
@@ -38,11 +79,7 @@ int run_job() {
   OwnedGeometry self;
   device.progress().run(device.start(world, self));
   try {
-    int direct = 0;
-    const int trials = run_sweep(device, *world, direct);
-    if (world->rank() == 0) std::printf("%d trials, %d of direct algorithms\n", trials, direct);
-    if (trials == 0 || (direct == 0 && device.services().cross_process_copy))
-      throw std::runtime_error("the sweep left algorithms out");
+    run_sweeps(*world);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     bootstrap->abort(1);

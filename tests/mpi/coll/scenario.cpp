@@ -183,8 +183,8 @@ class Checks : Scenario {
   }
 
   // A reduction has one datatype, which can hold only one absolute address.
-  Style reduction_style() const {
-    return receive == Style::absolute && !in_place ? Style::shifted : receive;
+  Style reduction_style(bool here) const {
+    return receive == Style::absolute && !here ? Style::shifted : receive;
   }
 
   void reduce_scatter() {
@@ -192,8 +192,8 @@ class Checks : Scenario {
     const int each = inter_ ? length * peers_ : length;
     Values shares(size_, each);
     if (varied_ && size_ > 1) shares[1] += std::exchange(shares[0], 0);
-    Cut input(reduction_style(), shares, false);
-    Cut result(reduction_style(), shares, false);
+    Cut input(reduction_style(in_place), shares, false);
+    Cut result(reduction_style(in_place), shares, false);
     (in_place ? result : input).data.assign(run_of(rank_, 0, each * size_));
     if (varied_)
       EXPECT_OK(IN_FORM(form, Reduce_scatter, reduce_scatter, unless(in_place, input),
@@ -211,8 +211,8 @@ class Checks : Scenario {
 
   // The result sums `ranks` ranks; with none it must stay as it was.
   void reduction(bool here, int ranks, const std::function<int(void*, Cut&)>& call) {
-    Cut input(reduction_style(), {length}, false);
-    Cut result(reduction_style(), {length}, false);
+    Cut input(reduction_style(here), {length}, false);
+    Cut result(reduction_style(here), {length}, false);
     (here ? result : input).set(0, run_of(rank_, 0, length));
     const Values before = result.data.values();
     EXPECT_OK(call(unless(here, input), result));
