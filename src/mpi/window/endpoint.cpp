@@ -53,9 +53,9 @@ void Endpoint::share_area(Arrangement wanted) {
   if (exposure_.is_allocated()) take_greatest(*comm_, agreed);
   try {
     area_.emplace(*comm_, exposure_, parts_, Arrangement{agreed[0] != 0, agreed[1]});
-  } catch (const Failure& failure) {
+  } catch (const Failure&) {
     // Messages do without it, as when a process has run out of file descriptors.
-    if (exposure_.is_shared() || failure.code == MPI_ERR_NO_MEM) throw;
+    if (exposure_.is_shared()) throw;
   }
 }
 

@@ -92,7 +92,6 @@ void NodePath::keep_moving() {
 
 void NodePath::unlock(int target, LockKind kind) {
   locks_.unlock(target, kind);
-  channel_.progress().wake_threads();
   keep_moving();
 }
 

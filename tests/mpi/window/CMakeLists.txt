@@ -11,6 +11,13 @@ plumb_mpi_test(mpi.window.unbuffered.2 2 ${by_messages} PLUMB_EAGER_LIMIT=0 PLUM
 plumb_c_program(windows_left_open left_open.c)
 plumb_mpi_test(mpi.window.left_open 3 $<TARGET_FILE:windows_left_open>)
 
+if(TARGET plumb_ofi AND TARGET plumb_pmix AND NOT PLUMB_SANITIZE)
+  plumb_test(mpi.window.two_hosts ${PROJECT_SOURCE_DIR}/tests/network/netns-cluster -n 2 -t 280
+    ${suite} --gtest_filter=*/Dynamic:WindowBounds.*:WindowLife.*)
+  # The script's status where the machine allows no namespaces.
+  set_tests_properties(mpi.window.two_hosts PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 if(NOT PLUMB_SANITIZE)
   # Cross-process copy is off under Valgrind, so these two flavors take different paths.
   plumb_mpi_test(valgrind.window.2 2 ${PLUMB_VALGRIND_COMMAND} ${suite}

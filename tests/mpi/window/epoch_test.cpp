@@ -1,3 +1,6 @@
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <thread>
 
@@ -121,18 +124,31 @@ TEST_P(AnyWindow, PollingWithFlushesKeepsOtherMessagesMoving) {
   EXPECT_EQ(received, sent);
 }
 
-// Where the kernel allows cross-process copy, this holds for the other flavors too.
+bool kernel_copies_between_ranks() {
+  const uint64_t own[] = {static_cast<uint64_t>(getpid()), reinterpret_cast<uintptr_t>(&own)};
+  uint64_t peer[2] = {};
+  MPI_Sendrecv(own, 2, MPI_UINT64_T, next_rank(), 0, peer, 2, MPI_UINT64_T, previous_rank(), 0,
+               MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  const iovec here{peer, 1}, there{reinterpret_cast<void*>(peer[1]), 1};
+  int copies = !under_valgrind() &&
+               process_vm_readv(static_cast<pid_t>(peer[0]), &here, 1, &there, 1, 0) == 1;
+  MPI_Allreduce(MPI_IN_PLACE, &copies, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+  return copies != 0;
+}
+
 TEST(NodeWindow, APassiveTargetNeedNotCallMpi) {
-  const IntWindow window(MPI_WIN_FLAVOR_ALLOCATE, 1);
-  if (world_rank() == 0) {
-    for (int target = 0; target < world_size(); ++target) {
+  std::vector flavors{MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_SHARED};
+  if (kernel_copies_between_ranks())
+    flavors.insert(flavors.end(), {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_DYNAMIC});
+  for (const int flavor : flavors) {
+    const IntWindow window(flavor, 1);
+    for (int target = 0; world_rank() == 0 && target < world_size(); ++target) {
       MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, window.win);
-      store(window, target, 0, 1);
-      MPI_Win_unlock(target, window.win);
+      for (int value = 1; value <= 3; ++value) store(window, target, 0, value);
+      EXPECT_OK(MPI_Win_unlock(target, window.win));
     }
+    while (std::atomic_ref(*window.data).load() != 3) std::this_thread::yield();
   }
-  while (std::atomic_ref(*window.data).load() == 0) std::this_thread::yield();
-  EXPECT_EQ(*window.data, 1);
 }
 
 TEST_P(AnyWindow, ThreadsShareAnEpoch) {
