@@ -59,6 +59,8 @@ class Bootstrap {
   virtual void set_active(bool /*active*/) {}
   // Makes the job's status non-zero without ending it. False if the launcher cannot.
   virtual bool set_job_status(int /*status*/) { return false; }
+  // A host has fallen silent, so the launcher may be unable to end the job in good order.
+  virtual void note_silent_host() {}
   // Ends the whole job with `status`; the caller has already said why.
   [[noreturn]] virtual void abort(int status);
 };

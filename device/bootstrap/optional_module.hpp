@@ -7,24 +7,16 @@
 
 namespace plumb {
 
-// Returns `file_name`, or says which library Plumb was built without.
-inline std::string require_module(const char* file_name, std::string_view need,
-                                  std::string_view package) {
-  if (access((library_folder() + "/" + file_name).c_str(), F_OK) != 0)
+// Loads plumb_<name>.so and returns its plumb_open_<name>, or says which package Plumb was built
+// without. These modules are linked with `-z nodelete`, and stay loaded: the libraries behind them
+// leave memory behind, which a leak checker can attribute only while their code is there.
+template <class Function>
+Function* load_entry(std::string_view name, std::string_view need, std::string_view package) {
+  const std::string file = fmt::format("plumb_{}.so", name);
+  if (access((library_folder() + "/" + file).c_str(), F_OK) != 0)
     fail(Fault::unreachable, "{}, but Plumb was built without {}; install {} and build it again",
-         need, file_name, package);
-  return file_name;
-}
-
-// Calls into a module. An Error made there points into the module's code, which may be unloaded
-// while the stack unwinds, so the caller gets a copy.
-template <class Call>
-decltype(auto) call_module(Call call) {
-  try {
-    return call();
-  } catch (const Error& error) {
-    throw Error(error.fault(), error.what());
-  }
+         need, file, package);
+  return Module(file).function<Function>(fmt::format("plumb_open_{}", name).c_str());
 }
 
 }  // namespace plumb

@@ -27,33 +27,6 @@ class DefaultVariables {
   std::vector<const char*> names_;
 };
 
-// Keeps the module loaded for as long as its transport lives.
-class LoadedNetwork final : public Transport {
- public:
-  LoadedNetwork(const Settings& settings, Bootstrap& bootstrap, const Directory& directory,
-                Ledger& ledger)
-      : module_(require_module("plumb_ofi.so", "this job spans several nodes", "libfabric-dev")) {
-    auto* open = module_.function<OpenNetwork>("plumb_open_ofi");
-    call_module([&] { open(settings, bootstrap, directory, ledger, inner_); });
-  }
-
-  bool reaches(ProcessId process) const override { return inner_->reaches(process); }
-  std::unique_ptr<Link> connect(ProcessId process) override {
-    return call_module([&] { return inner_->connect(process); });
-  }
-  bool poll(PacketSink& sink) override {
-    return call_module([&] { return inner_->poll(sink); });
-  }
-  int64_t longest_sleep_nanoseconds() const override { return inner_->longest_sleep_nanoseconds(); }
-  void shut_down(PacketSink& sink) override {
-    call_module([&] { inner_->shut_down(sink); });
-  }
-
- private:
-  Module module_;
-  std::unique_ptr<Transport> inner_;
-};
-
 }  // namespace
 
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
@@ -71,7 +44,10 @@ std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& boo
       // Microseconds between looks for new connections, each of which needs several.
       {"FI_OFI_RXM_CM_PROGRESS_INTERVAL", "1000"},
   };
-  return std::make_unique<LoadedNetwork>(settings, bootstrap, directory, ledger);
+  std::unique_ptr<Transport> transport;
+  load_entry<OpenNetwork>("ofi", "this job spans several nodes", "libfabric-dev")(
+      settings, bootstrap, directory, ledger, transport);
+  return transport;
 }
 
 }  // namespace plumb

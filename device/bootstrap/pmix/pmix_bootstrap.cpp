@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "device/bootstrap/pmix/lingering.hpp"
 #include "device/bootstrap/pmix_loader.hpp"
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
@@ -114,6 +115,7 @@ std::string PmixBootstrap::host_of(int rank) {
 
 void PmixBootstrap::abort(int status) {
   std::fflush(nullptr);
+  if (host_is_silent_) kill_mpirun_if_it_lingers();
   PMIx_Abort(status, "", nullptr, 0);
   _exit(status);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "device/bootstrap/bootstrap.hpp"
 #include "device/bootstrap/pmix/client.hpp"
 
@@ -25,6 +27,7 @@ class PmixBootstrap final : public Bootstrap {
   bool lookup_name(const std::string& service, std::string& port) override;
 
   void set_active(bool active) override { active_ = active; }
+  void note_silent_host() override { host_is_silent_ = true; }
   [[noreturn]] void abort(int status) override;
 
  private:
@@ -36,6 +39,7 @@ class PmixBootstrap final : public Bootstrap {
   Identity identity_;
   FileDescriptor arena_;
   bool active_ = false;
+  std::atomic<bool> host_is_silent_{false};
 };
 
 }  // namespace plumb

@@ -18,7 +18,8 @@ constexpr int64_t second = 1'000'000'000;
 }  // namespace
 
 Engine::Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger)
-    : rank_(bootstrap.identity().rank),
+    : bootstrap_(bootstrap),
+      rank_(bootstrap.identity().rank),
       timeout_nanoseconds_(settings.integer("PLUMB_NETWORK_TIMEOUT") * second),
       endpoint_(settings, ledger, bootstrap.identity().job->size()),
       sends_(endpoint_, Operation::send, send_slots),
@@ -211,11 +212,12 @@ void Engine::check_peers(int64_t elapsed) {
     if (!quietest || peer.silent_nanoseconds > quietest->silent_nanoseconds) quietest = &peer;
   }
   // Silence is noticed up to a period late, which must not lengthen the deadline.
-  if (quietest && quietest->silent_nanoseconds >= timeout_nanoseconds_ / 8 * 7)
-    note_failure(fmt::format(
-        "{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): it has died or been stopped, or "
-        "the network to it is down",
-        peers_.describe(quietest->rank), timeout_nanoseconds_ / second));
+  if (!quietest || quietest->silent_nanoseconds < timeout_nanoseconds_ / 8 * 7) return;
+  bootstrap_.note_silent_host();
+  note_failure(fmt::format(
+      "{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): it has died or been stopped, or "
+      "the network to it is down",
+      peers_.describe(quietest->rank), timeout_nanoseconds_ / second));
 }
 
 void Engine::lose(const Peer& peer, ssize_t error) {

@@ -55,6 +55,7 @@ class Engine {
   void check_peers(int64_t elapsed);
   void lose(const Peer& peer, ssize_t error);
 
+  Bootstrap& bootstrap_;
   int rank_;
   int64_t timeout_nanoseconds_;
   Endpoint endpoint_;

@@ -2,6 +2,7 @@
 
 #include <rdma/fi_errno.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <set>
@@ -27,9 +28,11 @@ Info query(const fi_info* hints) {
 }
 
 // Offers every mode that verbs, efa, cxi or opx may ask for. The answer says which are wanted.
-Info needs(const std::string& provider) {
+Info needs(const std::string& provider, const std::string& domain) {
   Info hints = checked(fi_allocinfo());
-  hints->caps = FI_MSG | FI_SEND | FI_RECV | FI_RMA | FI_READ | FI_REMOTE_READ | FI_REMOTE_COMM;
+  hints->caps = FI_MSG | FI_SEND | FI_RECV | FI_RMA | FI_READ | FI_REMOTE_READ;
+  // A domain that the user names is taken to reach the other ranks.
+  if (domain.empty()) hints->caps |= FI_REMOTE_COMM;
   hints->mode = FI_CONTEXT | FI_CONTEXT2;
   hints->ep_attr->type = FI_EP_RDM;
   hints->domain_attr->threading = FI_THREAD_DOMAIN;
@@ -45,11 +48,12 @@ std::string_view text_of(const char* text) { return text ? text : ""; }
 // Lower is better. Among equals, libfabric's own order stands.
 int rank_of(const fi_info& info) {
   const std::string_view name = text_of(info.fabric_attr->prov_name);
-  const int local_only = text_of(info.domain_attr->name) == "lo" ? 4 : 0;
-  if (name == "sockets" || name.starts_with("udp")) return local_only + 3;
-  // TCP comes after real fabrics, and is faster without rxm on top of it.
-  if (name.starts_with("net;") || name.starts_with("tcp;")) return local_only + 2;
-  return local_only + (name == "net" || name == "tcp" ? 1 : 0);
+  // Fabrics come before all of these. `net` follows `tcp` because it leaks with each connection.
+  constexpr std::string_view over_ip[] = {"tcp",         "tcp;ofi_rxm", "net",
+                                          "net;ofi_rxm", "sockets",     "udp;ofi_rxd"};
+  const auto* found = std::find(std::begin(over_ip), std::end(over_ip), name);
+  const int place = found == std::end(over_ip) ? 0 : static_cast<int>(found - over_ip) + 1;
+  return text_of(info.domain_attr->name) == "lo" ? place + 100 : place;
 }
 
 std::string list_providers(const Info& list) {
@@ -74,7 +78,7 @@ std::string list_providers(const Info& list) {
   fail(Fault::unreachable,
        "no usable libfabric provider{}{}: Plumb needs reliable datagrams with RMA between nodes. "
        "Providers that have them: {}. All that were found: {}",
-       asked.empty() ? "" : " with", asked, list_providers(query(needs("").get())),
+       asked.empty() ? "" : " with", asked, list_providers(query(needs("", domain).get())),
        list_providers(query(nullptr)));
 }
 
@@ -83,7 +87,7 @@ std::string list_providers(const Info& list) {
 Info choose_provider(const Settings& settings) {
   const std::string& provider = settings.text("PLUMB_OFI_PROVIDER");
   const std::string& domain = settings.text("PLUMB_OFI_DOMAIN");
-  const Info list = query(needs(provider).get());
+  const Info list = query(needs(provider, domain).get());
   const fi_info* best = nullptr;
   for (const fi_info* info = list.get(); info; info = info->next) {
     if (!domain.empty() && domain != text_of(info->domain_attr->name)) continue;

@@ -137,15 +137,19 @@ TEST_P(OnProvider, BadFramesAreRefusedAndTheJobGoesOn) {
   send({.version = 9, .job = card.job}, 0, payload_offset);
   send({.job = card.job}, UINT32_MAX, payload_offset);
   send({.job = card.job}, 0, 3);
-  send({.job = card.job}, largest_payload, 2 * largest_frame);
   send({.source = 2, .job = card.job}, 0, payload_offset);
   send({.job = card.job, .sequence = 1U << 30}, 0, payload_offset);
   // Two good ones, the wrong way round.
   send({.job = card.job, .sequence = 1}, 2, payload_offset + 2);
   send({.job = card.job, .sequence = 0}, 1, payload_offset + 1);
   pair.poll_until([&] { return pair.second.packets.size() == 2; });
+  // Last, since a provider may drop the sender for it.
+  send({.job = card.job}, largest_payload, 2 * largest_frame);
+  pair.poll_until([&] { return pair.second.send(0, "still here"); });
+  pair.poll_until([&] { return !pair.first.packets.empty(); });
   const std::string told = testing::internal::GetCapturedStderr();
 
+  ASSERT_EQ(pair.second.packets.size(), 2U);
   EXPECT_EQ(pair.second.packets[0].second.size(), 1U);
   EXPECT_EQ(pair.second.packets[1].second.size(), 2U);
   for (const Verdict verdict : {Verdict::other_job, Verdict::other_version, Verdict::bad_length,
