@@ -47,6 +47,13 @@ uint64_t Directory::node_of(ProcessId process) const {
   return uint64_t{name.job} << 32 | static_cast<uint32_t>(job_of(process).node_of(name.rank));
 }
 
+std::vector<uint32_t> Directory::connected_jobs() const {
+  std::vector<uint32_t> ids;
+  ids.reserve(connected_.size());
+  for (const Connected& entry : connected_) ids.push_back(entry.job->id());
+  return ids;
+}
+
 void Directory::add(Ref<const Job> job) {
   if (find_job(job->id())) return;
   if (job->size() > INT32_MAX - next_)

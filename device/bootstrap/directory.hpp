@@ -34,6 +34,7 @@ class Directory {
   // Equal for the processes that share memory. Different jobs count as different nodes.
   uint64_t node_of(ProcessId process) const;
 
+  std::vector<uint32_t> connected_jobs() const;
   // Does nothing for a job that is known already.
   void add(Ref<const Job> job);
   // The job's numbers are not used again.

@@ -351,6 +351,11 @@ void Messenger::drop_all() {
   while (Message* message = matcher_.messages().first()) discard(*message);
 }
 
+bool Messenger::is_busy_with(ProcessId peer) const {
+  const Connection* connection = connections_.find(peer);
+  return connection && (!connection->backlog.empty() || rendezvous_->has_transfers_on(*connection));
+}
+
 void Messenger::disconnect(ProcessId peer) {
   for (Message* next = matcher_.messages().first(); next;) {
     Message& message = *std::exchange(next, matcher_.messages().after(*next));

@@ -52,6 +52,8 @@ class Messenger final : PacketSink {
 
   // Ends when all that was sent to these peers has reached them.
   Task flush(std::vector<ProcessId> peers);
+  // A packet for this peer waits for room, or a large message to or from it has not finished.
+  bool is_busy_with(ProcessId peer) const;
   // Lets the transports finish, and frees what is still parked.
   void shut_down();
   void drop_all();

@@ -66,6 +66,12 @@ void Rendezvous::finish(End& transfer) {
   messenger_.complete(transfer);
 }
 
+bool Rendezvous::has_transfers_on(const Connection& connection) const {
+  return std::any_of(seats_.begin(), seats_.end(), [&](const Seat& seat) {
+    return seat.transfer && seat.transfer->connection_ == &connection;
+  });
+}
+
 void Rendezvous::fail_all(Connection& connection) {
   while (Outgoing* outgoing = connection.backlog.pop_front()) outgoing->drop();
   for (const Seat& seat : seats_) {

@@ -29,6 +29,7 @@ class Rendezvous {
   void forget(Send& send);
   void forget(Receive& receive);
   void drop_copies();
+  bool has_transfers_on(const Connection& connection) const;
   // Ends every transfer on a connection that is about to close.
   void fail_all(Connection& connection);
 

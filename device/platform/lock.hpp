@@ -8,7 +8,12 @@ namespace plumb {
 // The one lock of a device. It does nothing until enabled, and is not recursive.
 class Lock {
  public:
-  void enable() { enabled_ = true; }
+  // Neither may be called with the lock held.
+  void enable() {
+    held_.store(0, std::memory_order_relaxed);
+    enabled_ = true;
+  }
+  void disable() { enabled_ = false; }
   bool enabled() const { return enabled_; }
 
   void lock() {

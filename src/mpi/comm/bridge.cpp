@@ -4,37 +4,13 @@
 
 #include "src/mpi/comm/api.hpp"
 #include "src/mpi/comm/construction.hpp"
-#include "src/mpi/comm/wire.hpp"
+#include "src/mpi/dynamic/introduction.hpp"
 
 namespace plumb::mpi {
 namespace {
 
 Task swap_buffers(Team team, int peer, Buffer mine, Buffer theirs) {
   co_await team.exchange(peer, mine, peer, theirs);
-}
-
-// The leader exchanges `mine`, and its whole group learns the answer or the failure.
-WireReader parley(Team team, int leader, Liaison& liaison, const WireWriter& mine) {
-  struct {
-    int64_t code = MPI_SUCCESS;
-    uint64_t bytes = 0;
-  } outcome;
-  std::string answer;
-  if (team.rank() == leader) {
-    try {
-      answer = liaison.exchange(mine.bytes());
-    } catch (...) {
-      Failure failure = current_failure();
-      outcome.code = failure.code;
-      answer = std::move(failure.message);
-    }
-    outcome.bytes = answer.size();
-  }
-  run_blocking(broadcast(team, Buffer::of(outcome), leader));
-  answer.resize(outcome.bytes);
-  run_blocking(broadcast(team, {answer.data(), answer.size()}, leader));
-  if (outcome.code != MPI_SUCCESS) throw Failure(static_cast<int>(outcome.code), answer);
-  return WireReader(std::move(answer));
 }
 
 std::vector<ProcessName> names_of(const ConnectionTable& members) {
@@ -82,6 +58,29 @@ class PeerLiaison final : public Liaison {
 
 }  // namespace
 
+WireReader parley(Team team, int leader, Liaison& liaison, const WireWriter& mine) {
+  struct {
+    int64_t code = MPI_SUCCESS;
+    uint64_t bytes = 0;
+  } outcome;
+  std::string answer;
+  if (team.rank() == leader) {
+    try {
+      answer = liaison.exchange(mine.bytes());
+    } catch (...) {
+      Failure failure = current_failure();
+      outcome.code = failure.code;
+      answer = std::move(failure.message);
+    }
+    outcome.bytes = answer.size();
+  }
+  run_blocking(broadcast(team, Buffer::of(outcome), leader));
+  answer.resize(outcome.bytes);
+  run_blocking(broadcast(team, {answer.data(), answer.size()}, leader));
+  if (outcome.code != MPI_SUCCESS) throw Failure(static_cast<int>(outcome.code), answer);
+  return WireReader(std::move(answer));
+}
+
 std::string exchange_text(Operation& operation, int peer, const std::string& mine) {
   const uint64_t my_bytes = mine.size();
   uint64_t their_bytes = 0;
@@ -105,14 +104,19 @@ Ref<Comm> bridge_groups(Comm& local, int leader, Liaison& liaison) {
   if (second.empty() || their_grant.depth > Lease::full_depth)
     fail(Fault::protocol, "the other group's description of itself is impossible");
 
-  if (second.front() < names.front()) {
-    names.swap(second);
-    grant = their_grant;
-  }
+  const bool is_first = names.front() < second.front();
+  const std::vector<ProcessName> theirs = second;
+  if (!is_first) names.swap(second);
   const int first_size = static_cast<int>(names.size());
   names.insert(names.end(), second.begin(), second.end());
   require_distinct(names);
-  return make_intercomm(grant, table_of(names), first_size, *local.error_handler());
+
+  std::vector<Ref<const Job>> jobs;
+  if (std::any_of(names.begin(), names.end(),
+                  [&](ProcessName name) { return name.job != names[0].job; }))
+    jobs = introduce_groups(team, leader, liaison, theirs);
+  return make_intercomm(is_first ? grant : their_grant, table_of(names), first_size,
+                        *local.error_handler());
 }
 
 void api::Intercomm_create(Comm& local_comm, int local_leader, MPI_Comm peer_comm,

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "src/mpi/comm/comm.hpp"
+#include "src/mpi/comm/wire.hpp"
 
 namespace plumb::mpi {
 
@@ -20,6 +21,9 @@ class Liaison {
 // Collective over `local`, and over the group of the other leader: the intercommunicator between
 // the two. They may belong to jobs that have not met.
 Ref<Comm> bridge_groups(Comm& local, int leader, Liaison& liaison);
+
+// The leader exchanges `mine`, and its whole team learns the answer or the failure.
+WireReader parley(Team team, int leader, Liaison& liaison, const WireWriter& mine);
 
 // An exchange with one rank of an operation's view.
 std::string exchange_text(Operation& operation, int peer, const std::string& mine);

@@ -64,6 +64,9 @@ class PredefinedValues final : Extension {
   int universe_size_ = 1;
 } predefined_values;
 
+// No static destructor may run on it; see Library::running.
+Borrowed* parent_handle = nullptr;
+
 }  // namespace
 
 Comm::Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> sides)
@@ -115,6 +118,12 @@ Ref<const Info> copy_hints(const Info* info) {
   return info->clone();
 }
 
+MPI_Comm parent_comm() { return parent_handle ? parent_handle->as<MPI_Comm>() : MPI_COMM_NULL; }
+
+void set_parent_comm(Comm* parent) {
+  delete std::exchange(parent_handle, parent ? new Borrowed(*parent) : nullptr);
+}
+
 namespace api {
 
 void Comm_rank(Comm& comm, int& rank) { rank = comm.rank(); }
@@ -163,7 +172,10 @@ void Comm_free(MPI_Comm& comm) {
   if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF)
     raise(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
   if (!freed.attributes().empty()) freed.attributes().delete_all(freed);
-  retire<Comm>(handle, "comm");
+  if (handle == parent_comm())
+    set_parent_comm(nullptr);
+  else
+    retire<Comm>(handle, "comm");
   comm = MPI_COMM_NULL;
 }
 

@@ -87,4 +87,9 @@ class Comm : public Annotated {
 // Collective. A duplicate for a file or window: no handle, attributes, hints or topology.
 Ref<Comm> private_duplicate(Comm& parent);
 
+// What MPI_Comm_get_parent gives. The application may free it, but need not, so its handle is not
+// counted as one that the application holds.
+MPI_Comm parent_comm();
+void set_parent_comm(Comm* parent);
+
 }  // namespace plumb::mpi

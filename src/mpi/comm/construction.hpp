@@ -1,16 +1,22 @@
 #pragma once
 
 #include "device/collective/collectives.hpp"
+#include "src/mpi/coll/observer.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 // What the constructors of communicators share.
 namespace plumb::mpi {
 
+inline Reservation reserve_child(Comm& parent, Operation::Form form) {
+  announce_construction(parent, form);
+  return parent.geometry().reserve();
+}
+
 // Collective, but sends no message within the lease. Call it before anything that may fail on one
 // rank alone, so that this rank stays in step with the others.
 inline Grant next_grant(Comm& parent) {
-  Reservation reservation = parent.geometry().reserve();
+  Reservation reservation = reserve_child(parent, Operation::blocking);
   if (!reservation.is_ready()) [[unlikely]]
     run_blocking(reservation.wait());
   return reservation.grant();
@@ -35,6 +41,12 @@ std::vector<T> gather_from_all(Comm& comm, const T& mine) {
   std::vector<T> all(comm.geometry().size());
   run_blocking(all_gather(Team(operation), Buffer::of(mine), {all.data(), all.size() * sizeof(T)}));
   return all;
+}
+
+// Collective over both groups of an intercommunicator.
+inline void wait_for_all(Comm& comm) {
+  Operation operation(comm.geometry(), Operation::blocking);
+  run_blocking(barrier(Team(operation)));
 }
 
 // A private copy of the hints given to a constructor, or null.

@@ -77,13 +77,14 @@ void Comm_dup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm) {
 void Comm_idup(Comm& comm, MPI_Comm& newcomm, MPI_Request& request) {
   newcomm = MPI_COMM_NULL;
   request = MPI_REQUEST_NULL;
-  start_duplicate(comm, comm.geometry().reserve(), Ref<const Info>(comm.hints()), newcomm, request);
+  start_duplicate(comm, reserve_child(comm, Operation::nonblocking), Ref<const Info>(comm.hints()),
+                  newcomm, request);
 }
 
 void Comm_idup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm, MPI_Request& request) {
   newcomm = MPI_COMM_NULL;
   request = MPI_REQUEST_NULL;
-  Reservation reservation = comm.geometry().reserve();
+  Reservation reservation = reserve_child(comm, Operation::nonblocking);
   start_duplicate(comm, std::move(reservation), copy_hints(info), newcomm, request);
 }
 

@@ -29,6 +29,7 @@ Ref<Comm> make_child(Comm& parent, const Grant& grant, const RankMap& ranks) {
 
 Ref<Comm> split_comm(Comm& parent, int colour, int key) {
   if (parent.sides()) return split_intercomm(parent, colour, key);
+  announce_construction(parent, Operation::blocking);
   OwnedGeometry child;
   run_blocking(split(parent.geometry(), colour, key, Operation::blocking, child));
   return wrap_child(parent, std::move(child));
@@ -52,6 +53,7 @@ void Comm_create(Comm& comm, Group& group, MPI_Comm& newcomm) {
     const int rank = group.rank_of(device().directory().self());
     child = split_intercomm(comm, rank < 0 ? MPI_UNDEFINED : 0, rank);
   } else if (group.members()) {
+    announce_construction(comm, Operation::blocking);
     OwnedGeometry geometry;
     run_blocking(create(comm.geometry(), group.members(), geometry));
     child = wrap_child(comm, std::move(geometry));

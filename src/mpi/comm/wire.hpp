@@ -24,6 +24,11 @@ class WireWriter {
     for (const T& item : items) value(item);
     return *this;
   }
+  WireWriter& text(std::string_view characters) {
+    value(uint64_t{characters.size()});
+    bytes_ += characters;
+    return *this;
+  }
   const std::string& bytes() const { return bytes_; }
 
  private:
@@ -50,6 +55,10 @@ class WireReader {
     std::vector<T> items(count);
     for (T& item : items) item = value<T>();
     return items;
+  }
+  std::string text() {
+    const std::vector<char> characters = array<char>();
+    return {characters.begin(), characters.end()};
   }
 
  private:

@@ -31,8 +31,12 @@ class FatalHandler final : public ErrorHandler {
   int handle(Object*, int code, const char* text) override {
     const int error_class = is_error_code(code) ? class_of_code(code) : MPI_ERR_UNKNOWN;
     const bool fits_status = error_class > 0 && error_class < 256;
+    // The line that ends the job names the rank at its start.
+    const std::string_view whole = text, call = whole.substr(0, whole.find(':'));
+    std::string_view rest = whole.substr(call.size());
+    if (current_runtime && rest.starts_with(": rank ")) rest.remove_prefix(rest.find(':', 1));
     abort_job(fits_status ? error_class : MPI_ERR_UNKNOWN,
-              Line().add("{} ({})", text, text_of_code(code)).text());
+              Line().add("{}{} ({})", call, rest, text_of_code(code)).text());
   }
 };
 
@@ -50,29 +54,43 @@ class UserHandler final : public ErrorHandler {
   int handle(Object* owner, int code, const char* text) override {
     std::optional<Borrowed> borrowed;
     if (owner) borrowed.emplace(*owner);
-    void* handle = owner ? borrowed->as<void*>() : MPI_FILE_NULL;
+    void* handle = owner ? borrowed->as<void*>() : null_handle_served();
     const MPI_Fint fortran_handle = owner ? borrowed->fortran() : 0;
     Unlocked unlocked(library().lock);
     callback_.call(callback_.function, handle, fortran_handle, code, text);
     return code;
   }
 
+  void* null_handle_served() const {
+    if (served_ == Kind::file) return MPI_FILE_NULL;
+    return served_ == Kind::session ? static_cast<void*>(MPI_SESSION_NULL) : MPI_COMM_NULL;
+  }
+
   Kind served_;
   ErrorCallback callback_;
 };
 
-// What MPI_X_call_errhandler throws: the handler hears of it, but the call has not failed.
-struct RequestedFailure : Failure {
-  using Failure::Failure;
+// How an error is to be handled, where the call knows better than the boundary.
+struct Routing {
+  // Instead of the handler of the call's own object.
+  Ref<ErrorHandler> handler;
+  // MPI_X_call_errhandler: the handler hears of it, but the call has not failed.
+  bool requested = false;
 };
 
-bool current_failure_was_requested() {
+struct RoutedFailure : Failure {
+  RoutedFailure(Failure failure, Routing how)
+      : Failure(std::move(failure)), routing(std::move(how)) {}
+  Routing routing;
+};
+
+Routing current_routing() {
   try {
     throw;
-  } catch (const RequestedFailure&) {
-    return true;
+  } catch (const RoutedFailure& failure) {
+    return failure.routing;
   } catch (...) {
-    return false;
+    return {};
   }
 }
 
@@ -111,12 +129,14 @@ Ref<ErrorHandler> returning_error_handler() {
 Ref<ErrorHandler>& default_file_error_handler() { return predefined_handlers.of_files; }
 
 int handle_current_exception(Kind kind, const void* handle) {
-  const bool requested = current_failure_was_requested();
+  const Routing routing = current_routing();
   const Failure failure = current_failure();
   // The handler may free both itself and its object.
-  const Ref<Object> owner(who_hears(failure, kind, handle));
+  const Ref<Object> owner(routing.handler ? nullptr : who_hears(failure, kind, handle));
   Ref<ErrorHandler> handler = fatal_error_handler();
-  if (owner)
+  if (routing.handler)
+    handler = routing.handler;
+  else if (owner)
     handler = *owner->error_handler();
   else if (current_runtime && kind == Kind::file)
     handler = default_file_error_handler();
@@ -125,9 +145,9 @@ int handle_current_exception(Kind kind, const void* handle) {
   line.add("{}: ", Entry::current() ? Entry::current()->name : "MPI");
   if (current_runtime) line.add("rank {}: ", current_runtime->bootstrap->identity().rank);
   line.add("{}", failure.message);
-  if (!requested) remember_detail(failure.code, line.text());
+  if (!routing.requested) remember_detail(failure.code, line.text());
   const int code = handler->handle(owner.get(), failure.code, line.text());
-  return requested ? MPI_SUCCESS : code;
+  return routing.requested ? MPI_SUCCESS : code;
 }
 
 void ErrorCallback::call_c(Function function, void* handle, MPI_Fint, int& code, const char* text) {
@@ -150,8 +170,11 @@ Ref<ErrorHandler> suitable_error_handler(ErrorHandler& handler, Kind kind) {
 }
 
 void call_error_handler(int code) {
-  throw RequestedFailure(code, fmt::format("the application raised error code {}", code));
+  throw RoutedFailure({code, fmt::format("the application raised error code {}", code)},
+                      {nullptr, true});
 }
+
+void rethrow_to(ErrorHandler& handler) { throw RoutedFailure(current_failure(), {handler}); }
 
 namespace api {
 

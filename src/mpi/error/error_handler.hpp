@@ -54,5 +54,7 @@ MPI_Errhandler create_error_handler(Kind kind, void (*function)(Handle*, int*, .
 Ref<ErrorHandler> suitable_error_handler(ErrorHandler& handler, Kind kind);
 // The boundary calls the handler of the call's own object, and then returns MPI_SUCCESS.
 [[noreturn]] void call_error_handler(int code);
+// Inside a catch block of a call that is given its handler, and has no object yet.
+[[noreturn]] void rethrow_to(ErrorHandler& handler);
 
 }  // namespace plumb::mpi

@@ -14,13 +14,10 @@ class DetachedRequests final : Extension {
     ++count_;
   }
 
- private:
-  static constexpr size_t least_sweep = 16;
-
-  Ref<Request> take(Request& request) {
-    request.unlink();
-    --count_;
-    return Ref<Request>::adopt(&request);
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (Request* request = requests_.first(); request; request = requests_.after(*request))
+      visit(*request);
   }
 
   void sweep() {
@@ -29,6 +26,15 @@ class DetachedRequests final : Extension {
       if (request.is_done()) take(request);
     }
     next_sweep_ = std::max(least_sweep, 2 * count_);
+  }
+
+ private:
+  static constexpr size_t least_sweep = 16;
+
+  Ref<Request> take(Request& request) {
+    request.unlink();
+    --count_;
+    return Ref<Request>::adopt(&request);
   }
 
   // Nothing waits for them: progress goes on through finalize's barrier, which a peer joins only
@@ -45,6 +51,21 @@ class DetachedRequests final : Extension {
 namespace {
 DetachedRequests detached_requests;
 }  // namespace
+
+void wait_for_requests_on(const Object& owner) {
+  std::vector<Ref<Request>> pending;
+  const auto note = [&](Request& request) {
+    if (request.owner() == &owner) pending.emplace_back(request);
+  };
+  detached_requests.for_each(note);
+  if (library().handles.held(Kind::request) != 0)
+    library().handles.for_each_held([&](const Slot& slot) {
+      if (slot.object->kind() == Kind::request) note(static_cast<Request&>(*slot.object));
+    });
+  for (const Ref<Request>& request : pending)
+    device().progress().wait_until([&] { return !request->is_active() || request->is_done(); });
+  detached_requests.sweep();
+}
 
 void Request::start() {
   restart();

@@ -62,6 +62,9 @@ class Request : public Object, ListNode<Request> {
   bool persistent_;
 };
 
+// Waits for every active request of `owner`, also for those that were freed.
+void wait_for_requests_on(const Object& owner);
+
 // A request whose work is a coroutine. A derived class whose members the coroutine uses calls
 // `abandon()` in its destructor.
 class TaskRequest : public Request {

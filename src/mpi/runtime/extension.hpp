@@ -12,6 +12,8 @@ class Extension {
 
   // World and self exist.
   virtual void start() {}
+  // Every extension has started. May communicate.
+  virtual void greet() {}
   // The attributes of self and world have gone; what the application holds now, it has leaked.
   virtual void note_held() {}
   // Finish pending work, such as buffered sends. May wait and communicate.

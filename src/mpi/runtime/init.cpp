@@ -4,6 +4,7 @@
 
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/runtime/api.hpp"
+#include "src/mpi/runtime/life.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "version.hpp"
 
@@ -27,12 +28,7 @@ void Init_thread(int*, char***, int required, int& provided) {
   if (phase != Phase::fresh) raise(MPI_ERR_OTHER, "MPI has been initialized before");
   if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE)
     raise(MPI_ERR_ARG, "required is {}, which is no thread level", required);
-  Lock& lock = library().lock;
-  if (required == MPI_THREAD_MULTIPLE && !lock.enabled()) {
-    lock.enable();
-    lock.lock();
-  }
-  start_runtime();
+  start_world_model(required == MPI_THREAD_MULTIPLE);
   provided = thread_level = required;
   main_thread = pthread_self();
   phase = Phase::initialized;
@@ -49,7 +45,7 @@ void Finalize() {
       say(fmt::format("MPI_Finalize: {}: {}", comm->name(), callback_failure.message));
     }
   }
-  stop_runtime();
+  end_world_model();
   phase = Phase::finalized;
 }
 

@@ -20,10 +20,9 @@ std::unique_ptr<Bootstrap> open_and_note_bootstrap(const Settings& settings) {
   return bootstrap;
 }
 
-Ref<Comm> make_predefined(MPI_Comm handle, OwnedGeometry geometry, std::string_view name) {
+Ref<Comm> make_predefined(OwnedGeometry geometry, std::string_view name) {
   Ref<Comm> comm = make_ref<Comm>(std::move(geometry), fatal_error_handler());
   comm->set_name(name);
-  library().handles.bind(handle, comm);
   return comm;
 }
 
@@ -33,11 +32,12 @@ void drop_predefined(MPI_Comm handle, Ref<Comm>& comm) {
   comm = nullptr;
 }
 
-// Work first, then what it uses.
+// Work first, then what it uses. Info objects and error handlers may be used after MPI_Finalize,
+// and so stay until the library is unloaded.
 void reclaim_handles() {
   for (const Kind kind :
        {Kind::request, Kind::message, Kind::file, Kind::window, Kind::communicator, Kind::group,
-        Kind::datatype, Kind::op, Kind::keyval, Kind::error_handler, Kind::info, Kind::session})
+        Kind::datatype, Kind::op, Kind::keyval, Kind::session})
     library().handles.reclaim(kind);
 }
 
@@ -70,9 +70,10 @@ void start_runtime() {
   OwnedGeometry world;
   OwnedGeometry self;
   run_blocking(state.device.start(world, self));
-  state.world = make_predefined(MPI_COMM_WORLD, std::move(world), "MPI_COMM_WORLD");
-  state.self = make_predefined(MPI_COMM_SELF, std::move(self), "MPI_COMM_SELF");
+  state.world = make_predefined(std::move(world), "MPI_COMM_WORLD");
+  state.self = make_predefined(std::move(self), "MPI_COMM_SELF");
   Extension::run_all(&Extension::start);
+  Extension::run_all(&Extension::greet);
 }
 
 void stop_runtime() {

@@ -35,7 +35,7 @@ inline Device& device() { return runtime().device; }
 // Runs a task to its end, driving progress, and throws what it threw.
 inline void run_blocking(Task task) { device().progress().run(std::move(task)); }
 
-// Both are collective over the job.
+// Both are collective over the job; life.hpp decides when they run.
 void start_runtime();
 void stop_runtime();
 

@@ -80,8 +80,7 @@ void Topo_test(Comm& comm, int& status) {
 void Cart_create(Comm& comm, int ndims, const int* dims, const int* periods, int,
                  MPI_Comm& comm_cart) {
   comm_cart = MPI_COMM_NULL;
-  comm.require_intra();
-  const Grant grant = next_grant(comm);
+  const Grant grant = begin_topology(comm);
   const int size = checked_grid_size(comm, ndims, dims, periods);
   std::vector<Cartesian::Axis> axes(ndims);
   for (int axis = 0; axis < ndims; ++axis) axes[axis] = {dims[axis], periods[axis] != 0};

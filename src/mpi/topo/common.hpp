@@ -15,6 +15,15 @@ const T& topology_of(const Comm& comm) {
   return static_cast<const T&>(*comm.topology());
 }
 
+// No rank returns before all have called, as in other libraries. Applications rely on that: DOLFINx
+// has nothing else between two rounds of probing for messages with one tag.
+inline Grant begin_topology(Comm& comm) {
+  comm.require_intra();
+  const Grant grant = next_grant(comm);
+  wait_for_all(comm);
+  return grant;
+}
+
 inline void check_node(int rank, int nodes, const char* argument) {
   if (rank < 0 || rank >= nodes)
     raise(MPI_ERR_RANK, "{} names rank {}, but the topology has {} ranks", argument, rank, nodes);

@@ -108,8 +108,7 @@ void Dist_graph_create_adjacent(Comm& comm, int indegree, const int* sources,
                                 const int* destweights, Info* info, int,
                                 MPI_Comm& comm_dist_graph) {
   comm_dist_graph = MPI_COMM_NULL;
-  comm.require_intra();
-  const Grant grant = next_grant(comm);
+  const Grant grant = begin_topology(comm);
   const Ref<DistributedGraph> graph = make_ref<DistributedGraph>();
   graph->in = checked_edges(comm, indegree, sources, sourceweights, "sources");
   graph->out = checked_edges(comm, outdegree, destinations, destweights, "destinations");
@@ -121,8 +120,7 @@ void Dist_graph_create(Comm& comm, int n, const int* sources, const int* degrees
                        const int* destinations, const int* weights, Info* info, int,
                        MPI_Comm& comm_dist_graph) {
   comm_dist_graph = MPI_COMM_NULL;
-  comm.require_intra();
-  const Grant grant = next_grant(comm);
+  const Grant grant = begin_topology(comm);
   Operation operation(comm.geometry(), Operation::blocking);
   std::vector<EdgeEnd> ends;
   try {

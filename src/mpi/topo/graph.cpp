@@ -45,8 +45,7 @@ namespace api {
 void Graph_create(Comm& comm, int nnodes, const int* index, const int* edges, int,
                   MPI_Comm& comm_graph) {
   comm_graph = MPI_COMM_NULL;
-  comm.require_intra();
-  const Grant grant = next_grant(comm);
+  const Grant grant = begin_topology(comm);
   check_graph(comm, nnodes, index, edges);
   const Ref<Comm> child = make_child(comm, grant, {nnodes, 0});
   if (child) child->set_topology(make_ref<Graph>(std::span(index, nnodes), edges, child->rank()));

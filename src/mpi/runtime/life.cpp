@@ -1,0 +1,123 @@
+#include "src/mpi/runtime/life.hpp"
+
+#include <sched.h>
+
+#include <cstdlib>
+
+#include "device/collective/collectives.hpp"
+#include "device/data/kernels.hpp"
+#include "src/mpi/base/entry.hpp"
+#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/runtime/runtime.hpp"
+
+namespace plumb::mpi {
+namespace {
+
+bool starting = false;
+bool world_model_is_open = false;
+bool sessions_were_used = false;
+// The process that stops the runtime when it exits; not its forked children.
+pid_t stopping_process = 0;
+bool exiting = false;
+
+// Until MPI_Init says otherwise, any thread may be the first to call.
+const struct LockedFromLoad {
+  LockedFromLoad() { library().lock.enable(); }
+} locked_from_load;
+
+void start_once() {
+  while (starting) {
+    const Unlocked unlocked(library().lock);
+    sched_yield();
+  }
+  if (current_runtime && current_runtime->world) return;
+  if (current_runtime) raise(MPI_ERR_OTHER, "an earlier attempt to start MPI has failed");
+  starting = true;
+  try {
+    start_runtime();
+  } catch (...) {
+    starting = false;
+    throw;
+  }
+  starting = false;
+}
+
+bool has_open_session() { return library().handles.held(Kind::session) != 0; }
+
+void stop_if_unused() {
+  if (current_runtime && current_runtime->world && !world_model_is_open && !has_open_session())
+    stop_runtime();
+}
+
+// A process that fails must not wait for the others, who may be waiting for it.
+void stop_on_exit(int status, void*) {
+  if (status != 0 || getpid() != stopping_process || Entry::current()) return;
+  const Entry entry("exit", nullptr);
+  exiting = true;
+  try {
+    stop_if_unused();
+  } catch (...) {
+    abort_job(1, "while MPI ended at exit: " + current_failure().message);
+  }
+}
+
+void arrange_to_stop_on_exit() {
+  if (stopping_process == 0 && on_exit(stop_on_exit, nullptr) != 0) throw std::bad_alloc();
+  stopping_process = getpid();
+}
+
+bool any_rank_has_open_session() {
+  int32_t open = has_open_session() ? 1 : 0;
+  Operation operation(device().job_view(), Operation::nonblocking);
+  run_blocking(all_reduce(Team(operation), &open, &open, 1,
+                          *builtin_reduction(Operator::max, Element::int32)));
+  return open != 0;
+}
+
+void close_predefined(MPI_Comm handle, Comm& comm) {
+  comm.abandon();
+  comm.set_error_handler(fatal_error_handler());
+  library().handles.unbind(handle);
+}
+
+}  // namespace
+
+void start_world_model(bool with_threads) {
+  if (!with_threads && !sessions_were_used) {
+    library().lock.unlock();
+    library().lock.disable();
+  }
+  start_once();
+  library().handles.bind(MPI_COMM_WORLD, runtime().world);
+  library().handles.bind(MPI_COMM_SELF, runtime().self);
+  world_model_is_open = true;
+}
+
+void end_world_model() {
+  if (any_rank_has_open_session())
+    arrange_to_stop_on_exit();
+  else
+    stop_runtime();
+  world_model_is_open = false;
+  if (!current_runtime) return;
+  close_predefined(MPI_COMM_SELF, *runtime().self);
+  close_predefined(MPI_COMM_WORLD, *runtime().world);
+}
+
+void start_for_session() {
+  if (Lock& lock = library().lock; !lock.enabled()) {
+    lock.enable();
+    lock.lock();
+  }
+  sessions_were_used = true;
+  arrange_to_stop_on_exit();
+  start_once();
+}
+
+void end_of_session() {
+  // The process may now be away from MPI for long, and peers may be waiting for these packets.
+  device().progress().wait_until([] { return !device().messenger().has_backlog(); });
+  if (exiting) stop_if_unused();
+}
+
+}  // namespace plumb::mpi

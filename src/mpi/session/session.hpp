@@ -1,0 +1,27 @@
+#pragma once
+
+#include "src/mpi/error/error_handler.hpp"
+#include "src/mpi/info/info.hpp"
+
+namespace plumb::mpi {
+
+// A claim on the runtime, which all sessions and MPI_Init share.
+class Session : public Object {
+ public:
+  static constexpr Kind own_kind = Kind::session;
+  using Handle = MPI_Session;
+  static Handle null_handle() { return MPI_SESSION_NULL; }
+
+  Session(Ref<ErrorHandler> handler, Ref<Info> hints)
+      : Object(own_kind), handler_(std::move(handler)), hints_(std::move(hints)) {}
+
+  ErrorHandler* error_handler() const override { return handler_.get(); }
+  void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
+  Info& hints() const { return *hints_; }
+
+ private:
+  Ref<ErrorHandler> handler_;
+  Ref<Info> hints_;
+};
+
+}  // namespace plumb::mpi

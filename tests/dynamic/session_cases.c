@@ -1,0 +1,115 @@
+#include "cases.h"
+
+#include <pthread.h>
+
+#include "open_mpi_5.h"
+
+struct library {
+  MPI_Session session;
+  MPI_Comm comm;
+};
+
+static struct library open_library(const char *set, const char *tag) {
+  struct library library;
+  MPI_Group group;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ABORT, &library.session);
+  MPI_Group_from_session_pset(library.session, set, &group);
+  MPI_Comm_create_from_group(group, tag, MPI_INFO_NULL, MPI_ERRORS_ABORT, &library.comm);
+  MPI_Group_free(&group);
+  return library;
+}
+
+static void close_library(struct library library) {
+  check_usable(library.comm, 1);
+  MPI_Comm_free(&library.comm);
+  MPI_Session_finalize(&library.session);
+}
+
+/* Rank 0 opens twice as many sessions as the others. */
+static void one_cycle(void) {
+  struct library library = open_library("mpi://WORLD", "cycle");
+  MPI_Comm_rank(library.comm, &rank);
+  close_library(library);
+  if (rank == 0) close_library(open_library("mpi://SELF", "alone"));
+}
+
+static void cycles(void) {
+  int initialized = 1;
+  check_flat(one_cycle, atoi(words[0]));
+  MPI_Initialized(&initialized);
+  CHECK(!initialized);
+}
+
+static void before_and_past_the_world(void) {
+  one_cycle();
+  struct library library = open_library("mpi://WORLD", "early");
+  start();
+  check_usable(MPI_COMM_WORLD, 2);
+  finish();
+  close_library(library);
+  one_cycle();
+}
+
+static void after_the_world(void) {
+  MPI_Info info;
+  start();
+  MPI_Info_create(&info);
+  one_cycle();
+  finish();
+  one_cycle();
+  CHECK(MPI_Info_free(&info) == MPI_SUCCESS);
+}
+
+static void one_rank_stays(void) {
+  start();
+  if (rank != 0) {
+    finish();
+  } else {
+    struct library library = open_library("mpi://SELF", "late");
+    finish();
+    close_library(library);
+  }
+  one_cycle();
+}
+
+static struct library lasting;
+static void close_lasting(void) { close_library(lasting); }
+
+static void closed_at_exit(void) {
+  atexit(close_lasting);
+  lasting = open_library("mpi://WORLD", "lasting");
+}
+
+static void *use_library(void *tag) {
+  for (int round = 0; round < 20; round++) close_library(open_library("mpi://WORLD", tag));
+  return NULL;
+}
+
+static void threads_start_at_once(void) {
+  char *tags[] = {"ocean", "atmosphere", "ice"};
+  pthread_t threads[LENGTH(tags)];
+  for (int i = 0; i < LENGTH(tags); i++) CHECK(pthread_create(&threads[i], NULL, use_library, tags[i]) == 0);
+  for (int i = 0; i < LENGTH(tags); i++) CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
+static void one_rank_fails(void) {
+  one_cycle();
+  if (rank == 1) exit(7);
+  one_cycle();
+}
+
+static void aborts(void) {
+  MPI_Group group;
+  MPI_Group_from_session_pset(open_library("mpi://SELF", "doomed").session, "mpi://MOON", &group);
+}
+
+static void world_is_closed(void) {
+  one_cycle();
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed)};
+  return run_case(argv, cases, LENGTH(cases));
+}
