@@ -4,11 +4,13 @@
 #include <mpi.h>
 
 // mpi.h has macros of the upper-case names, so only the assembler may see those.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names being declared.
 #define PLUMB_FORTRAN_PROCEDURE(target, lower, UPPER)                       \
   OMPI_DECLSPEC decltype(target) lower __attribute__((alias(#target)));     \
   OMPI_DECLSPEC decltype(target) lower##_ __attribute__((alias(#target)));  \
   OMPI_DECLSPEC decltype(target) lower##__ __attribute__((alias(#target))); \
   OMPI_DECLSPEC decltype(target) upper_##lower __asm__(#UPPER) __attribute__((alias(#target)));
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 

@@ -1,7 +1,9 @@
 #pragma once
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define PLUMB_FORTRAN_ALIAS(target, name) \
   [[gnu::visibility("default"), gnu::weak, gnu::alias(#target)]] decltype(target) name;
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define PLUMB_FORTRAN_SPELLINGS(target, lower, UPPER, Mixed) \
   PLUMB_FORTRAN_ALIAS(target, lower)                         \
