@@ -7,8 +7,13 @@
 namespace plumb::mpi {
 namespace {
 
-// Runs this long are moved faster by their own rank than through another.
-constexpr size_t long_run_bytes = 256 << 10;
+// Runs this long are moved faster by their own rank than through another. Ranks on one node share
+// its page cache, so they save only system calls; several nodes also contend for the file's
+// stripes.
+size_t long_run_bytes(const Access& access) {
+  if (access.file->hints.nodes > 1) return 1 << 20;
+  return access.direction == Direction::write ? 32 << 10 : 4 << 10;
+}
 
 // Cuts a read to what the file holds, where the view makes that a prefix.
 void stop_at_end_of_file(Access& access) {
@@ -36,14 +41,14 @@ void stake(Access& access, Claim& claim, std::vector<std::byte>& description) {
   claim.run_bytes = tiling.run_bytes();
 }
 
-bool is_worth_aggregating(const std::vector<Claim>& claims) {
+bool is_worth_aggregating(const std::vector<Claim>& claims, size_t long_run) {
   std::vector<std::pair<int64_t, int64_t>> ranges;
   bool has_short_runs = false;
   for (const Claim& claim : claims) {
     if (claim.can_aggregate == 0) return false;
     if (claim.stretch.bytes == 0) continue;
     ranges.emplace_back(claim.range.start, claim.range.end);
-    has_short_runs |= claim.range.bytes() > claim.stretch.bytes && claim.run_bytes < long_run_bytes;
+    has_short_runs |= claim.range.bytes() > claim.stretch.bytes && claim.run_bytes < long_run;
   }
   if (ranges.empty() || claims[0].aggregation == Aggregation::never) return false;
   if (claims[0].aggregation == Aggregation::always) return true;
@@ -73,7 +78,7 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
   std::vector<Claim> claims(team.size());
   co_await all_gather(team, Buffer::of(claim), Buffer(claims.data(), claims.size() * sizeof claim));
 
-  if (is_worth_aggregating(claims)) {
+  if (is_worth_aggregating(claims, long_run_bytes(access))) {
     access.stretch = claim.stretch;
     co_await aggregate(team, access, claims, description);
     operation.check();

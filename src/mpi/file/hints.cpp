@@ -41,10 +41,12 @@ int64_t count_nodes(const View& view) {
 
 FileHints FileHints::defaults(const View& view) {
   constexpr int64_t aggregators_per_node = 8;
+  const int64_t nodes = count_nodes(view);
   int64_t aggregators = runtime().settings.integer("PLUMB_IO_AGGREGATORS");
-  if (aggregators == 0) aggregators = aggregators_per_node * count_nodes(view);
+  if (aggregators == 0) aggregators = aggregators_per_node * nodes;
   return {.buffer_bytes = runtime().settings.integer("PLUMB_IO_BUFFER_BYTES"),
-          .aggregators = static_cast<int>(std::min<int64_t>(aggregators, view.size()))};
+          .aggregators = static_cast<int>(std::min<int64_t>(aggregators, view.size())),
+          .nodes = nodes};
 }
 
 void FileHints::apply(const Info* info, int ranks) {

@@ -17,6 +17,8 @@ struct FileHints {
 
   int64_t buffer_bytes = 0;
   int aggregators = 1;
+  // That the ranks are spread over.
+  int64_t nodes = 1;
   Aggregation writes = Aggregation::automatic;
   Aggregation reads = Aggregation::automatic;
   // These count only when the file is opened.
