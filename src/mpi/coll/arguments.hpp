@@ -8,7 +8,9 @@ namespace plumb::mpi {
 // The sending or receiving half of a collective's arguments, unchecked: on many ranks it means
 // nothing, and may hold anything.
 struct Side {
-  Side() = default;
+  // Not defaulted: that would make the compiler clear all the arguments with a slow string
+  // instruction.
+  Side() {}
   Side(const void* buffer, int elements, MPI_Datatype datatype)
       : address(buffer), type(datatype), count(elements) {}
   Side(const void* buffer, const int* elements, const int* offsets, MPI_Datatype datatype)

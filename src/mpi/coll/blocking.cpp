@@ -3,9 +3,12 @@
 
 namespace plumb::mpi::api {
 
-void Barrier(Comm& comm) { perform_collective(comm, {Collective::barrier}); }
+// The calls that are most often small are flattened, so that each keeps only the checks and
+// branches that apply to it.
 
-void Bcast(void* buffer, int count, MPI_Datatype datatype, int root, Comm& comm) {
+[[gnu::flatten]] void Barrier(Comm& comm) { perform_collective(comm, {Collective::barrier}); }
+
+[[gnu::flatten]] void Bcast(void* buffer, int count, MPI_Datatype datatype, int root, Comm& comm) {
   perform_collective(comm, {Collective::bcast, {}, {buffer, count, datatype}, {}, root});
 }
 
@@ -46,8 +49,8 @@ void Scatterv(const void* sendbuf, const int* sendcounts, const int* displs, MPI
                             root});
 }
 
-void Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
-               int recvcount, MPI_Datatype recvtype, Comm& comm) {
+[[gnu::flatten]] void Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
+                                void* recvbuf, int recvcount, MPI_Datatype recvtype, Comm& comm) {
   perform_collective(
       comm,
       {Collective::allgather, {sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
@@ -60,8 +63,8 @@ void Allgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void*
                             {recvbuf, recvcounts, displs, recvtype}});
 }
 
-void Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
-              int recvcount, MPI_Datatype recvtype, Comm& comm) {
+[[gnu::flatten]] void Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
+                               void* recvbuf, int recvcount, MPI_Datatype recvtype, Comm& comm) {
   perform_collective(
       comm, {Collective::alltoall, {sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
 }
@@ -82,14 +85,14 @@ void Alltoallw(const void* sendbuf, const int* sendcounts, const int* sdispls,
                             {recvbuf, recvcounts, rdispls, recvtypes}});
 }
 
-void Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-            int root, Comm& comm) {
+[[gnu::flatten]] void Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
+                             MPI_Op op, int root, Comm& comm) {
   perform_collective(
       comm, {Collective::reduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op, root});
 }
 
-void Allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-               Comm& comm) {
+[[gnu::flatten]] void Allreduce(const void* sendbuf, void* recvbuf, int count,
+                                MPI_Datatype datatype, MPI_Op op, Comm& comm) {
   perform_collective(
       comm, {Collective::allreduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op});
 }

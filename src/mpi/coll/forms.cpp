@@ -10,7 +10,7 @@
 namespace plumb::mpi {
 namespace {
 
-Choice choose_with_hints(const Plan& plan, const Info* own_hints) {
+[[gnu::noinline]] Choice choose_with_hints(const Plan& plan, const Info* own_hints) {
   Comm& comm = plan.comm();
   const AlgorithmTable& table = *comm.geometry().algorithms();
   const auto decide = [&](const HintedRules& hinted) {
@@ -29,7 +29,7 @@ Choice choose_with_hints(const Plan& plan, const Info* own_hints) {
 }
 
 // Chooses the algorithm, if the call has a choice, and tells the observers.
-inline Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nullptr) {
+Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nullptr) {
   const Comm& comm = plan.comm();
   const Collective collective = plan.call().collective;
   Choice choice;
@@ -43,7 +43,7 @@ inline Choice accept(const Plan& plan, Operation::Form form, const Info* own_hin
   return choice;
 }
 
-Task task_without_choice(Operation& operation, const Plan& plan) {
+[[gnu::noinline]] Task task_without_choice(Operation& operation, const Plan& plan) {
   const Comm& comm = plan.comm();
   if (const Sides* sides = comm.sides())
     return run_between(Team(operation, sides->local_ranks, comm.rank()),
@@ -53,13 +53,13 @@ Task task_without_choice(Operation& operation, const Plan& plan) {
                              topology.destinations(), topology.type() == MPI_CART);
 }
 
-inline Task unobserved_task(Operation& operation, const Plan& plan, Choice choice) {
+Task unobserved_task(Operation& operation, const Plan& plan, Choice choice) {
   if (!choice.algorithm) [[unlikely]]
     return task_without_choice(operation, plan);
   return run_collective(Team(operation), plan.call(), choice);
 }
 
-Task observed_task(Team team, const Plan& plan, Choice choice) {
+[[gnu::noinline]] Task observed_task(Team team, const Plan& plan, Choice choice) {
   for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
     co_await observer->admission(plan);
   const auto start = std::chrono::steady_clock::now();
@@ -69,7 +69,7 @@ Task observed_task(Team team, const Plan& plan, Choice choice) {
     observer->ended(plan, team.operation().form(), choice, spent.count());
 }
 
-inline Task collective_task(Operation& operation, const Plan& plan, Choice choice) {
+Task collective_task(Operation& operation, const Plan& plan, Choice choice) {
   if (CollectiveObserver::first()) [[unlikely]]
     return observed_task(Team(operation), plan, choice);
   return unobserved_task(operation, plan, choice);

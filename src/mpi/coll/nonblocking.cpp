@@ -103,8 +103,9 @@ void Ireduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatyp
       {Collective::reduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op, root});
 }
 
-void Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                Comm& comm, MPI_Request& request) {
+[[gnu::flatten]] void Iallreduce(const void* sendbuf, void* recvbuf, int count,
+                                 MPI_Datatype datatype, MPI_Op op, Comm& comm,
+                                 MPI_Request& request) {
   start_collective(
       comm, request,
       {Collective::allreduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op});

@@ -36,46 +36,44 @@ bool overlap(const Buffer& one, const Buffer& other) {
 }  // namespace
 
 Plan::Portion Plan::portion(const Held& held, const Blocks& data, int block) {
-  Datatype* type = held.types.empty() ? held.type.get() : held.types[block].get();
+  Datatype* type = held.listed && !held.listed->types.empty() ? held.listed->types[block].get()
+                                                              : held.type.get();
   if (held.blocks == 0 || !type) return {nullptr, 0};
   const size_t bytes = held.is_cut ? data[block].bytes() : data.bytes();
   return {type, bytes == 0 ? 0 : static_cast<int64_t>(bytes / type->size())};
 }
 
-inline Blocks Plan::one_block(const Side& side, Held& held, const Names& names) {
+Blocks Plan::one_block(const Side& side, Held& held, const Names& names) {
   const Count count(side.count, names.count);
   held.type = resolve<Datatype>(side.type, names.type);
   held.blocks = 1;
   return held.type->buffer(side.address, count, names.buffer);
 }
 
-inline Blocks Plan::blocks(const Side& side, Held& held, const Names& names, int count) {
+Blocks Plan::blocks(const Side& side, Held& held, const Names& names, int count) {
   held.blocks = count;
   held.is_cut = true;
-  if (side.varies) {
-    list_blocks(side, held, names);
-    return {{}, held.list.data()};
-  }
+  if (side.varies) return listed_blocks(side, held, names);
   const Count each(side.count, names.count);
   held.type = resolve<Datatype>(side.type, names.type);
   return {held.type->buffer(side.address, each * count, names.buffer), each * held.type->size()};
 }
 
-void Plan::list_blocks(const Side& side, Held& held, const Names& names) {
+Blocks Plan::listed_blocks(const Side& side, Held& held, const Names& names) {
   const bool wide = call_.collective == Collective::neighbor_alltoallw;
   const bool typed = wide || call_.collective == Collective::alltoallw;
   if (!typed) held.type = resolve<Datatype>(side.type, names.type);
-  if (held.blocks == 0) return;
+  if (held.blocks == 0) return {};
   require_array(side.counts, names.counts);
   require_array(side.displacements, names.displacements);
   if (typed) require_array(side.types, names.types);
-  if (typed) held.types.resize(held.blocks);
-  held.list = {device().pool(), static_cast<size_t>(held.blocks)};
+  Listed& listed = held.listed.emplace(device().pool(), held.blocks);
+  if (typed) listed.types.resize(held.blocks);
   for (int block = 0; block < held.blocks; ++block) {
     const int64_t count = count_in_array(side.counts, block, names.counts);
     if (count == 0) continue;
-    if (typed) held.types[block] = resolve<Datatype>(side.types[block], names.types);
-    const Datatype& type = typed ? *held.types[block] : *held.type;
+    if (typed) listed.types[block] = resolve<Datatype>(side.types[block], names.types);
+    const Datatype& type = typed ? *listed.types[block] : *held.type;
     int64_t offset = wide ? static_cast<const MPI_Aint*>(side.displacements)[block]
                           : static_cast<const int*>(side.displacements)[block];
     if (!typed && __builtin_mul_overflow(offset, type.extent(), &offset))
@@ -84,19 +82,30 @@ void Plan::list_blocks(const Side& side, Held& held, const Names& names) {
     const void* address = displace(side.address, offset);
     type.buffer(typed && !side.address && offset >= 4096 ? address : side.address, count,
                 names.buffer);
-    held.list[block] = Buffer(address, count, type.layout());
+    listed.blocks[block] = Buffer(address, count, type.layout());
   }
+  return {{}, listed.blocks.data()};
 }
 
 // In place, a rank's own block stands for the side that was not given.
-inline Blocks Plan::own_block(const Blocks& all, const Held& theirs, Held& held, int rank) {
+Blocks Plan::own_block(const Blocks& all, const Held& theirs, Held& held, int rank) {
   held.type = theirs.type;
   held.blocks = 1;
   return all[rank];
 }
 
+bool Plan::own_blocks_overlap() const {
+  if (comm_.sides() || send_.blocks == 0 || receive_.blocks == 0 ||
+      static_cast<size_t>(call_.collective) >= tabled_collectives)
+    return false;
+  const Buffer mine = send_.is_cut ? call_.in[comm_.rank()] : Buffer(call_.in);
+  const Buffer place = receive_.is_cut ? call_.out[comm_.rank()] : Buffer(call_.out);
+  return mine.bytes() != 0 && place.bytes() != 0 && mine.is_contiguous() && place.is_contiguous() &&
+         overlap(mine, place);
+}
+
 // Only memory that is certainly on both sides is refused: interleaved layouts may share an address.
-inline void Plan::reject_aliases(const Arguments& arguments) const {
+void Plan::reject_aliases(const Arguments& arguments) const {
   if (call_.in_place) return;
   const Blocks& in = call_.in;
   const Blocks& out = call_.out;
@@ -109,18 +118,14 @@ inline void Plan::reject_aliases(const Arguments& arguments) const {
       aliased = (same_address || !may_nest) && overlap(in, out);
     else
       aliased = same_address && send_.type == receive_.type;
-  } else if (same_address && !comm_.sides() && send_.blocks != 0 && receive_.blocks != 0 &&
-             static_cast<size_t>(call_.collective) < tabled_collectives) {
-    const Buffer mine = send_.is_cut ? in[comm_.rank()] : Buffer(in);
-    const Buffer place = receive_.is_cut ? out[comm_.rank()] : Buffer(out);
-    aliased = mine.bytes() != 0 && place.bytes() != 0 && mine.is_contiguous() &&
-              place.is_contiguous() && overlap(mine, place);
+  } else if (same_address) {
+    aliased = own_blocks_overlap();
   }
   if (aliased) [[unlikely]]
     raise(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap; pass MPI_IN_PLACE to use one buffer");
 }
 
-inline void Plan::bind(MPI_Op op, Datatype& type) {
+void Plan::bind(MPI_Op op, Datatype& type) {
   op_ = &resolve<Op>(op, "op");
   if (op_->which() == Operator::replace || op_->which() == Operator::no_op) [[unlikely]]
     raise(MPI_ERR_OP, "op is {}, which only one-sided calls may use", op_->name());
@@ -128,7 +133,7 @@ inline void Plan::bind(MPI_Op op, Datatype& type) {
 }
 
 // True on the root.
-inline bool Plan::take_root() {
+bool Plan::take_root() {
   if (comm_.sides() && (root_ == MPI_ROOT || root_ == MPI_PROC_NULL)) {
     call_.root = root_ == MPI_ROOT ? root_is_here : root_is_beside;
     return root_ == MPI_ROOT;
@@ -140,18 +145,18 @@ inline bool Plan::take_root() {
   return !comm_.sides() && root_ == comm_.rank();
 }
 
-inline bool Plan::takes_in_place(const Side& side) {
+bool Plan::takes_in_place(const Side& side) {
   return call_.in_place = side.address == MPI_IN_PLACE && !comm_.sides();
 }
 
-inline void Plan::plan_bcast(const Arguments& arguments) {
+void Plan::plan_bcast(const Arguments& arguments) {
   take_root();
   if (call_.root == root_is_beside) return;
   call_.out = one_block(arguments.receive, receive_, Names::broadcast);
   call_.bytes = call_.out.bytes();
 }
 
-inline void Plan::plan_reduction(const Arguments& arguments) {
+void Plan::plan_reduction(const Arguments& arguments) {
   bool receives = true;
   if (call_.collective == Collective::reduce) receives = take_root();
   if (call_.root == root_is_beside) return;
@@ -186,11 +191,11 @@ void Plan::plan_reduce_scatter(const Arguments& arguments) {
   send_.is_cut = true;
   call_.in = {whole, call_.out.bytes()};
   if (given.varies) {
-    send_.list = {device().pool(), static_cast<size_t>(ranks)};
+    Buffer* list = send_.listed.emplace(device().pool(), ranks).blocks.data();
     size_t offset = 0;
-    for (int rank = 0; rank < ranks; offset += send_.list[rank++].bytes())
-      send_.list[rank] = whole.slice(offset, given.counts[rank] * type.size());
-    call_.in = {whole, send_.list.data()};
+    for (int rank = 0; rank < ranks; offset += list[rank++].bytes())
+      list[rank] = whole.slice(offset, given.counts[rank] * type.size());
+    call_.in = {whole, list};
   }
   call_.bytes = whole.bytes();
   bind(arguments.op, type);
@@ -219,7 +224,7 @@ void Plan::plan_scatter(const Arguments& arguments) {
     call_.bytes = is_root ? call_.in.bytes() : call_.out.bytes() * peers;
 }
 
-inline void Plan::plan_allgather(const Arguments& arguments) {
+void Plan::plan_allgather(const Arguments& arguments) {
   const int peers = comm_.peers().size();
   call_.out = blocks(arguments.receive, receive_, Names::receive, peers);
   call_.in = takes_in_place(arguments.send) ? own_block(call_.out, receive_, send_, comm_.rank())
@@ -230,7 +235,7 @@ inline void Plan::plan_allgather(const Arguments& arguments) {
     for (int rank = 0; rank < peers; ++rank) call_.bytes += call_.out[rank].bytes();
 }
 
-inline void Plan::plan_alltoall(const Arguments& arguments) {
+void Plan::plan_alltoall(const Arguments& arguments) {
   const int peers = comm_.peers().size();
   call_.out = blocks(arguments.receive, receive_, Names::receive, peers);
   call_.in = blocks(takes_in_place(arguments.send) ? arguments.receive : arguments.send, send_,
@@ -251,8 +256,8 @@ void Plan::plan_neighbours(const Arguments& arguments) {
     call_.in = one_block(arguments.send, send_, Names::send);
 }
 
-Plan::Plan(Comm& comm, const Arguments& arguments)
-    : comm_(comm), call_{arguments.collective}, root_(arguments.root) {
+Plan::Plan(Comm& comm, const Arguments& arguments) : comm_(comm), root_(arguments.root) {
+  call_.collective = arguments.collective;
   switch (arguments.collective) {
     using enum Collective;
     case barrier: return;

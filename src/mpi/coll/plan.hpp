@@ -38,10 +38,14 @@ class Plan {
 
  private:
   struct Names;
+  struct Listed {
+    Listed(Pool& pool, size_t count) : blocks(pool, count) {}
+    ScratchArray<Buffer> blocks;
+    std::vector<Ref<Datatype>> types;  // where each block has its own
+  };
   struct Held {
     Ref<Datatype> type;
-    std::vector<Ref<Datatype>> types;  // where each block has its own
-    ScratchArray<Buffer> list;
+    std::optional<Listed> listed;  // where blocks vary
     int blocks = 0;
     bool is_cut = false;
   };
@@ -49,12 +53,13 @@ class Plan {
 
   Blocks one_block(const Side& side, Held& held, const Names& names);
   Blocks blocks(const Side& side, Held& held, const Names& names, int count);
-  void list_blocks(const Side& side, Held& held, const Names& names);
+  [[gnu::noinline]] Blocks listed_blocks(const Side& side, Held& held, const Names& names);
   Blocks own_block(const Blocks& all, const Held& theirs, Held& held, int rank);
   void bind(MPI_Op op, Datatype& type);
   bool take_root();
   bool takes_in_place(const Side& side);
   void reject_aliases(const Arguments& arguments) const;
+  [[gnu::noinline]] bool own_blocks_overlap() const;
 
   void plan_bcast(const Arguments& arguments);
   void plan_reduction(const Arguments& arguments);
@@ -63,7 +68,7 @@ class Plan {
   void plan_scatter(const Arguments& arguments);
   void plan_allgather(const Arguments& arguments);
   void plan_alltoall(const Arguments& arguments);
-  void plan_neighbours(const Arguments& arguments);
+  [[gnu::noinline]] void plan_neighbours(const Arguments& arguments);
 
   Comm& comm_;
   Call call_;
