@@ -58,6 +58,11 @@ class Redirection(InFolder):
         self.assertEqual(result.returncode, 127)
         self.assertIn("needs libmpi.so.12, another MPI's library", result.stderr)
 
+    def test_probing_for_another_mpi_that_is_absent_is_silent(self):
+        result = plumbrun(2, sys.executable, "-c",
+                          "import ctypes\ntry: ctypes.CDLL('libmpi.so.1')\nexcept OSError: pass")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+
 
 class Wrappers(InFolder):
     @uninstrumented

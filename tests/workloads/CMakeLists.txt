@@ -5,6 +5,7 @@ endif()
 
 function(plumb_workload name ranks)
   plumb_test(workload.${name}.${ranks} ${CMAKE_COMMAND} -E env
+    WHICH_LIBRARY=${PROJECT_BINARY_DIR}/tests/bin/openmpi/which_library
     "MPIRUN=${PROJECT_BINARY_DIR}/bin/plumbrun -n ${ranks}" ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh)
 endfunction()
 

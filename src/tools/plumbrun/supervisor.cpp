@@ -50,6 +50,7 @@ int Supervisor::run() {
   for (Sink& sink : output_.sinks()) sink.close_streams();
   if (std::string report = starter_.valgrind_logs().report(); !report.empty())
     output_.error().say(std::move(report));
+  if (interrupted_) kill_at_ = now_nanoseconds() + last_words;
   while (!output_.out().idle() || !output_.error().idle()) {
     if (interrupted_ && kill_at_ == no_deadline) break;
     turn();

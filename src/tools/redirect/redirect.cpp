@@ -50,6 +50,8 @@ char* variable(const char* prefix) {
               sizeof program.letters - 1);
 }
 
+bool readable(const char* path) { return system_call(SYS_faccessat, AT_FDCWD, path, R_OK) == 0; }
+
 template <class Record>
 bool read_record(long file, Record& record, size_t offset) {
   return system_call(SYS_pread64, file, &record, sizeof record, offset) == sizeof record;
@@ -147,13 +149,14 @@ unsigned la_version(unsigned version) { return entry_end ? version : 0; }
 
 char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
   const char* name = base_name(path);
-  if (stage != LA_SER_ORIG) return const_cast<char*>(path);
-  if (would_split_job(name)) {
+  // Some programs probe for libraries that do not exist, and that is no fault.
+  if (name != path && would_split_job(name) && readable(path)) {
     scratch.clear().add("plumbrun: this program needs ").add(name);
     scratch.add(", another MPI's library; rebuild it with plumbcc or Open MPI 4 or 5\n");
     system_call(SYS_write, 2, scratch.letters, scratch.length);
     return nullptr;
   }
+  if (stage != LA_SER_ORIG) return const_cast<char*>(path);
   if (starting && (after(name, "libasan.") || after(name, "libtsan.") || after(name, "liblsan.")) &&
       !has_rpath(program.letters)) {
     step_aside();
@@ -161,8 +164,7 @@ char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
   }
   if (!after(name, "libmpi")) return const_cast<char*>(path);
   scratch.clear().add(folder.letters).add("/").add(name);
-  const bool ours = system_call(SYS_faccessat, AT_FDCWD, scratch.letters, R_OK) == 0;
-  return ours ? scratch.letters : const_cast<char*>(path);
+  return readable(scratch.letters) ? scratch.letters : const_cast<char*>(path);
 }
 
 unsigned la_objopen(link_map* object, Lmid_t, uintptr_t*) {

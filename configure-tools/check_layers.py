@@ -1,0 +1,52 @@
+"""Checks that each layer includes only itself and the layers before it."""
+import re
+import sys
+from pathlib import Path
+from typing import Iterator
+
+LAYERS = [
+    "include/plumb", "device/core", "device/platform", "device/data", "device/bootstrap",
+    "device/context", "device/transport", "device/connection", "device/message",
+    "device/collective", "device/geometry", "device/simulation", "device/api",
+    "src/mpi", "src/audit", "src/abi", "src/tools",
+]
+# How headers that are public or generated are named in an #include.
+ALIASES = {"plumb": "include/plumb", "abi": "src/abi"}
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)')
+
+
+def layer_of(path: str) -> str:
+    parts = path.split("/")
+    return ALIASES.get(parts[0], "/".join(parts[:2]))
+
+
+def objection(layer: str, header: str) -> str:
+    """Why `layer` may not include `header`, or an empty string."""
+    if ".." in header.split("/"):
+        return "includes are written from the project's root"
+    if layer.startswith("device/") and header in ("mpi.h", "mpi-ext.h"):
+        return "the device knows nothing of MPI"
+    if layer_of(header) in LAYERS[LAYERS.index(layer) + 1:]:
+        return f"{layer} may not use {layer_of(header)}"
+    return ""
+
+
+def violations(root: Path) -> Iterator[str]:
+    for top in ("include", "device", "src"):
+        for path in sorted((root / top).rglob("*")):
+            if path.suffix not in (".cpp", ".hpp", ".h", ".inc"):
+                continue
+            name = path.relative_to(root).as_posix()
+            if layer_of(name) not in LAYERS:
+                yield f"{name}: its folder has no place in the list of layers"
+                continue
+            for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
+                match = INCLUDE.match(line)
+                if match and (reason := objection(layer_of(name), match[1])):
+                    yield f"{name}:{number}: includes {match[1]}, but {reason}"
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or not Path(sys.argv[1], "device").is_dir():
+        sys.exit("usage: check_layers.py PROJECT-ROOT")
+    sys.exit("\n".join(violations(Path(sys.argv[1]))) or 0)

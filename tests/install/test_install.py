@@ -1,0 +1,100 @@
+"""The installed tree and the Debian package, each used far from where it was made."""
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import BUILD, PROGRAMS, SOURCE, run
+
+
+def succeed(*command, **options):
+    result = run(*command, **options)
+    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
+    return result.stdout
+
+
+def setUpModule():
+    global FOLDER, PREFIX
+    folder = tempfile.TemporaryDirectory()
+    unittest.addModuleCleanup(folder.cleanup)
+    FOLDER = Path(folder.name).resolve()
+    succeed("cmake", "--install", BUILD, "--prefix", FOLDER / "first", "--strip")
+    PREFIX = (FOLDER / "first").rename(FOLDER / "moved")
+
+
+def build_project(source, name, *flags):
+    succeed("cmake", "-G", "Ninja", "-S", source, "-B", FOLDER / name, *flags)
+    succeed("cmake", "--build", FOLDER / name)
+    return FOLDER / name
+
+
+def check_jobs_run_on(test, prefix):
+    plumbrun = prefix / "bin" / "plumbrun"
+    program = PROGRAMS / "openmpi" / "with_rpath"
+    test.assertEqual(succeed(plumbrun, "-n", 2, program, 2), "on Plumb\n" * 2)
+    test.assertIn(f"{prefix}/lib/plumb/libmpi.so.40", succeed(plumbrun, "-n", 1, "ldd", program))
+
+
+class Tree(unittest.TestCase):
+    def test_jobs_run_on_the_moved_library(self):
+        check_jobs_run_on(self, PREFIX)
+
+    def test_it_shadows_nothing_and_is_small(self):
+        self.assertEqual({path.name for path in (PREFIX / "lib").iterdir()},
+                         {"plumb", "cmake", "pkgconfig"})
+        self.assertTrue(all(path.name.startswith("plumb") for path in (PREFIX / "bin").iterdir()))
+        self.assertLess(sum(path.lstat().st_size for path in PREFIX.rglob("*")), 25e6)
+
+    def test_no_file_names_the_build(self):
+        naming = run("grep", "-rlF", "-e", f"{BUILD}/lib", "-e", f"{BUILD}/bin", "-e",
+                     FOLDER / "first", PREFIX)
+        self.assertEqual(naming.stdout, "")
+
+    def test_the_leak_report_names_lines(self):
+        succeed(PREFIX / "bin" / "plumbcc", "-g", SOURCE / "tests" / "programs" / "leaky.c", "-o",
+                FOLDER / "leaky")
+        report = run(PREFIX / "bin" / "plumbrun", "-n", 2, "--leaks", FOLDER / "leaky").stderr
+        has_libdw = (PREFIX / "lib" / "plumb" / "libplumb_symbols.so").exists()
+        self.assertIn("leaky.c:7" if has_libdw else "leaky", report)
+
+    def test_find_package_mpi_finds_plumb_and_ctest_runs_on_it(self):
+        source = FOLDER / "user"
+        source.mkdir()
+        shutil.copy(Path(__file__).with_name("mpi_project.cmake"), source / "CMakeLists.txt")
+        shutil.copy(SOURCE / "tests" / "programs" / "which_library.c", source)
+        build = build_project(source, "user_build", f"-DMPI_HOME={PREFIX}/lib/plumb")
+        self.assertIn("0 tests failed out of 2", succeed("ctest", "--test-dir", build))
+
+    def test_find_package_plumb_gives_the_device_library(self):
+        build = build_project(PREFIX / "share" / "doc" / "plumb" / "docs" / "example", "example",
+                              f"-DCMAKE_PREFIX_PATH={PREFIX}")
+        self.assertIn("sum over 3 ranks: 6",
+                      succeed(PREFIX / "bin" / "plumbrun", "-n", 3, build / "geometry"))
+
+    def test_pkg_config_gives_the_device_library(self):
+        flags = succeed("pkg-config", "--cflags", "--libs", "plumb",
+                        env={"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig"}).split()
+        succeed("c++", "-std=c++20", SOURCE / "docs" / "example" / "geometry.cpp", *flags, "-o",
+                FOLDER / "geometry")
+        self.assertIn("sum over 1 ranks: 1", succeed(FOLDER / "geometry"))
+
+    def test_man_pages_describe_the_flags(self):
+        for tool, flag in [("plumbrun", "leaks"), ("plumb", "unsupported"), ("plumbcc", "showme")]:
+            page = (PREFIX / "share" / "man" / "man1" / f"{tool}.1").read_text()
+            self.assertIn(f"\\-\\-{flag}", page)
+
+
+@unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "making the package needs dpkg-dev")
+class Package(unittest.TestCase):
+    def test_it_names_its_dependencies_and_runs_wherever_it_is_unpacked(self):
+        succeed("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", FOLDER / "package")
+        (package,) = (FOLDER / "package").glob("plumb_*.deb")
+        dependencies = succeed("dpkg-deb", "--field", package, "Depends")
+        self.assertIn("libhwloc", dependencies)
+        self.assertNotIn("openmpi", dependencies)
+        succeed("dpkg-deb", "--extract", package, FOLDER / "unpacked")
+        check_jobs_run_on(self, FOLDER / "unpacked" / "usr")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,1 @@
+plumb_script_test(layers test_layers.py)
