@@ -1,5 +1,6 @@
 #include "src/audit/communicators.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "src/audit/report/wording.hpp"
@@ -33,6 +34,15 @@ std::vector<const mpi::Comm*> usable_communicators() {
     }
   });
   return comms;
+}
+
+bool spans_jobs(const mpi::Comm& comm) {
+  const ConnectionTable& members = comm.geometry().members();
+  // The ends of a stride bound the rest.
+  const int step = members.processes().is_strided() ? std::max(members.size() - 1, 1) : 1;
+  for (int rank = 0; rank < members.size(); rank += step)
+    if (!mpi::device().directory().in_own_job(members[rank])) return true;
+  return false;
 }
 
 void add_unreceived_messages(Findings& findings) {

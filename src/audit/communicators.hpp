@@ -12,6 +12,9 @@ std::string label_of(const mpi::Object& object);
 // World, self, and each communicator that the application holds and may use.
 std::vector<const mpi::Comm*> usable_communicators();
 
+// Whether it has members of another job.
+bool spans_jobs(const mpi::Comm& comm);
+
 // Adds the application's messages that have arrived here and have no receive.
 void add_unreceived_messages(Findings& findings);
 

@@ -1,5 +1,6 @@
 #include "src/audit/leaks.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,19 +13,35 @@
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/merge.hpp"
 #include "src/audit/report/wording.hpp"
+#include "src/mpi/base/entry.hpp"
 #include "src/mpi/tool/counts.hpp"
 
 namespace plumb::audit {
 namespace {
 
-// Under a launcher that cannot be told the job's status, rank 0 exits with it. The library is
-// unloaded after the application's own exit handlers and destructors have run.
+// Under a launcher that cannot be told the job's status, rank 0 exits with it.
 pid_t process_that_must_fail = 0;
 
-[[gnu::destructor]] void exit_with_failure() {
-  if (process_that_must_fail == 0 || process_that_must_fail != getpid()) return;
+void exit_with_failure(int status, void* /*unused*/) {
+  if (status != 0) return;
   std::fflush(nullptr);
   _exit(1);
+}
+
+// A handler that is added while libraries are being finalised runs after all of them, and so after
+// Fortran's has flushed its files.
+[[gnu::destructor]] void add_last_exit_handler() {
+  if (process_that_must_fail != 0 && process_that_must_fail == getpid())
+    on_exit(exit_with_failure, nullptr);
+}
+
+void fail_at_exit() {
+  process_that_must_fail = getpid();
+  // The handler's code must stay, even if the application unloads MPI.
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&exit_with_failure), &library) == 0) return;
+  if (void* handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+    dlclose(handle);
 }
 
 std::string json_path_of(Device& device) {
@@ -115,29 +132,30 @@ Subject LeakTracker::subject_of(CallSites::Id site, size_t kind) const {
 void LeakTracker::note_held() {
   growth_.stop_sending();
   // By kind and site first, which is cheap: there may be millions.
-  constexpr int64_t unseen = -1;
-  std::map<std::pair<size_t, int64_t>, Tally> tallies;
-  const auto count = [&](size_t kind, uint32_t chain, uint32_t holds, std::string_view name,
-                         size_t bytes) {
-    for (; holds > 0; --holds, chain = holds_[chain].earlier) {
-      Tally& tally = tallies[{kind, chain == 0 ? unseen : holds_[chain].site}];
+  std::map<std::pair<size_t, CallSites::Id>, Tally> tallies;
+  // What was made before MPI started has no chain, and may as well be freed after it ends.
+  const auto count = [&](size_t kind, uint32_t chain, std::string_view name, size_t bytes) {
+    for (; chain != 0; chain = holds_[chain].earlier) {
+      Tally& tally = tallies[{kind, holds_[chain].site}];
       tally.each = ++tally.count;
       tally.bytes += bytes;
       tally.add_example(name);
     }
   };
+  const mpi::Entry* entry = mpi::Entry::current();
+  const bool ends_a_session = entry && std::string_view(entry->name) == "MPI_Session_finalize";
   mpi::library().handles.for_each_held([&](const mpi::Slot& slot) {
-    count(static_cast<size_t>(slot.object->kind()), slot.site, slot.holds, slot.object->name(), 0);
+    const mpi::Kind kind = slot.object->kind();
+    // These belong to no session.
+    if (ends_a_session && (kind == mpi::Kind::info || kind == mpi::Kind::error_handler)) return;
+    count(static_cast<size_t>(kind), slot.site, slot.object->name(), 0);
   });
   for (const auto& [base, block] : mpi::memory_blocks().held)
-    count(mpi::memory_kind, block.site, 1, "", block.bytes);
+    count(mpi::memory_kind, block.site, "", block.bytes);
 
   for (auto& [key, tally] : tallies) {
     tally.ranks = RankSet(device_.job_view().rank());
-    findings_.add(key.second == unseen
-                      ? Subject{std::string(mpi::counted_name(key.first)), "", made_before_init}
-                      : subject_of(key.second, key.first),
-                  tally);
+    findings_.add(subject_of(key.second, key.first), tally);
   }
 }
 
@@ -152,7 +170,7 @@ void LeakTracker::report() {
   print_report(report.text());
   const bool saved = json_path_.empty() || write_json(json_path_, report.json());
   if (device_.settings().text("PLUMB_LEAKS") != "error" || (report.is_clean() && saved)) return;
-  if (!device_.bootstrap().set_job_status(1)) process_that_must_fail = getpid();
+  if (!device_.bootstrap().set_job_status(1)) fail_at_exit();
 }
 
 }  // namespace plumb::audit

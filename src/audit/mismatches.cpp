@@ -68,7 +68,7 @@ MismatchCheck::Comparison::Comparison(mpi::Comm& on, Claim own, CallSites::Id fr
       claim(std::move(own)),
       site(from),
       plan(of),
-      operation(on.geometry(), Operation::nonblocking, Channel::collective,
+      operation(std::in_place, on.geometry(), Operation::nonblocking, Channel::collective,
                 comparison_tag(on.geometry())) {}
 
 MismatchCheck::MismatchCheck(Device& device, CallSites& sites) : device_(device), sites_(sites) {
@@ -92,6 +92,8 @@ void MismatchCheck::finalize() {
 
 void MismatchCheck::begin(mpi::Comm& comm, Claim claim, Operation::Form form,
                           const mpi::Plan* plan) {
+  // The other job may be running without the check.
+  if (spans_jobs(comm)) return;
   while (!under_way_.empty() && under_way_.front().agreed.is_set()) under_way_.pop_front();
   if (form == Operation::blocking) {
     Comparison comparison(comm, std::move(claim), sites_.current(), plan);
@@ -111,13 +113,15 @@ Task MismatchCheck::admission(const mpi::Plan& plan) {
 
 Task MismatchCheck::compare(Comparison& comparison) {
   Claim::Digest all = comparison.claim.digest();
-  co_await all_reduce(Team(comparison.operation), &all, &all, 1, Claim::Digest::reduction());
+  co_await all_reduce(Team(*comparison.operation), &all, &all, 1, Claim::Digest::reduction());
   const Claim::Dispute dispute = comparison.claim.judge(all);
   if (dispute != Claim::Dispute::none) co_await diagnose(comparison, dispute);
+  comparison.operation.reset();
+  comparison.comm = nullptr;
 }
 
 Task MismatchCheck::diagnose(Comparison& comparison, Claim::Dispute dispute) {
-  const Team team(comparison.operation);
+  const Team team(*comparison.operation);
   std::string detail = comparison.claim.arguments();
   bool is_party = true;
   if (dispute == Claim::Dispute::one_block) {

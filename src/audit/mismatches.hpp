@@ -26,7 +26,8 @@ class MismatchCheck final : mpi::CollectiveObserver {
     Claim claim;
     CallSites::Id site;
     const mpi::Plan* plan;
-    Operation operation;
+    // It and `comm` go as soon as the ranks have agreed, so that the communicator can be destroyed.
+    std::optional<Operation> operation;
     Signal agreed;
     Task task;
   };

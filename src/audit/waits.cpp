@@ -101,12 +101,6 @@ Awaited find_awaited(const char* call) {
   return awaited;
 }
 
-bool has_foreign_member(const ConnectionTable& table) {
-  for (int rank = 0; rank < table.size(); ++rank)
-    if (!mpi::device().directory().in_own_job(table[rank])) return true;
-  return false;
-}
-
 }  // namespace
 
 void CollectiveWitness::called(const mpi::Plan& plan, Operation::Form form) {
@@ -148,7 +142,7 @@ bool is_connected_to_another_job() {
   for (const ProcessId peer : device.connections().peers())
     if (!device.directory().in_own_job(peer)) return true;
   for (const mpi::Comm* comm : usable_communicators())
-    if (has_foreign_member(comm->geometry().members())) return true;
+    if (spans_jobs(*comm)) return true;
   return !device.bootstrap().identity().parent_port.empty();
 }
 

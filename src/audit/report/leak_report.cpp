@@ -27,7 +27,6 @@ std::string leak_lines(const Group& group) {
   text += tally.has_more_examples ? " and others\n" : "\n";
 
   if (!subject.call.empty()) return text + stack_lines(subject.call + " in ", subject.stack);
-  if (!subject.detail.empty()) return fmt::format("{}      {}\n", text, subject.detail);
   return fmt::format("{}      from call stacks past the first {} of this kind\n", text,
                      Findings::most_groups_of_a_kind);
 }

@@ -5,9 +5,6 @@
 
 namespace plumb::audit {
 
-// The detail of a leak whose call was not seen.
-inline constexpr const char* made_before_init = "made before MPI_Init";
-
 // A job's merged leaks, ready to be read.
 class LeakReport {
  public:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 #include "device/platform/module.hpp"
 
 namespace plumb::audit {
@@ -24,15 +25,20 @@ void find_sources(Sources& sources) {
 
 bool has_line(const Frame& frame) { return frame.line > 0; }
 
+// The C++ library, MPI's inline C++ bindings, and the `main` that a Fortran compiler writes.
+bool is_scaffolding(const Frame& frame) {
+  const std::string suffix = lower_case(frame.file.substr(frame.file.rfind('.') + 1));
+  return frame.function.starts_with("MPI::") || base_name(frame.module).starts_with("libstdc++") ||
+         frame.file.find("/include/c++/") != std::string::npos ||
+         (frame.function == "main" && suffix.starts_with('f'));
+}
+
 void shorten(Stack& stack) {
-  // The C++ bindings are inline, and so part of the application's code.
-  while (stack.size() > 1 && stack.front().function.starts_with("MPI::"))
-    stack.erase(stack.begin());
-  // Fortran's main program is called by a `main` that the compiler wrote.
-  const auto outermost = std::find_if(stack.begin(), stack.end(), [](const Frame& frame) {
-    return frame.function == "main" || frame.function == "MAIN__";
-  });
+  const auto outermost = std::find_if(stack.begin(), stack.end(),
+                                      [](const Frame& frame) { return frame.function == "main"; });
   if (outermost != stack.end()) stack.erase(outermost + 1, stack.end());
+  if (!std::all_of(stack.begin(), stack.end(), is_scaffolding))
+    std::erase_if(stack, is_scaffolding);
 
   // Where a library without debug information made the call, the user's own line matters most.
   const auto own = std::find_if(stack.begin(), stack.end(), has_line);
