@@ -3,7 +3,7 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { RUNS = 9, HANDLES = 20000, DEPTH = 24 };
+enum { RUNS = 9, HANDLES = 5000, DEPTH = 24 };
 
 static void request(void) {
   MPI_Request handle;
@@ -38,11 +38,13 @@ __attribute__((noinline)) static void descend(int depth, unsigned path, void (*w
   }
 }
 
+/* With no number of `stacks`, none is used twice. */
 static void measure(const char *name, void (*work)(void), unsigned stacks) {
   double best = 1e9;
   for (int run = 0; run < RUNS; run++) {
     const double start = MPI_Wtime();
-    for (unsigned handle = 0; handle < HANDLES; handle++) descend(DEPTH, handle % stacks, work);
+    for (unsigned handle = 0; handle < HANDLES; handle++)
+      descend(DEPTH, stacks ? handle % stacks : run * HANDLES + handle, work);
     const double seconds = MPI_Wtime() - start;
     if (seconds < best) best = seconds;
   }
@@ -56,6 +58,7 @@ int main(int argc, char **argv) {
   measure("communicator", communicator, 1);
   measure("datatype, 32 stacks in turn", datatype, 32);
   measure("datatype, 1024 stacks in turn", datatype, 1024);
+  measure("datatype, a new stack each time", datatype, 0);
   MPI_Finalize();
   return 0;
 }

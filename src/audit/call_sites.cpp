@@ -93,23 +93,46 @@ CallSites::Id CallSites::current() {
   if (!entry) return intern("MPI", {});
   const auto caller = reinterpret_cast<uintptr_t>(entry->caller);
   const auto depth = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (sightings_.size() == most_depths) sightings_.clear();
-  std::vector<Sighting>& sightings = sightings_[depth ^ caller * 0x9e3779b97f4a7c15];
-  // Innermost first: each frame that is still there vouches for the next one's memory.
-  const auto is_there = [](const Return& frame) { return *frame.kept_at == frame.address; };
-  for (const Sighting& sighting : sightings)
-    if (sighting.call == entry->name &&
-        std::all_of(sighting.returns.begin(), sighting.returns.end(), is_there))
-      return sighting.site;
-
-  std::vector<Return> returns = unwind(caller);
-  const Id site = intern(entry->name, returns);
-  if (std::all_of(returns.begin(), returns.end(),
-                  [](const Return& frame) { return frame.kept_at; })) {
-    if (sightings.size() == most_sightings_at_a_depth) sightings.erase(sightings.begin());
-    sightings.push_back({site, entry->name, std::move(returns)});
+  if (branches_.size() > most_branches) {
+    branches_.resize(1);
+    roots_.clear();
   }
+  const uintptr_t call = caller + (reinterpret_cast<uintptr_t>(entry->name) << 20);
+  uint32_t& root = roots_[depth ^ call * 0x9e3779b97f4a7c15];
+  if (const std::optional<Id> known = recognise(root)) return *known;
+
+  const std::vector<Return> returns = unwind(caller);
+  const Id site = intern(entry->name, returns);
+  remember(root, returns, site);
   return site;
+}
+
+// Innermost first: each frame that is still there vouches for the next one's memory.
+std::optional<CallSites::Id> CallSites::recognise(uint32_t root) const {
+  for (uint32_t index = root; index != 0;) {
+    const Branch& branch = branches_[index];
+    const bool is_there = *branch.frame.kept_at == branch.frame.address;
+    if (is_there && branch.caller == 0) return branch.site;
+    index = is_there ? branch.caller : branch.alternative;
+  }
+  return std::nullopt;
+}
+
+void CallSites::remember(uint32_t& root, const std::vector<Return>& returns, Id site) {
+  for (const Return& frame : returns)
+    if (!frame.kept_at) return;
+  // So that `link` stays valid.
+  if (branches_.capacity() < branches_.size() + deepest)
+    branches_.reserve(2 * branches_.size() + deepest);
+  uint32_t* link = &root;
+  for (const Return& frame : returns) {
+    while (*link != 0 && branches_[*link].frame != frame) link = &branches_[*link].alternative;
+    if (*link == 0) {
+      *link = static_cast<uint32_t>(branches_.size());
+      branches_.push_back({frame, 0, 0, site});
+    }
+    link = &branches_[*link].caller;
+  }
 }
 
 CallSites::Id CallSites::intern(const char* call, const std::vector<Return>& returns) {

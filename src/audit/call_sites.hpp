@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <unordered_map>
 
 #include "src/audit/report/findings.hpp"
@@ -29,8 +30,7 @@ class CallSites {
   static constexpr size_t deepest = 20;
   // Past this many, new stacks are cut to one frame.
   static constexpr size_t most_sites = 65536;
-  static constexpr size_t most_depths = 16384;
-  static constexpr size_t most_sightings_at_a_depth = 64;
+  static constexpr size_t most_branches = 262144;
 
   struct LoadedModule {
     uintptr_t bias;
@@ -50,22 +50,29 @@ class CallSites {
   struct Return {
     uintptr_t address;
     const uintptr_t* kept_at;  // null if it was not found on the stack
+    bool operator==(const Return&) const = default;
   };
-  struct Sighting {
-    Id site;
-    const char* call;
-    std::vector<Return> returns;
+  // The stacks that were seen at one depth form a tree, with the innermost frame at its root.
+  struct Branch {
+    Return frame{};
+    // Indices of branches, 0 for none: this frame's first caller, and the next one to try for it.
+    uint32_t caller = 0;
+    uint32_t alternative = 0;
+    Id site = 0;  // where there is no caller
   };
 
   static std::vector<Return> unwind(uintptr_t caller);
+  std::optional<Id> recognise(uint32_t root) const;
+  void remember(uint32_t& root, const std::vector<Return>& returns, Id site);
   Id intern(const char* call, const std::vector<Return>& returns);
   const LoadedModule* module_at(uintptr_t address);
 
   std::deque<LoadedModule> modules_;
   std::vector<Site> sites_;
   std::map<std::pair<std::string_view, std::vector<uintptr_t>>, Id> ids_;
-  // By the stack pointer, mixed with the innermost return address.
-  std::unordered_map<uintptr_t, std::vector<Sighting>> sightings_;
+  // By the stack pointer, mixed with the innermost return address and the call.
+  std::unordered_map<uintptr_t, uint32_t> roots_;
+  std::vector<Branch> branches_{1};
 };
 
 }  // namespace plumb::audit
