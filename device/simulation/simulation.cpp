@@ -62,7 +62,10 @@ void Simulation::run(const Program& program) {
     rank->program_.start();
     settle(*rank);
   }
-  for (int next = network_.advance(); next >= 0; next = network_.advance()) settle(*ranks_[next]);
+  for (int next = network_.advance(); next >= 0; next = network_.advance()) {
+    if (const int after = network_.upcoming(); after >= 0) prefetch(ranks_[after].get());
+    settle(*ranks_[next]);
+  }
 
   std::exception_ptr failure;
   int stuck = 0;

@@ -103,7 +103,7 @@ class SimulatedNetwork::Wire final : public Link {
     flight->from = from_.rank;
     flight->round = from_.round + 1;
     try {
-      from_.network.events_.push({time, from_.network.next_order_++, rank, flight});
+      from_.network.schedule(time, {rank, flight});
     } catch (...) {
       flight->destroy();
       throw;
@@ -140,30 +140,44 @@ SimulatedNetwork::SimulatedNetwork(Ref<const Job> job, const NetworkModel& model
     : job_(std::move(job)), model_(model), random_(model.seed), endpoints_(job_->size()) {}
 
 SimulatedNetwork::~SimulatedNetwork() {
-  for (; !events_.empty(); events_.pop())
-    if (events_.top().flight) events_.top().flight->destroy();
+  while (next_due_ < due_.size() || take_next_instant())
+    if (Flight* flight = due_[next_due_++].flight) flight->destroy();
 }
 
 std::unique_ptr<Transport> SimulatedNetwork::transport_for(int rank) {
   return std::make_unique<Endpoint>(*this, rank);
 }
 
+bool SimulatedNetwork::take_next_instant() {
+  next_due_ = 0;
+  due_ = std::vector<Event>();  // so that between runs the heap holds the ranks' state alone
+  while (due_.empty() && !later_.empty()) {
+    now_ = later_.begin()->first;
+    due_ = std::move(later_.begin()->second);
+    later_.erase(later_.begin());
+  }
+  return !due_.empty();
+}
+
 int SimulatedNetwork::advance() {
-  while (!events_.empty()) {
-    const Event event = events_.top();
-    events_.pop();
-    now_ = event.time;
+  while (next_due_ < due_.size() || take_next_instant()) {
+    const Event event = due_[next_due_++];
+    // A large job is bound by cache misses.
+    if (next_due_ + 2 < due_.size()) {
+      prefetch(due_[next_due_ + 2].flight);
+      prefetch(endpoints_[due_[next_due_ + 2].rank]);
+      if (const Flight* next = due_[next_due_].flight) prefetch(next->wire);
+    }
     Endpoint* endpoint = endpoints_[event.rank];
     if (endpoint && event.flight) endpoint->inbox.push_back(*event.flight);
     if (endpoint) return event.rank;
     if (event.flight) event.flight->destroy();
   }
-  events_ = {};  // so that the heap holds the ranks' state alone between runs
   return -1;
 }
 
 void SimulatedNetwork::wake_after(int rank, double nanoseconds) {
-  events_.push({now_ + nanoseconds, next_order_++, rank, nullptr});
+  schedule(now_ + nanoseconds, {rank, nullptr});
 }
 
 void SimulatedNetwork::reset_rounds() {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <queue>
 #include <random>
 
 #include "device/transport/transport.hpp"
@@ -25,6 +25,13 @@ struct NetworkModel {
   bool direct_reads = true;
 };
 
+// Asks for an object to be brought into the cache. The pointer need not be valid.
+template <class T>
+void prefetch(const T* object) {
+  for (int64_t offset = 0; offset < static_cast<int64_t>(sizeof(T)) + 63; offset += 64)
+    __builtin_prefetch(displace(object, offset));
+}
+
 // The `sim` transport's wires: all ranks are in this process, and time is a number.
 class SimulatedNetwork {
  public:
@@ -36,6 +43,8 @@ class SimulatedNetwork {
 
   // Moves time on to the next event, and returns the rank that should now poll; -1 if none is left.
   int advance();
+  // The rank that `advance` is likely to return next, or -1.
+  int upcoming() const { return next_due_ < due_.size() ? due_[next_due_].rank : -1; }
   // Makes `advance` return `rank` after this delay.
   void wake_after(int rank, double nanoseconds);
 
@@ -51,22 +60,22 @@ class SimulatedNetwork {
   class Wire;
   struct Flight;
   struct Event {
-    double time;
-    uint64_t order;
     int rank;
     Flight* flight;  // owned; null for a wake-up
-    bool operator<(const Event& other) const {
-      return time != other.time ? time > other.time : order > other.order;
-    }
   };
+  void schedule(double time, Event event) { later_[time].push_back(event); }
+  bool take_next_instant();
 
   Ref<const Job> job_;
   NetworkModel model_;
   std::mt19937_64 random_;
-  std::priority_queue<Event> events_;
+  // Ranks move in step, so a large job has many events at each of few times. Those of one time keep
+  // the order in which they were made.
+  std::map<double, std::vector<Event>> later_;
+  std::vector<Event> due_;
+  size_t next_due_ = 0;
   std::vector<Endpoint*> endpoints_;
   double now_ = 0;
-  uint64_t next_order_ = 0;
   uint64_t packets_ = 0;
   uint64_t bytes_ = 0;
   uint32_t rounds_ = 0;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,9 +12,18 @@
 namespace plumb::tool {
 namespace {
 
+// Ranks' state is touched in no order, so with small pages much of the time goes to page walks.
+void grow_heap_in_huge_pages(size_t bytes) {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  const auto block = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  const size_t into_page = reinterpret_cast<uintptr_t>(block.get()) % sysconf(_SC_PAGESIZE);
+  madvise(displace(block.get(), -static_cast<int64_t>(into_page)), bytes, MADV_HUGEPAGE);
+}
+
 class Simulate : public Command, LifeCycleObserver {
   // The peak for each rank, with room to spare, at the largest sizes.
-  static constexpr int64_t bytes_per_rank = 32 << 10;
+  static constexpr int64_t bytes_per_rank = 24 << 10;
   static constexpr double gibibyte = 1 << 30;
 
   void declare(Flags& flags) override {
@@ -31,6 +42,7 @@ class Simulate : public Command, LifeCycleObserver {
     if (ranks_ * bytes_per_rank > memory)
       fail(Fault::exhausted, "{} ranks need about {:.1f} GiB, and this machine has {:.1f}", ranks_,
            ranks_ * bytes_per_rank / gibibyte, memory / gibibyte);
+    grow_heap_in_huge_pages(ranks_ * bytes_per_rank);
     const Settings settings = Settings::from_environment();
     const int ranks = static_cast<int>(ranks_);
     const int per_node = static_cast<int>(std::min(ranks_per_node_, ranks_));
