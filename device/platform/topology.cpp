@@ -122,8 +122,13 @@ int usable_processor_count() {
 
 Topology::Topology() : topology_(start_without_plugins(), hwloc_topology_destroy) {
   // With the disallowed processors too, indices mean the same in every control group of the node.
-  hwloc_topology_set_flags(topology_.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
-                                                HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
+  flags |= HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+#if HWLOC_API_VERSION >= 0x00020800
+  flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
+           HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
+#endif
+  hwloc_topology_set_flags(topology_.get(), flags);
   if (hwloc_topology_load(topology_.get()) != 0) fail_with_errno("cannot read the node's topology");
 }
 

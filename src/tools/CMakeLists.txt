@@ -1,6 +1,12 @@
 plumb_sources(sources src/tools/plumbrun)
 add_executable(plumbrun ${sources})
 target_link_libraries(plumbrun PRIVATE plumb_bootstrap)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT PLUMB_SANITIZE AND fmt_VERSION VERSION_LESS 10)
+  target_sources(plumbrun PRIVATE plumbrun_fmt.cpp)
+  set_source_files_properties(plumbrun_fmt.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  target_link_options(plumbrun PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed
+    LINKER:--gc-sections)
+endif()
 
 # It is loaded into every process of a job, so it links nothing and is never instrumented.
 add_library(plumb_redirect MODULE redirect/redirect.cpp)
@@ -16,5 +22,10 @@ add_executable(plumb ${sources})
 target_link_libraries(plumb PRIVATE plumb_device plumb_bindings)
 set_source_files_properties(${PROJECT_BINARY_DIR}/unity/src_tools_plumb_main.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+
+# The build tree has the layout of an installed one.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+configure_file(${PROJECT_SOURCE_DIR}/share/valgrind/clusters.supp
+  ${PROJECT_BINARY_DIR}/share/plumb/clusters.supp COPYONLY)
 
 plumb_add_subdirectories(*)

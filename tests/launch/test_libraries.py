@@ -39,7 +39,8 @@ class Redirection(InFolder):
     def test_the_rpath_of_a_python_extension_is_overridden(self):
         script = ("import ctypes, sys; words = (ctypes.c_char_p * 3)(b'', b'2');"
                   "sys.exit(ctypes.CDLL(sys.argv[1]).main(2, words))")
-        self.assert_on_plumb(plumbrun(2, sys.executable, "-c", script, OPENMPI / "with_rpath.so"), 2)
+        extension = OPENMPI / "with_rpath.so"
+        self.assert_on_plumb(plumbrun(2, sys.executable, "-c", script, extension), 2)
 
     def test_a_library_with_much_thread_local_storage_still_loads(self):
         self.compile("cc", "libbig.so", "-shared", "-fPIC", "-ftls-model=initial-exec", "-xc", "-",

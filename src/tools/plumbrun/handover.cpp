@@ -1,6 +1,7 @@
 #include "src/tools/plumbrun/handover.hpp"
 
 #include "device/core/error.hpp"
+#include "device/platform/module.hpp"
 #include "src/tools/plumbrun/process.hpp"
 #include "src/tools/plumbrun/valgrind.hpp"
 
@@ -53,6 +54,7 @@ void hand_over_to_mpirun(const Options& options, const Settings& settings) {
     if (options.valgrind) {
       const std::vector<std::string> prefix = valgrind_command();
       words.insert(words.end(), prefix.begin(), prefix.end());
+      words.push_back("--suppressions=" + library_folder() + "/../../share/plumb/clusters.supp");
     }
     words.insert(words.end(), program.arguments.begin(), program.arguments.end());
   }

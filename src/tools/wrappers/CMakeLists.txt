@@ -33,6 +33,3 @@ if(PLUMB_MPI_MODULES AND PLUMB_MPI_MODULE_LIBRARIES)
   string(PREPEND libraries "mpi_usempif08 mpi_usempi_ignore_tkr ")
 endif()
 plumb_wrapper(plumbfort mpifort Fortran PLUMB_FC gfortran "${libraries}")
-
-# The build tree has the layout of an installed one.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
