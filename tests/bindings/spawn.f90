@@ -20,10 +20,10 @@ program spawn
 
     call MPI_Comm_spawn(commands(1), words(1, :), 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, family, &
                         MPI_ERRCODES_IGNORE, ierror)
-    call expect(['one|two words|'])
+    call expect([character(16) :: 'one|two words|'])
     call MPI_Comm_spawn(commands(1), MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF, family, &
                         codes, ierror)
-    call expect([''])
+    call expect([character(16) :: ''])
     call MPI_Comm_spawn_multiple(2, commands, words, [1, 1], [MPI_INFO_NULL, MPI_INFO_NULL], 0, &
                                  MPI_COMM_SELF, family, codes, ierror)
     call check(all(codes == MPI_SUCCESS), 'each child has a code')
