@@ -43,7 +43,6 @@ class Audit final : mpi::Extension {
 
   void note_held() override {
     if (parts_.leaks) parts_.leaks->note_held();
-    if (parts_.check) parts_.check->finalize();
   }
 
   void report() override {

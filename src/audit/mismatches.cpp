@@ -10,7 +10,6 @@
 #include "src/audit/report/merge.hpp"
 #include "src/audit/report/wording.hpp"
 #include "src/mpi/base/entry.hpp"
-#include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -84,10 +83,6 @@ void MismatchCheck::called(const mpi::Plan& plan, Operation::Form form) {
 void MismatchCheck::constructing(mpi::Comm& parent, Operation::Form form) {
   const mpi::Entry* entry = mpi::Entry::current();
   begin(parent, Claim(entry ? entry->name : ""), form, nullptr);
-}
-
-void MismatchCheck::finalize() {
-  begin(*mpi::runtime().world, Claim("finalize"), Operation::blocking, nullptr);
 }
 
 void MismatchCheck::begin(mpi::Comm& comm, Claim claim, Operation::Form form,

@@ -15,9 +15,6 @@ class MismatchCheck final : mpi::CollectiveObserver {
   MismatchCheck(Device& device, CallSites& sites);
   ~MismatchCheck();
 
-  // Finalize is the last collective on the world.
-  void finalize();
-
  private:
   struct Comparison {
     Comparison(mpi::Comm& on, Claim own, CallSites::Id from, const mpi::Plan* of);

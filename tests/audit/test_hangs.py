@@ -60,7 +60,7 @@ class Hangs(unittest.TestCase):
         report, _ = self.deadlock_of("requests")
         self.assertIn("rank 1 waits in MPI_Waitall on MPI_COMM_WORLD for 1 receive and 1 send with "
                       "ranks 0,2, tags 4-5\n      rank 1 from 2 to 0\n", report)
-        self.assertIn("ranks 0,2 wait in MPI_Finalize\n", report)
+        self.assertIn("ranks 0,2 wait in MPI_Finalize", report)
 
     def test_a_slow_rank_is_only_reported_even_if_it_is_rank_0(self) -> None:
         report = self.slow_report_of("slow")
