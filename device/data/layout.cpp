@@ -59,14 +59,28 @@ class Copier {
   }
 
   template <size_t bytes>
+  [[gnu::always_inline]] static void move_two(Address at, Address stride, Address stream) {
+    if constexpr (direction == Direction::pack && bytes == 8) {
+      // Halves the stores to the stream, whose lines often have to come from another core.
+      using TwoWords [[gnu::vector_size(16)]] = uint64_t;
+      uint64_t first = 0, second = 0;
+      std::memcpy(&first, reinterpret_cast<const void*>(at), bytes);
+      std::memcpy(&second, reinterpret_cast<const void*>(at + stride), bytes);
+      const TwoWords both = {first, second};
+      std::memcpy(reinterpret_cast<void*>(stream), &both, sizeof both);
+    } else {
+      move(at, stream, bytes);
+      move(at + stride, stream + bytes, bytes);
+    }
+  }
+
+  template <size_t bytes>
   void fixed_runs(Address at, size_t count, Address stride) {
     // A local, since the compiler must assume that each copy may write to a member.
     Address stream = stream_;
     for (; count >= 4; count -= 4, at += 4 * stride, stream += 4 * bytes) {
-      move(at, stream, bytes);
-      move(at + stride, stream + bytes, bytes);
-      move(at + 2 * stride, stream + 2 * bytes, bytes);
-      move(at + 3 * stride, stream + 3 * bytes, bytes);
+      move_two<bytes>(at, stride, stream);
+      move_two<bytes>(at + 2 * stride, stride, stream + 2 * bytes);
     }
     for (; count != 0; --count, at += stride, stream += bytes) move(at, stream, bytes);
     stream_ = stream;
