@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <thread>
 
 #include "tests/mpi/file/fixture.hpp"
 
@@ -128,6 +129,21 @@ TEST_F(FileTest, TheSharedPointerGivesEachAccessItsOwnPlace) {
     EXPECT_EQ(sum_over_ranks(first + second), ranks * (2 * ranks + 1));
     EXPECT_CLASS(MPI_File_seek_shared(file, -1, MPI_SEEK_SET), MPI_ERR_ARG);
   }
+}
+
+TEST_F(FileTest, ThreadsShareTheSharedPointerAndTheLocks) {
+  open(MPI_MODE_CREATE | MPI_MODE_RDWR, {{"plumb_shared_pointer", "messages"}});
+  EXPECT_OK(MPI_File_set_atomicity(file, 1));
+  const auto write_ten = [&](int first) {
+    for (int value = first; value < first + 10; ++value)
+      EXPECT_OK(MPI_File_write_shared(file, &value, 1, MPI_INT, MPI_STATUS_IGNORE));
+  };
+  std::thread other(write_ten, 20 * rank);
+  write_ten(20 * rank + 10);
+  other.join();
+  Ints written = contents();
+  std::sort(written.begin(), written.end());
+  EXPECT_EQ(written, sequence(20 * ranks));
 }
 
 TEST_F(FileTest, OrderedAccessesFollowRankOrderAndASequentialViewStartsWhereTheyEnded) {

@@ -41,11 +41,13 @@ void FileTest::SetUp() {
   ASSERT_TRUE(rank != 0 || mkdtemp(directory.data()) != nullptr);
   MPI_Bcast(directory.data(), static_cast<int>(directory.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
   path = directory + "/data";
-  disk = {};
+  disk.writes = 0;
+  disk.reads = 0;
 }
 
 void FileTest::TearDown() {
-  disk = {};
+  disk.write_error = 0;
+  disk.is_fitful = false;
   if (file != MPI_FILE_NULL) {
     EXPECT_OK(MPI_File_close(&file));
   }

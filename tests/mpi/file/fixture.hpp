@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,8 @@ using Hints = std::vector<std::pair<const char*, const char*>>;
 
 // The test program's own pread and pwrite, which the library calls, obey and count these.
 struct Disk {
-  int writes = 0;
-  int reads = 0;
+  std::atomic<int> writes = 0;
+  std::atomic<int> reads = 0;
   // Every write fails with this errno.
   int write_error = 0;
   // Calls are alternately interrupted, and cut to a few bytes.

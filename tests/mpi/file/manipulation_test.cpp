@@ -1,8 +1,10 @@
 #include <sys/fsuid.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <thread>
 
 #include "tests/mpi/file/fixture.hpp"
 
@@ -47,10 +49,14 @@ TEST_F(FileTest, AnOpenThatFailsAnywhereFailsEverywhereWithItsClass) {
 TEST_F(FileTest, AFileWithoutPermissionIsRefused) {
   open(MPI_MODE_CREATE | MPI_MODE_RDWR);
   chmod(path.c_str(), 0);
-  // Root is refused nothing, unless it gives up its identity towards the file system.
-  const int own = setfsuid(65534);
-  EXPECT_CLASS(try_open(path, MPI_MODE_RDONLY), MPI_ERR_ACCESS);
-  setfsuid(own);
+  // Root is refused nothing, unless a thread gives up its identity towards the file system. That
+  // also closes the process's memory to the other ranks, until it is made dumpable again.
+  std::thread([&] {
+    setfsuid(65534);
+    prctl(PR_SET_DUMPABLE, 1);
+    if (setfsuid(65534) == 0) GTEST_SKIP() << "this user namespace has no user but root";
+    EXPECT_CLASS(try_open(path, MPI_MODE_RDONLY), MPI_ERR_ACCESS);
+  }).join();
 }
 
 TEST_F(FileTest, DeletionWorksByCallAndOnClose) {
