@@ -12,6 +12,8 @@ struct Access {
   Ref<const FileView> view;
   UserData data;
   Stretch stretch;
+  // False if `data.buffer` is in the file's representation.
+  bool needs_conversion = false;
 };
 
 // Moves the data with no other rank's help. Returns the bytes of the application's data that were

@@ -15,6 +15,35 @@ size_t long_run_bytes(const Access& access) {
   return access.direction == Direction::write ? 32 << 10 : 4 << 10;
 }
 
+// Aggregation moves only bytes that are in the file's representation. This gives an access such a
+// buffer in place of the application's.
+class ConvertedData {
+ public:
+  static constexpr size_t max_bytes = 64 << 20;
+
+  explicit ConvertedData(Access& access)
+      : direction_(access.direction),
+        original_(access.data),
+        converter_(access.view->representation().converter(original_)),
+        bytes_(std::make_unique_for_overwrite<std::byte[]>(access.stretch.bytes)) {
+    if (direction_ == Direction::write) converter_->encode({bytes_.get(), access.stretch.bytes});
+    access.data.buffer = {bytes_.get(), access.stretch.bytes};
+    access.needs_conversion = false;
+  }
+
+  // Takes the bytes moved in the file, and returns those of the application's data.
+  size_t finish(size_t moved) {
+    if (direction_ == Direction::read) converter_->decode({bytes_.get(), moved});
+    return converter_->native_bytes();
+  }
+
+ private:
+  Direction direction_;
+  UserData original_;
+  std::unique_ptr<Converter> converter_;
+  std::unique_ptr<std::byte[]> bytes_;
+};
+
 // Cuts a read to what the file holds, where the view makes that a prefix.
 void stop_at_end_of_file(Access& access) {
   Stretch& stretch = access.stretch;
@@ -26,8 +55,7 @@ void stop_at_end_of_file(Access& access) {
 // Fills in the rank's own part of its claim.
 void stake(Access& access, Claim& claim, std::vector<std::byte>& description) {
   const Tiling& tiling = access.view->tiling();
-  if (access.file->is_atomic || !access.view->representation().is_native() ||
-      !tiling.is_ascending(access.stretch)) {
+  if (access.file->is_atomic || access.needs_conversion || !tiling.is_ascending(access.stretch)) {
     claim.can_aggregate = 0;
     return;
   }
@@ -73,6 +101,10 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
   claim.aggregation = access.direction == Direction::read ? file.hints.reads : file.hints.writes;
   claim.can_aggregate = team.size() > 1 ? 1 : 0;
   std::vector<std::byte> description;
+  std::optional<ConvertedData> converted;
+  if (access.needs_conversion && access.stretch.bytes != 0 &&
+      access.stretch.bytes <= ConvertedData::max_bytes)
+    checks.attempt([&] { converted.emplace(access); });
   if (access.stretch.bytes != 0 && team.size() > 1)
     checks.attempt([&] { stake(access, claim, description); });
   std::vector<Claim> claims(team.size());
@@ -87,6 +119,7 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
     checks.attempt([&] { moved = access_independently(access); });
   }
   checks.throw_own_failure();
+  if (converted) moved = converted->finish(moved);
 }
 
 }  // namespace plumb::mpi

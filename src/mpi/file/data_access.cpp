@@ -16,6 +16,7 @@ Access measure(const AccessCall& call) {
   Access access = empty_access(call);
   access.data = {const_cast<void*>(call.address), call.count, call.type,
                  call.type.buffer(call.address, call.count)};
+  access.needs_conversion = !access.view->representation().is_native();
   if (call.direction == Direction::read && access.view->tiling().tile().size() == 0) return access;
   int64_t bytes = 0;
   if (__builtin_mul_overflow(call.count, access.view->representation().size_in_file(call.type),

@@ -111,8 +111,7 @@ size_t move_through_stage(const Access& access) {
 size_t access_independently(const Access& access) {
   if (access.stretch.bytes == 0) return 0;
   const Buffer& buffer = access.data.buffer;
-  if (!buffer.is_contiguous() || !access.view->representation().is_native())
-    return move_through_stage(access);
+  if (!buffer.is_contiguous() || access.needs_conversion) return move_through_stage(access);
   return move_file_bytes(access, access.stretch.offset, {buffer.data(), buffer.bytes()});
 }
 

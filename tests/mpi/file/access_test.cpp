@@ -194,6 +194,7 @@ TEST_F(FileTest, External32ScalesTheViewToItsOwnSizes) {
   long back[2] = {};
   EXPECT_OK(MPI_File_write_all(file, out, 2, MPI_LONG, &status));
   EXPECT_EQ(count_of(status, MPI_LONG), 2);
+  EXPECT_EQ(sum_over_ranks(disk.writes), 1);
   Ints expected = sequence(2 * ranks, 0, -1);
   for (int& value : expected) value = static_cast<int>(__builtin_bswap32(value));
   EXPECT_EQ(contents(), expected);
