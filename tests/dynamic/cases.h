@@ -57,8 +57,9 @@ static inline void check_flat(void (*cycle)(void), int cycles) {
   if (rank == 0) puts(step);
   CHECK(after.heap_bytes - before.heap_bytes < 65536);
   CHECK(after.descriptors - before.descriptors <= 4);
-  /* A sanitizer, which has a heap of its own, maps more as it goes. */
-  CHECK(after.heap_bytes == 0 || after.mappings - before.mappings <= 2);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they map more as they go */
+  CHECK(after.mappings - before.mappings <= 2);
+#endif
 }
 
 /* Collective over both groups. */

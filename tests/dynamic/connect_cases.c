@@ -63,8 +63,14 @@ static void bereaved(void) {
   if (words[0]) raise(SIGKILL);
   for (int attempt = 0; attempt < 2; attempt++)
     CHECK(MPI_Recv(NULL, 0, MPI_INT, 0, 0, other, MPI_STATUS_IGNORE) == MPI_ERR_OTHER);
-  MPI_Comm_free(&other);
-  check_usable(MPI_COMM_WORLD, 0);
+  /* Finalize needs no such help. */
+  if (rank == 0) {
+    MPI_Comm_free(&other);
+    MPI_Recv(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  } else {
+    pause_ms(20);
+    MPI_Send(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  }
   MPI_Finalize();
 }
 

@@ -72,7 +72,7 @@ class Connect(Case):
         self.assertIn("PLUMB_LEASE=2", client.stderr)
 
     def test_the_death_of_the_other_job_is_an_error_and_not_a_hang(self):
-        status, errors, _ = self.pair("bereaved")
+        status, errors, _ = self.pair("bereaved", {"PLUMB_LEAKS": "off"})
         self.assertEqual((status, errors), (0, ""))
 
     def test_malformed_unanswered_forged_and_closed_ports_are_refused(self):

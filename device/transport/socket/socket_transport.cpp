@@ -110,8 +110,7 @@ int64_t SocketTransport::longest_sleep_nanoseconds() const {
 
 bool SocketTransport::look() {
   events_.clear();
-  for (const Peer* peer : dialled_)
-    events_.push_back({peer->out->has_ended() ? -1 : peer->out->descriptor(), POLLIN});
+  for (const Peer* peer : dialled_) events_.push_back({peer->out->descriptor(), POLLIN});
   for (const Inlet& inlet : inlets_) events_.push_back({inlet.stream.descriptor(), POLLIN});
   for (const FileDescriptor& socket : listener_.sockets())
     events_.push_back({socket.get(), POLLIN});
@@ -218,7 +217,7 @@ bool SocketTransport::poll(PacketSink& sink) {
     accept_inlets();
   for (Stream& stream : closing_) moved |= stream.flush();
   closing_.remove_if([](const Stream& stream) { return !stream.has_output(); });
-  if (has_failures_ && !moved && !leaving_) throw_if_lost();
+  if (has_failures_ && !moved && minds_losses_) throw_if_lost();
   return moved;
 }
 

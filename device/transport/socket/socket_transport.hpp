@@ -42,9 +42,10 @@ class SocketTransport final : public Transport {
   bool is_listening(ProcessName name) const;
   // Some packet has been taken, and not yet passed to the kernel.
   bool has_output() const;
-  // Tells peers that this process will post no more receives, and stops minding their deaths. Until
-  // then, every idle poll throws for as long as a dead peer's Job has an owner other than the
-  // directory, so that no wait for it can hang.
+  // While it minds them, every idle poll throws for as long as a dead peer's Job has an owner other
+  // than the directory, so that no wait for it can hang.
+  void mind_losses(bool mind) { minds_losses_ = mind; }
+  // Tells peers that this process will post no more receives.
   void begin_leaving();
 
   bool reaches(ProcessId process) const override;
@@ -95,6 +96,7 @@ class SocketTransport final : public Transport {
   // The streams of `dialled_`, then `inlets_`, then the listeners.
   std::vector<pollfd> events_;
   bool has_failures_ = false;
+  bool minds_losses_ = true;
   bool leaving_ = false;
 };
 

@@ -46,6 +46,7 @@ bool Stream::fill(size_t limit) {
     filled_ += got;
   else
     ended_ = broken_ = true;
+  if (ended_) socket_ = {};
   was_full_ = filled_ == input_.size();
   return true;
 }

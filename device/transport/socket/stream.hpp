@@ -14,6 +14,7 @@ class Stream {
   // With no socket, it has ended already.
   explicit Stream(FileDescriptor socket) : socket_(std::move(socket)) {}
 
+  // Negative once it has ended.
   int descriptor() const { return socket_.get(); }
 
   // Room for so many more bytes of output, to be filled at once.

@@ -35,6 +35,10 @@ class ConnectedJobs final : Extension {
     return *transport_;
   }
 
+  void mind_losses(bool mind) {
+    if (transport_) transport_->mind_losses(mind);
+  }
+
   void flush() {
     if (transport_) device().progress().wait_until([&] { return !transport_->has_output(); });
   }
@@ -129,6 +133,8 @@ std::vector<Ref<const Job>> admit_jobs(WireReader& description,
 }
 
 void release_unused_jobs() { other_jobs.release_unused(); }
+
+void mind_lost_jobs(bool mind) { other_jobs.mind_losses(mind); }
 
 void flush_to_other_jobs() { other_jobs.flush(); }
 

@@ -23,6 +23,9 @@ void release_unused_jobs();
 // Waits until the kernel has all that was sent to other jobs.
 void flush_to_other_jobs();
 
+// Whether a wait fails when a job that is still connected has died. Finalize has no need to.
+void mind_lost_jobs(bool mind);
+
 // The settings that all ranks of a job, and so all connected jobs, must share: NAME=value.
 std::vector<std::string> shared_settings();
 

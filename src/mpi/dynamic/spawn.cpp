@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/core/text.hpp"
 #include "src/mpi/comm/construction.hpp"
 #include "src/mpi/dynamic/api.hpp"
 #include "src/mpi/dynamic/meeting.hpp"
@@ -9,8 +10,7 @@
 namespace plumb::mpi {
 namespace {
 
-std::vector<std::string> parts_of(const Info* info, std::string_view key, char separator) {
-  std::string_view text = info ? info->get(key).value_or("") : "";
+std::vector<std::string> parts_of(std::string_view text, char separator) {
   std::vector<std::string> parts;
   while (!text.empty()) {
     const size_t end = std::min(text.find(separator), text.size());
@@ -20,10 +20,27 @@ std::vector<std::string> parts_of(const Info* info, std::string_view key, char s
   return parts;
 }
 
+std::string hint_of(const Info* info, std::string_view key) {
+  return std::string(info ? info->get(key).value_or("") : "");
+}
+
+// The launcher searches for itself, but mpirun ends the whole job if it finds nothing.
 std::string find_program(const std::string& program, const Info* info) {
-  if (program.find('/') != std::string::npos) return program;
-  for (std::string path : parts_of(info, "path", ':'))
-    if (access(path.append("/").append(program).c_str(), X_OK) == 0) return path;
+  const auto is_in = [&](const std::string& folder) {
+    return access((program.starts_with('/') ? program : folder + "/" + program).c_str(), X_OK) == 0;
+  };
+  std::vector<std::string> folders{"."};
+  if (std::string folder = hint_of(info, "wdir"); !folder.empty())
+    folders.push_back(std::move(folder));
+  if (program.find('/') == std::string::npos) {
+    for (const std::string& folder : parts_of(hint_of(info, "path"), ':'))
+      if (is_in(folder)) return fmt::format("{}/{}", folder, program);
+    const char* path = std::getenv("PATH");
+    for (std::string& folder : parts_of(path ? path : "/usr/bin:/bin", ':'))
+      folders.push_back(std::move(folder));
+  }
+  if (program.empty() || std::none_of(folders.begin(), folders.end(), is_in))
+    raise(MPI_ERR_SPAWN, "there is no program \"{}\" that may be run", printable(program));
   return program;
 }
 
@@ -59,9 +76,9 @@ struct SpawnArguments {
       for (char** word = words ? words[index] : nullptr; word && *word; ++word)
         command.arguments.emplace_back(*word);
       command.processes = processes[index];
-      if (info) command.directory = info->get("wdir").value_or("");
+      command.directory = hint_of(info, "wdir");
       command.environment = inherited_settings();
-      for (std::string& line : parts_of(info, "env", '\n'))
+      for (std::string& line : parts_of(hint_of(info, "env"), '\n'))
         command.environment.push_back(std::move(line));
     }
     return result;

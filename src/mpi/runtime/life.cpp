@@ -8,6 +8,7 @@
 #include "device/data/kernels.hpp"
 #include "src/mpi/base/entry.hpp"
 #include "src/mpi/comm/comm.hpp"
+#include "src/mpi/dynamic/other_jobs.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -45,8 +46,10 @@ void start_once() {
 bool has_open_session() { return library().handles.held(Kind::session) != 0; }
 
 void stop_if_unused() {
-  if (current_runtime && current_runtime->world && !world_model_is_open && !has_open_session())
-    stop_runtime();
+  if (!current_runtime || !current_runtime->world || world_model_is_open || has_open_session())
+    return;
+  mind_lost_jobs(false);
+  stop_runtime();
 }
 
 // A process that fails must not wait for the others, who may be waiting for it.
@@ -94,12 +97,14 @@ void start_world_model(bool with_threads) {
 }
 
 void end_world_model() {
+  mind_lost_jobs(false);
   if (any_rank_has_open_session())
     arrange_to_stop_on_exit();
   else
     stop_runtime();
   world_model_is_open = false;
   if (!current_runtime) return;
+  mind_lost_jobs(true);
   close_predefined(MPI_COMM_SELF, *runtime().self);
   close_predefined(MPI_COMM_WORLD, *runtime().world);
 }

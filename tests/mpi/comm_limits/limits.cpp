@@ -70,6 +70,9 @@ TEST(Allocation, EachFailureInEachConstructorIsReturned) {
       },
       [&](In in, Out out) { return MPI_Comm_create(in, group, out); },
       [&](In in, Out out) { return MPI_Comm_create_group(in, group, 0, out); },
+      [&](In, Out out) {
+        return MPI_Comm_create_from_group(group, "tag", MPI_INFO_ENV, MPI_ERRORS_RETURN, out);
+      },
       [](In in, Out out) { return MPI_Cart_create(in, 1, &one, &one, 0, out); },
       [](In in, Out out) { return MPI_Cart_sub(in, &one, out); },
       [](In in, Out out) { return MPI_Graph_create(in, 1, &one, &zero, 0, out); },
