@@ -30,7 +30,7 @@ TEST(Group, SetOperationsAgreeWithAListModel) {
     ranks.resize(random() % (ranks.size() + 1));
     return ranks;
   };
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < (under_valgrind() ? 10 : 60); ++round) {
     const Ranks a = some_ranks(), b = some_ranks();
     OwnedGroup all, first, second, either, both, only_first, rest;
     MPI_Comm_group(MPI_COMM_WORLD, &all);

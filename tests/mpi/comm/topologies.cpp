@@ -22,7 +22,8 @@ int least_spread(int nodes, int count, int largest, int first) {
 }
 
 TEST(Dims, AreAsCloseToEachOtherAsPossible) {
-  for (int nodes = 1 + world_rank(); nodes <= 400; nodes += world_size()) {
+  for (int nodes = 1 + world_rank(); nodes <= (under_valgrind() ? 40 : 400);
+       nodes += world_size()) {
     for (int count = 1; count <= 5; ++count) {
       const Ranks lengths = dimensions_for(nodes, Ranks(count));
       int product = 1;

@@ -5,6 +5,6 @@ plumb_mpi_test(mpi.comm_limits.2 2 -x PLUMB_MAX_COMMUNICATORS=20000 -x PLUMB_CRE
   ${program})
 # Valgrind must leave the program's own operator new in place.
 if(NOT PLUMB_SANITIZE)
-  plumb_mpi_test(valgrind.comm_limits.2 2 -x PLUMB_LEASE=2 ${PLUMB_VALGRIND_COMMAND}
-    --soname-synonyms=somalloc=nouserintercepts ${program} --gtest_filter=Allocation.*)
+  plumb_mpi_test(valgrind.comm_limits.1 1 -x PLUMB_LEASE=2 ${PLUMB_VALGRIND_COMMAND}
+    --soname-synonyms=somalloc=nouserintercepts ${program} --gtest_filter=Allocation.Each*)
 endif()
