@@ -23,6 +23,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-Wno-mismatched-new-delete;-Wno-restrict;-Wno-subobject-linkage>")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
+  # On the path of a small message, `rep stos` and wide loads of fields that were just stored one by
+  # one each cost as much as dozens of instructions.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-plt;-fno-tree-slp-vectorize>")
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-mstringop-strategy=libcall>")
+  endif()
+endif()
 if(PLUMB_SANITIZE)
   add_compile_options(-fsanitize=${PLUMB_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${PLUMB_SANITIZE})

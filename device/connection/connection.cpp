@@ -9,10 +9,12 @@ Transport& Connections::add(std::unique_ptr<Transport> transport) {
   return *transports_.back();
 }
 
-Connection& Connections::open(ProcessId process) {
+Connection& Connections::find_or_open(ProcessId process) {
+  if (Connection* found = find(process)) return *found;
   if (2 * (count_ + 1) > slots_.size()) {
     std::vector<std::unique_ptr<Connection>> old(2 * slots_.size());
     old.swap(slots_);
+    --shift_;
     for (std::unique_ptr<Connection>& connection : old)
       if (connection) slots_[slot_of(connection->process)].swap(connection);
   }

@@ -55,8 +55,8 @@ class Connections {
   const std::vector<std::unique_ptr<Transport>>& transports() const { return transports_; }
 
   Connection& operator[](ProcessId process) {
-    const std::unique_ptr<Connection>& found = slots_[slot_of(process)];
-    return found ? *found : open(process);
+    Connection* first = slots_[home_of(process)].get();
+    return first && first->process == process ? *first : find_or_open(process);
   }
   Connection* find(ProcessId process) const { return slots_[slot_of(process)].get(); }
   std::vector<ProcessId> peers() const;
@@ -67,7 +67,7 @@ class Connections {
 
  private:
   size_t home_of(ProcessId process) const {
-    return (static_cast<uint64_t>(process) * 0x9e3779b97f4a7c15 >> 32) & (slots_.size() - 1);
+    return static_cast<uint32_t>(process) * 0x9e3779b9U >> shift_;
   }
   size_t slot_of(ProcessId process) const {
     size_t slot = home_of(process);
@@ -75,11 +75,12 @@ class Connections {
       slot = (slot + 1) & (slots_.size() - 1);
     return slot;
   }
-  Connection& open(ProcessId process);
+  Connection& find_or_open(ProcessId process);
 
   Ledger& ledger_;
   std::vector<std::unique_ptr<Transport>> transports_;
   std::vector<std::unique_ptr<Connection>> slots_;  // open addressing, at most half full
+  int shift_ = 32 - 3;
   size_t count_ = 0;
 };
 

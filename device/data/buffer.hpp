@@ -57,11 +57,14 @@ class Buffer {
   }
 
  private:
-  // Most small messages are one or two words, for which a call costs more than the copy.
-  static void move_bytes(std::byte* to, const std::byte* from, size_t bytes) {
+  // Most small messages are a few words, for which a call costs more than the copy.
+  [[gnu::always_inline]] static void move_bytes(std::byte* to, const std::byte* from,
+                                                size_t bytes) {
     if (bytes >= 8 && bytes <= 16) {
       std::memcpy(to, from, 8);
       std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes == 4) {
+      std::memcpy(to, from, 4);
     } else if (bytes != 0) {
       std::memcpy(to, from, bytes);
     }

@@ -103,6 +103,12 @@ class Matcher {
     return find_among_wild(envelope);
   }
 
+  // Whether a posted receive might take a message of this source and tag, or of any tag.
+  bool may_be_claimed(const Envelope& pattern) const {
+    return posted_by_channel_[channel_of(pattern)] != 0 &&
+           (pattern.tag == any_tag || find_receive(pattern));
+  }
+
   void park(Message& message);
   void unpark(Message& message);
   // The earliest parked message that a receive with this envelope takes.

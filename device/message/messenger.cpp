@@ -10,12 +10,6 @@ using namespace protocol;
 
 namespace {
 
-// The memory that an eager message takes if it has to be parked: its pooled block, and its share of
-// the heap's and the index's overheads.
-int64_t credit_for(size_t bytes) {
-  return static_cast<int64_t>(std::bit_ceil(sizeof(Message) + bytes)) + 48;
-}
-
 Packet packet_of(Message& message) {
   return {header_for(static_cast<Kind>(message.kind), message.envelope(), message.payload_bytes),
           message.payload()};
@@ -51,38 +45,6 @@ Messenger::Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler,
       credit_(settings.integer("PLUMB_CREDIT_BYTES")) {}
 
 Messenger::~Messenger() = default;
-
-void Messenger::begin(Transfer& transfer, const Buffer& buffer) {
-  transfer.done.clear();
-  transfer.messenger_ = this;
-  transfer.buffer_ = buffer;
-  transfer.outcome_ = Transfer::Outcome::delivered;
-}
-
-void Messenger::complete(Transfer& transfer) {
-  transfer.messenger_ = nullptr;
-  transfer.done.set(scheduler_);
-}
-
-bool Messenger::fits_eagerly(const Connection& connection, size_t bytes) const {
-  return bytes <= eager_limit_ && bytes <= connection.link->max_payload();
-}
-
-inline bool Messenger::send_eagerly(Connection& connection, const Envelope& envelope,
-                                    const Buffer& data) {
-  if (!connection.link->try_send(header_for(eager, envelope, data.bytes()), data)) return false;
-  connection.charged += credit_for(data.bytes());
-  return true;
-}
-
-bool Messenger::try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
-  Connection& connection = connections_[to];
-  if (!connection.backlog.empty() || !fits_eagerly(connection, data.bytes()) ||
-      !has_credit(connection) || !send_eagerly(connection, envelope, data))
-    return false;
-  ++messages_sent_;
-  return true;
-}
 
 void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
                       SendMode mode) {
@@ -122,6 +84,7 @@ void Messenger::send_packet(Connection& connection, Header header, const Buffer&
 }
 
 bool Messenger::push_backlogs() {
+  const uint64_t fragments = rendezvous_->fragments_sent();
   bool moved = false;
   for (Connection* next = backlogged_.first(); next;) {
     Connection& connection = *std::exchange(next, backlogged_.after(*next));
@@ -129,7 +92,7 @@ bool Messenger::push_backlogs() {
       moved = true;
     if (connection.backlog.empty()) connection.unlink();
   }
-  return moved;
+  return moved || rendezvous_->fragments_sent() != fragments;
 }
 
 bool Messenger::poll() {
@@ -142,43 +105,39 @@ bool Messenger::poll() {
 
 inline void Messenger::repay(Connection& connection, size_t bytes) {
   connection.owed += credit_for(bytes);
-  if (connection.owed < credit_ / 4) [[likely]]
-    return;
-  send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
+  if (connection.owed >= credit_ / 4) [[unlikely]]
+    send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
 }
 
-bool Messenger::try_receive(ProcessId from, const Envelope& pattern, const Buffer& into,
-                            Arrival& arrival, int attempts) {
-  Connection& connection = connections_[from];
-  Message* parked = matcher_.find_message(pattern);
-  Packet packet;
-  if (parked) {
-    if (parked->kind != eager) return false;
-    packet = packet_of(*parked);
-  } else {
-    if (!connection.link->peek(packet, attempts)) return false;
-    const Header& header = packet.header;
-    if (header.kind != eager || header.context != pattern.context ||
-        header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag) ||
-        matcher_.find_receive(envelope_of(header)))
-      return false;
-  }
-  arrival = {packet.header.source, packet.header.tag, packet.header.length};
-  into.unpack(0, {packet.payload, std::min(arrival.bytes, into.bytes())});
-  if (parked)
-    discard(*parked);
-  else
-    connection.link->pop();
+bool Messenger::try_receive_parked(Message& message, const Buffer& into, Arrival& arrival) {
+  if (message.kind != eager) return false;
+  Connection& connection = connections_[message.from];
+  arrival = {message.envelope().source, message.envelope().tag, message.bytes};
+  into.unpack(0, {message.payload(), std::min(message.bytes, into.bytes())});
+  discard(message);
   repay(connection, arrival.bytes);
   return true;
 }
 
-void Messenger::start(Receive& receive, const Envelope& pattern, const Buffer& into) {
-  Message* parked = matcher_.find_message(pattern);
-  begin(receive, into);
-  if (parked) return deliver_parked(receive, *parked);
-  receive.key = pattern;
-  matcher_.post(receive);
+// What can be done before the packet arrives is done first, since that time is free.
+bool Messenger::try_receive(ProcessId from, const Envelope& pattern, const Buffer& into,
+                            Arrival& arrival, int attempts) {
+  if (Message* parked = matcher_.find_message(pattern)) [[unlikely]]
+    return try_receive_parked(*parked, into, arrival);
+  if (matcher_.may_be_claimed(pattern)) return false;
+  Connection& connection = connections_[from];
+  Link& link = *connection.link;
+  Packet packet;
+  if (!link.peek(packet, attempts)) return false;
+  const Header& header = packet.header;
+  if (header.kind != eager || header.context != pattern.context ||
+      header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag))
+    return false;
+  arrival = {header.source, header.tag, header.length};
+  into.unpack(0, {packet.payload, std::min<size_t>(header.length, into.bytes())});
+  link.pop();
+  repay(connection, header.length);
+  return true;
 }
 
 ClaimedMessage Messenger::claim(const Envelope& pattern) {
@@ -194,33 +153,26 @@ void Messenger::start(Receive& receive, ClaimedMessage message, const Buffer& in
 
 void ReleaseMessage::operator()(Message* message) const { messenger->discard(*message); }
 
-void Messenger::deliver_parked(Receive& receive, Message& message) {
-  const ClaimedMessage owner(&message, {this});
-  deliver(receive, message.from, packet_of(message));
-}
-
-void Messenger::deliver(Receive& receive, ProcessId from, const Packet& packet) {
+[[gnu::always_inline]] inline void Messenger::deliver(Receive& receive, ProcessId from,
+                                                      const Packet& packet) {
   const Header& header = packet.header;
   receive.arrival_ = {header.source, header.tag, header.length};
   Connection& connection = connections_[from];
-  if (header.kind != eager) return rendezvous_->accept(receive, connection, packet);
+  if (header.kind != eager) [[unlikely]]
+    return rendezvous_->accept(receive, connection, packet);
   receive.buffer_.unpack(0, {packet.payload, std::min<size_t>(header.length, receive.capacity())});
   complete(receive);
   repay(connection, header.length);
 }
 
-void Messenger::arrive(ProcessId from, const Packet& packet) {
-  const Header& header = packet.header;
-  if (header.source < 0 || header.tag == any_tag) refuse(packet);
-  const size_t bytes = header.kind == eager ? header.length : body_of<Offer>(packet).bytes;
-  Posted* posted = matcher_.find_receive(envelope_of(header));
-  if (!posted) return park(from, packet, bytes);
-  matcher_.withdraw(*posted);
-  deliver(static_cast<Receive&>(*posted), from, packet);
+void Messenger::deliver_parked(Receive& receive, Message& message) {
+  const ClaimedMessage owner(&message, {this});
+  deliver(receive, message.from, packet_of(message));
 }
 
-void Messenger::park(ProcessId from, const Packet& packet, size_t bytes) {
+void Messenger::park(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
+  const size_t bytes = header.kind == eager ? header.length : body_of<Offer>(packet).bytes;
   ClaimedMessage message(new (pool_.allocate(sizeof(Message) + header.length)) Message, {this});
   message->exact.key = envelope_of(header);
   message->from = from;
@@ -245,9 +197,19 @@ void Messenger::discard(Message& message) {
 }
 
 void Messenger::receive(ProcessId from, const Packet& packet) {
+  const Header& header = packet.header;
+  if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
+  if (header.source < 0 || header.tag == any_tag ||
+      (header.kind != eager && header.length != sizeof(Offer))) [[unlikely]]
+    refuse(packet);
+  Posted* posted = matcher_.find_receive(envelope_of(header));
+  if (!posted) return park(from, packet);
+  matcher_.withdraw(*posted);
+  deliver(static_cast<Receive&>(*posted), from, packet);
+}
+
+void Messenger::handle(ProcessId from, const Packet& packet) {
   const uint32_t kind = packet.header.kind;
-  if (kind >= eager && kind <= starved_offer) [[likely]]
-    return arrive(from, packet);
   Connection& connection = connections_[from];
   const uint64_t number = number_of(packet.header);
   switch (kind) {

@@ -4,6 +4,7 @@
 
 #include "device/core/settings.hpp"
 #include "device/core/task.hpp"
+#include "device/message/protocol.hpp"
 #include "device/message/transfer.hpp"
 
 namespace plumb {
@@ -25,7 +26,14 @@ class Messenger final : PacketSink {
   ~Messenger();
 
   // Sends a small message at once, with no Send. False if it needs one.
-  bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data);
+  bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
+    Connection& connection = connections_[to];
+    if (!connection.backlog.empty() || !fits_eagerly(connection, data.bytes()) ||
+        !has_credit(connection) || !send_eagerly(connection, envelope, data)) [[unlikely]]
+      return false;
+    ++messages_sent_;
+    return true;
+  }
   void start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
              SendMode mode = SendMode::standard);
 
@@ -33,7 +41,13 @@ class Messenger final : PacketSink {
   // packet from that peer. It looks for the packet up to `attempts` times.
   bool try_receive(ProcessId from, const Envelope& pattern, const Buffer& into, Arrival& arrival,
                    int attempts);
-  void start(Receive& receive, const Envelope& pattern, const Buffer& into);
+  void start(Receive& receive, const Envelope& pattern, const Buffer& into) {
+    Message* parked = matcher_.find_message(pattern);
+    begin(receive, into);
+    if (parked) return deliver_parked(receive, *parked);
+    receive.key = pattern;
+    matcher_.post(receive);
+  }
 
   const Message* probe(const Envelope& pattern) { return matcher_.find_message(pattern); }
   ClaimedMessage claim(const Envelope& pattern);
@@ -78,23 +92,44 @@ class Messenger final : PacketSink {
   void receive(ProcessId from, const Packet& packet) override;
   void read_finished(uint64_t token, bool succeeded) override;
 
-  bool fits_eagerly(const Connection& connection, size_t bytes) const;
+  // The memory that an eager message takes if it has to be parked: its pooled block, and its share
+  // of the heap's and the index's overheads.
+  static int64_t credit_for(size_t bytes) {
+    return (int64_t{2} << (63 - __builtin_clzl(sizeof(Message) - 1 + bytes))) + 48;
+  }
+  bool fits_eagerly(const Connection& connection, size_t bytes) const {
+    return bytes <= eager_limit_ && bytes <= connection.link->max_payload();
+  }
   bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
-  bool send_eagerly(Connection& connection, const Envelope& envelope, const Buffer& data);
+  static bool send_eagerly(Connection& connection, const Envelope& envelope, const Buffer& data) {
+    const Header header = protocol::header_for(protocol::eager, envelope, data.bytes());
+    if (!connection.link->try_send(header, data)) return false;
+    connection.charged += credit_for(data.bytes());
+    return true;
+  }
   bool push(Send& send);
   void enqueue(Connection& connection, Outgoing& outgoing);
   bool push_backlogs();
   // Sends a small packet of the protocol's own, now or as soon as there is room.
   void send_packet(Connection& connection, Header header, const Buffer& payload);
 
-  void arrive(ProcessId from, const Packet& packet);
-  void park(ProcessId from, const Packet& packet, size_t bytes);
+  [[gnu::noinline]] void handle(ProcessId from, const Packet& packet);
+  [[gnu::noinline]] void park(ProcessId from, const Packet& packet);
+  bool try_receive_parked(Message& message, const Buffer& into, Arrival& arrival);
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
   void deliver_parked(Receive& receive, Message& message);
   void discard(Message& message);
   void repay(Connection& connection, size_t bytes);
-  void begin(Transfer& transfer, const Buffer& buffer);
-  void complete(Transfer& transfer);
+  void begin(Transfer& transfer, const Buffer& buffer) {
+    transfer.done.clear();
+    transfer.messenger_ = this;
+    transfer.buffer_ = buffer;
+    transfer.outcome_ = Transfer::Outcome::delivered;
+  }
+  void complete(Transfer& transfer) {
+    transfer.messenger_ = nullptr;
+    transfer.done.set(scheduler_);
+  }
 
   Pool& pool_;
   Scheduler& scheduler_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/platform/futex.hpp"
+
 namespace plumb {
 
 using namespace protocol;
@@ -57,7 +59,10 @@ void Rendezvous::forget(Send& send) {
 }
 
 void Rendezvous::forget(Receive& receive) {
-  if (receive.ticket_ != 0) unseat(receive);
+  if (receive.ticket_ == 0) return;
+  if (receive.ticket_ == timed_ticket_)
+    chooser_.learn(receive.wanted_, timed_way_, now_nanoseconds() - timed_since_);
+  unseat(receive);
 }
 
 template <class End>
@@ -112,13 +117,14 @@ bool Rendezvous::stream(Send& send) {
   Link& link = *send.connection_->link;
   // Several fragments even for a modest message, so that packing overlaps unpacking.
   const size_t piece =
-      std::min(link.max_payload(), std::max<size_t>(send.wanted_ / 256 * 64, 4096));
+      std::min(link.max_payload(), std::max<size_t>(send.wanted_ / 512 * 64, 4096));
   while (send.moved_ < send.wanted_) {
     const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
     if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
                        send.buffer_.slice(send.moved_, bytes)))
       return false;
     send.moved_ += bytes;
+    ++fragments_sent_;
   }
   send.unlink();
   finish(send);
@@ -143,6 +149,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool shared =
       receive.wanted_ >= least_shared_copy && open_offers_ == 0 && link.peer_can_help();
+  if (shared && prefers_stream(receive)) return ask_for_stream(receive);
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
   receive.part_failed_ = false;
@@ -153,6 +160,16 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
                            Buffer::of(ask));
   }
   link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
+}
+
+bool Rendezvous::prefers_stream(Receive& receive) {
+  const CopyChooser::Way way = chooser_.choose(receive.wanted_);
+  if (!find(timed_ticket_, false)) {
+    timed_ticket_ = receive.ticket_;
+    timed_since_ = now_nanoseconds();
+    timed_way_ = way;
+  }
+  return way == CopyChooser::stream;
 }
 
 void Rendezvous::ask_for_stream(Receive& receive) {

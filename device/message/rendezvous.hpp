@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/message/copy_chooser.hpp"
 #include "device/message/messenger.hpp"
 #include "device/message/protocol.hpp"
 
@@ -19,6 +20,7 @@ class Rendezvous {
   // Each returns false if the link is full.
   bool offer(Send& send, bool starved);
   bool stream(Send& send);
+  uint64_t fragments_sent() const { return fragments_sent_; }
 
   // A receive has matched an offer.
   void accept(Receive& receive, Connection& connection, const Packet& packet);
@@ -47,6 +49,7 @@ class Rendezvous {
   Transfer* find(uint64_t ticket, bool sends) const;
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
+  bool prefers_stream(Receive& receive);
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void keep_copy(Send& send);
@@ -58,6 +61,12 @@ class Rendezvous {
   std::vector<Seat> seats_;
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
+  uint64_t fragments_sent_ = 0;
+  CopyChooser chooser_;
+  // The one receive that is being timed for the chooser.
+  uint64_t timed_ticket_ = 0;
+  int64_t timed_since_ = 0;
+  CopyChooser::Way timed_way_ = CopyChooser::shared_copy;
   List<KeptCopy, KeptCopy> copies_;
 };
 

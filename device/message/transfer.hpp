@@ -27,10 +27,10 @@ class Transfer {
   Buffer buffer_;
   // The names by which the two ends of a rendezvous address their packets.
   uint64_t ticket_ = 0;
-  uint64_t peer_ticket_ = 0;
-  // Bytes moved so far, and agreed to move.
-  size_t moved_ = 0;
-  size_t wanted_ = 0;
+  // These three are set when a rendezvous begins. The last two count bytes.
+  uint64_t peer_ticket_;
+  size_t moved_;
+  size_t wanted_;
   Outcome outcome_ = Outcome::delivered;
 };
 

@@ -76,7 +76,7 @@ class RingWriter : public RingEnd {
  public:
   using RingEnd::RingEnd;
 
-  bool try_write(const Header& header, const Buffer& payload) {
+  [[gnu::always_inline]] bool try_write(const Header& header, const Buffer& payload) {
     const uint32_t length = header.length;
     const bool is_inline = length <= Cell::inline_bytes;
     const uint32_t start = is_inline ? byte_count_ : start_of(length);
@@ -101,7 +101,7 @@ class RingWriter : public RingEnd {
     return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) < shape_.cells &&
            end - static_cast<uint32_t>(consumed_) <= shape_.data_bytes;
   }
-  bool find_room(uint32_t end) {
+  [[gnu::noinline]] bool find_room(uint32_t end) {
     // Acquire: the reader's loads of the old contents come before the stores that replace them.
     consumed_ = control_->consumed.load(std::memory_order_acquire);
     if (has_room(end)) return true;

@@ -17,63 +17,18 @@ Object::~Object() {
   if (slot_ && !is_predefined()) library().handles.recycle(*slot_);
 }
 
-Slot& Handles::attach(Object& object) {
-  Slot* slot = first_free_;
-  if (free_count_ > quarantine) {
-    first_free_ = &at(slot->next_free);
-    --free_count_;
-  } else {
-    if (used_ == static_cast<size_t>(INT32_MAX - Slot::first_dynamic))
-      raise(MPI_ERR_NO_MEM, "this process holds {} handles, which is the limit", used_);
-    if (used_ == chunks_.size() * chunk_slots)
-      chunks_.push_back(std::make_unique<std::array<Slot, chunk_slots>>());
-    slot = &at(used_);
-    slot->index = Slot::first_dynamic + static_cast<int32_t>(used_++);
-  }
-  slot->mark = Slot::mark_of(object.kind());
-  slot->site = 0;
-  object.slot_ = slot;
-  return *slot;
-}
-
-void Handles::recycle(Slot& slot) {
-  if (free_count_++ == 0)
-    first_free_ = &slot;
-  else
-    last_free_->next_free = slot.index - Slot::first_dynamic;
-  last_free_ = &slot;
-}
-
-// A slot owns its object for as long as it is held or borrowed.
-Slot& Handles::open(Object& object) {
-  Slot& slot = object.slot_ ? *object.slot_ : attach(object);
-  if (!slot.object && !object.is_predefined()) slot.object = Ref<Object>(object).disown();
+Slot& Handles::fresh_slot() {
+  if (used_ == static_cast<size_t>(INT32_MAX - Slot::first_dynamic))
+    raise(MPI_ERR_NO_MEM, "this process holds {} handles, which is the limit", used_);
+  if (used_ == chunks_.size() * chunk_slots)
+    chunks_.push_back(std::make_unique<std::array<Slot, chunk_slots>>());
+  Slot& slot = at(used_);
+  slot.index = Slot::first_dynamic + static_cast<int32_t>(used_++);
   return slot;
 }
 
-void Handles::close_if_unused(Slot& slot) {
-  if (slot.holds == 0 && slot.borrows == 0 && slot.index >= Slot::first_dynamic)
-    Ref<Object>::adopt(std::exchange(slot.object, nullptr));
-}
-
-Slot& Handles::publish(Object& object) {
-  Slot& slot = open(object);
-  if (slot.index < Slot::first_dynamic) return slot;
-  ++slot.holds;
-  ++held_[static_cast<size_t>(object.kind())];
-  if (observer_) observer_->published(slot);
-  return slot;
-}
-
-void Handles::retire(Object& object) {
-  Slot& slot = *object.slot_;
-  if (slot.index < Slot::first_dynamic) return;
-  if (slot.holds == 0) [[unlikely]]
-    reject_handle(object.kind(), &slot, nullptr, "the argument");
-  --slot.holds;
-  --held_[static_cast<size_t>(object.kind())];
-  if (observer_) observer_->retired(slot);
-  close_if_unused(slot);
+void Handles::reject_retiring(const Slot& slot) {
+  reject_handle(slot.object->kind(), &slot, nullptr, "the argument");
 }
 
 Slot* Handles::find(int32_t index) const {

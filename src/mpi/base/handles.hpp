@@ -22,7 +22,7 @@ struct Slot {
   uint32_t holds = 0;        // times that the application has still to free it
   uint32_t site = 0;         // the observer's own
   uint32_t borrows = 0;
-  int32_t next_free = 0;
+  Slot* next_free = nullptr;
 };
 
 // Hears of each handle given to the application, and of each freed; also of further holds on one.
@@ -39,9 +39,27 @@ class HandleObserver {
 class Handles {
  public:
   // One more hold by the application. An object keeps one handle value for life.
-  Slot& publish(Object& object);
+  Slot& publish(Object& object) {
+    Slot& slot = open(object);
+    if (slot.index < Slot::first_dynamic) return slot;
+    ++slot.holds;
+    ++held_[static_cast<size_t>(object.kind())];
+    if (observer_) [[unlikely]]
+      observer_->published(slot);
+    return slot;
+  }
   // One hold fewer, which may destroy the object. Predefined handles are not counted.
-  void retire(Object& object);
+  void retire(Object& object) {
+    Slot& slot = *object.slot_;
+    if (slot.index < Slot::first_dynamic) return;
+    if (slot.holds == 0) [[unlikely]]
+      reject_retiring(slot);
+    --slot.holds;
+    --held_[static_cast<size_t>(object.kind())];
+    if (observer_) [[unlikely]]
+      observer_->retired(slot);
+    close_if_unused(slot);
+  }
   // The slot, whether or not the application holds it. Null if it was never published.
   static Slot* slot_of(const Object& object) { return object.slot_; }
   // For a Fortran handle of a dynamic object; null if there is none.
@@ -64,6 +82,7 @@ class Handles {
   // Also unbinds the predefined handles.
   void clear();
   void observe(HandleObserver* observer) { observer_ = observer; }
+  bool is_observed() const { return observer_ != nullptr; }
 
  private:
   friend class Object;
@@ -72,11 +91,36 @@ class Handles {
   // A freed slot rests until this many more have been freed.
   static constexpr size_t quarantine = 256;
 
-  Slot& attach(Object& object);
-  Slot& open(Object& object);
-  static void close_if_unused(Slot& slot);
+  Slot& fresh_slot();
+  [[noreturn]] static void reject_retiring(const Slot& slot);
+  // A slot owns its object for as long as it is held or borrowed.
+  Slot& open(Object& object) {
+    Slot* slot = object.slot_;
+    if (!slot) {
+      if (free_count_ > quarantine) {
+        slot = std::exchange(first_free_, first_free_->next_free);
+        --free_count_;
+      } else {
+        slot = &fresh_slot();
+      }
+      slot->mark = Slot::mark_of(object.kind());
+      slot->site = 0;
+      object.slot_ = slot;
+    } else if (slot->object || slot->index < Slot::first_dynamic) {
+      return *slot;
+    }
+    slot->object = Ref<Object>(object).disown();
+    return *slot;
+  }
+  static void close_if_unused(Slot& slot) {
+    if (slot.holds == 0 && slot.borrows == 0 && slot.index >= Slot::first_dynamic)
+      Ref<Object>::adopt(std::exchange(slot.object, nullptr));
+  }
   Slot& at(size_t number) const { return (*chunks_[number / chunk_slots])[number % chunk_slots]; }
-  void recycle(Slot& slot);
+  void recycle(Slot& slot) {
+    (free_count_++ == 0 ? first_free_ : last_free_->next_free) = &slot;
+    last_free_ = &slot;
+  }
 
   std::vector<std::unique_ptr<std::array<Slot, chunk_slots>>> chunks_;
   size_t used_ = 0;

@@ -31,14 +31,14 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
   receive_and_wait(address, pattern, into, status);
 }
 
-void api::Recv(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
-               MPI_Status* status) {
+[[gnu::flatten]] void api::Recv(void* buf, Count count, Datatype& datatype, int source, int tag,
+                                Comm& comm, MPI_Status* status) {
   const Address address = Address::from(comm, source, tag);
   receive_blocking(address, datatype, datatype.buffer(buf, count), status);
 }
 
-void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
-                MPI_Request& request) {
+[[gnu::flatten]] void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag,
+                                 Comm& comm, MPI_Request& request) {
   const Address address = Address::from(comm, source, tag);
   const auto receive =
       make_ref<ReceiveRequest>(comm, address, datatype, datatype.buffer(buf, count), false);

@@ -1,15 +1,33 @@
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
+#include "src/mpi/runtime/extension.hpp"
 
 namespace plumb::mpi {
 namespace {
+
+// One request stands for every send that was over at once, as in Open MPI; but the audit needs one
+// for each, to name those that are never waited for.
+class FinishedSends final : Extension {
+ public:
+  MPI_Request publish_one() {
+    if (library().handles.is_observed()) return publish<Request>(*make_ref<FinishedRequest>());
+    if (!shared_) [[unlikely]]
+      shared_ = make_ref<FinishedRequest>().disown();
+    return publish<Request>(*shared_);
+  }
+
+ private:
+  void stop() override { Ref<Request>::adopt(std::exchange(shared_, nullptr)); }
+  Request* shared_ = nullptr;  // owned, but not by a destructor: exit may come without finalize
+} finished_sends;
 
 SendMode device_mode(Mode mode) {
   return mode == Mode::synchronous ? SendMode::synchronous : SendMode::standard;
 }
 
 // Ends a send that needs no request, if it is one.
-inline bool send_at_once(const Address& address, const Buffer& data, Mode mode) {
+[[gnu::always_inline]] inline bool send_at_once(const Address& address, const Buffer& data,
+                                                Mode mode) {
   if (address.is_null()) return true;
   if (mode == Mode::buffered) send_buffered(address, data);
   return mode == Mode::buffered ||
@@ -27,21 +45,27 @@ inline bool send_at_once(const Address& address, const Buffer& data, Mode mode) 
   if (send.failed()) reject_failed_transfer();
 }
 
-inline void send_blocking(const void* buf, Count count, Datatype& type, int dest, int tag,
-                          Comm& comm, Mode mode) {
+[[gnu::always_inline]] inline void send_blocking(const void* buf, Count count, Datatype& type,
+                                                 int dest, int tag, Comm& comm, Mode mode) {
   const Address address = Address::to(comm, dest, tag);
   const Buffer data = type.buffer(buf, count);
   if (!send_at_once(address, data, mode)) send_and_wait(address, type, data, mode);
 }
 
-MPI_Request send_nonblocking(const void* buf, Count count, Datatype& type, int dest, int tag,
-                             Comm& comm, Mode mode) {
-  const Address address = Address::to(comm, dest, tag);
-  const Buffer data = type.buffer(buf, count);
-  if (send_at_once(address, data, mode)) return publish<Request>(*make_ref<FinishedRequest>());
+[[gnu::noinline]] MPI_Request send_by_request(Comm& comm, const Address& address, Datatype& type,
+                                              const Buffer& data, Mode mode) {
   const auto request = make_ref<SendRequest>(comm, address, type, data, mode, false);
   request->restart();
   return publish<Request>(*request);
+}
+
+[[gnu::always_inline]] inline MPI_Request send_nonblocking(const void* buf, Count count,
+                                                           Datatype& type, int dest, int tag,
+                                                           Comm& comm, Mode mode) {
+  const Address address = Address::to(comm, dest, tag);
+  const Buffer data = type.buffer(buf, count);
+  if (send_at_once(address, data, mode)) return finished_sends.publish_one();
+  return send_by_request(comm, address, type, data, mode);
 }
 
 MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,

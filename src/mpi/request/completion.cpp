@@ -41,8 +41,8 @@ void let_go(MPI_Request& handle, Request& request) {
 }
 
 void put_away(MPI_Request& handle, Request& request) {
-  request.deactivate();
-  if (!request.is_persistent()) let_go(handle, request);
+  if (request.is_persistent()) return request.deactivate();
+  let_go(handle, request);
 }
 
 // A failed request is put away like any other, and its error goes to its own object's handler.
@@ -82,7 +82,7 @@ class Conclusions {
   std::optional<Failure> first_;
 };
 
-void conclude_all(Requests requests, MPI_Status* statuses) {
+[[gnu::flatten]] void conclude_all(Requests requests, MPI_Status* statuses) {
   Conclusions conclusions;
   for (size_t index = 0; index < requests.size(); ++index) {
     if (Request* request = active_request(requests[index]))
@@ -155,7 +155,7 @@ bool test_done(const Request& request) {
 
 }  // namespace
 
-void Wait(MPI_Request& handle, MPI_Status* status) {
+[[gnu::flatten]] void Wait(MPI_Request& handle, MPI_Status* status) {
   Request* request = active_request(handle);
   if (!request) return report_nothing(status);
   if (!request->is_done()) {
@@ -237,6 +237,8 @@ void Request_free(MPI_Request& handle) {
 void Cancel(MPI_Request& handle) {
   Request& request = resolve<Request>(handle, "request");
   if (request.is_active()) request.cancel();
+  // A send to this very process is withdrawn in two rounds, and programs count on that being over.
+  for (int round = 0; round < 2 && !request.is_done(); ++round) device().progress().advance();
   device().progress().wake_threads();
 }
 
