@@ -93,10 +93,22 @@ class RingWriter : public RingEnd {
     cell.stamp.store(next_stamp() | header.kind, std::memory_order_release);
     ++cell_count_;
     byte_count_ = end;
+    prefetch_for_writing(&cells_[(cell_count_ + cells_claimed_ahead) & (shape_.cells - 1)]);
     return true;
   }
 
  private:
+  // In a burst, cells are then already this core's when their turn comes.
+  static constexpr uint32_t cells_claimed_ahead = 8;
+
+  static void prefetch_for_writing(const Cell* cell) {
+#if defined(__x86_64__)
+    // The builtin gives a plain prefetch unless the whole build asks for a newer processor.
+    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(cell)));
+#else
+    __builtin_prefetch(cell, 1);
+#endif
+  }
   bool has_room(uint32_t end) const {
     return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) < shape_.cells &&
            end - static_cast<uint32_t>(consumed_) <= shape_.data_bytes;
