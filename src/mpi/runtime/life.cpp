@@ -7,6 +7,7 @@
 #include "device/collective/collectives.hpp"
 #include "device/data/kernels.hpp"
 #include "src/mpi/base/entry.hpp"
+#include "src/mpi/coll/observer.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/dynamic/other_jobs.hpp"
 #include "src/mpi/runtime/runtime.hpp"
@@ -97,6 +98,7 @@ void start_world_model(bool with_threads) {
 }
 
 void end_world_model() {
+  announce_construction(*runtime().world, Operation::blocking);
   mind_lost_jobs(false);
   if (any_rank_has_open_session())
     arrange_to_stop_on_exit();
