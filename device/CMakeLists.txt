@@ -15,7 +15,7 @@ add_library(plumb_device INTERFACE)
 target_link_libraries(plumb_device INTERFACE ${below})
 
 # Modules that load on demand.
-plumb_add_subdirectories(bootstrap/* transport/*)
+plumb_add_subdirectories(bootstrap/* transport/* collective/tuning/*)
 
 # libplumb.so: the public API of include/plumb/device.hpp.
 add_library(plumb_api SHARED api/device.cpp)
