@@ -5,7 +5,7 @@ set(templates ${PROJECT_SOURCE_DIR}/configure-tools/install)
 set(staged ${PROJECT_BINARY_DIR}/install)
 
 set(libraries mpi mpi_mpifh mpi_cxx plumb_redirect)
-foreach(module plumb_ofi plumb_pmix plumb_symbols)
+foreach(module plumb_ofi plumb_pmix plumb_symbols plumb_toml)
   if(TARGET ${module})
     list(APPEND libraries ${module})
   endif()

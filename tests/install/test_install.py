@@ -54,7 +54,7 @@ class Tree(unittest.TestCase):
         succeed(PREFIX / "bin" / "plumbcc", "-g", SOURCE / "tests" / "programs" / "leaky.c", "-o",
                 FOLDER / "leaky")
         report = run(PREFIX / "bin" / "plumbrun", "-n", 2, "--leaks", FOLDER / "leaky").stderr
-        has_libdw = (PREFIX / "lib" / "plumb" / "libplumb_symbols.so").exists()
+        has_libdw = (PREFIX / "lib" / "plumb" / "plumb_symbols.so").exists()
         self.assertIn("leaky.c:7" if has_libdw else "leaky", report)
 
     def test_find_package_mpi_finds_plumb_and_ctest_runs_on_it(self):

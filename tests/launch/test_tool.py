@@ -1,7 +1,7 @@
 """The plumb command and its info subcommand."""
 import unittest
 
-from harness import PLUMB, SOURCE, run
+from harness import LIBRARY, PLUMB, SOURCE, run
 
 
 class Tool(unittest.TestCase):
@@ -16,6 +16,12 @@ class Tool(unittest.TestCase):
         self.assertIn("PLUMB_LEASE=1024 ", result.stdout)
         self.assertNotIn("PLUMB_CONTROL", result.stdout)
         self.assertIn("did you mean PLUMB_LEAKS?", result.stderr)
+
+    def test_info_says_which_optional_parts_were_built(self):
+        report = run(PLUMB, "info").stdout
+        for part, module in [("libfabric", "ofi"), ("PMIx", "pmix"), ("libdw", "symbols")]:
+            built = any(LIBRARY.glob(f"*_{module}.so"))
+            self.assertIn(f"\n{part}: {'yes' if built else 'missing'}", report)
 
     def test_unsupported_functions_come_one_a_line(self):
         result = run(PLUMB, "info", "--unsupported")

@@ -56,9 +56,9 @@ void print_installation() {
     const char *name, *file, *loss;
   };
   for (const Part& part : {
-           Part{"libfabric", "libplumb_ofi.so", "jobs cannot span hosts"},
-           Part{"PMIx", "libplumb_pmix.so", "mpirun and srun cannot start jobs"},
-           Part{"libdw", "libplumb_symbols.so", "reports name no source lines"},
+           Part{"libfabric", "plumb_ofi.so", "jobs cannot span hosts"},
+           Part{"PMIx", "plumb_pmix.so", "mpirun and srun cannot start jobs"},
+           Part{"libdw", "plumb_symbols.so", "reports name no source lines"},
        }) {
     const bool present = access(fmt::format("{}/{}", folder, part.file).c_str(), R_OK) == 0;
     fmt::print("{}: {}\n", part.name, present ? "yes" : fmt::format("missing, so {}", part.loss));
