@@ -169,6 +169,7 @@ Problem problem_of(const View& view, const Trial& trial, const Call& call, Choic
           .groups = hierarchy.leaders().size(),
           .root_leads = hierarchy.leaders().find(call.root) >= 0,
           .bytes = call.bytes,
+          .largest_block = call.in.largest(view.size()),
           .element_bytes = trial.element_bytes,
           .chunk_bytes = view.services().algorithm_tables.chunk_bytes(),
           .radix = choice.radix};

@@ -9,7 +9,7 @@ std::span<const Rule> built_in_rules() {
   using enum Collective;
   constexpr size_t KiB = 1024;
   constexpr size_t MiB = 1024 * KiB;
-  // One exchange is the whole call.
+  // One exchange is the whole of a small call, and the rings keep both ranks busy in a large one.
   constexpr Interval<int> pair{1, 2};
   // One round of many messages beats several of one, above all when the ranks share cores.
   constexpr Interval<int> few{1, 8};
@@ -34,10 +34,10 @@ std::span<const Rule> built_in_rules() {
       {bcast, &bcast_chain, {8 * MiB}, few},
       {bcast, &bcast_scatter_allgather},
 
-      {reduce, &reduce_in_order, {0, 16 * KiB}, pair},
+      {reduce, &reduce_in_order, {}, pair},
       {reduce, &reduce_flat, {0, 4 * KiB}, few},
-      {reduce, &reduce_direct, {32 * KiB}, few},
-      {reduce, &reduce_direct, {512 * KiB}},
+      {reduce, &reduce_direct, {64 * KiB}, {3, 8}},
+      {reduce, &reduce_direct, {512 * KiB}, {3}},
       {reduce, &reduce_domains, {0, 32 * KiB}},
       {reduce, &reduce_two_level, {0, 32 * KiB}},
       {reduce, &reduce_knomial, {0, 4 * KiB}},
@@ -45,9 +45,11 @@ std::span<const Rule> built_in_rules() {
       {reduce, &reduce_scatter_gather},
 
       {allreduce, &allreduce_recursive_doubling, {0, 16 * KiB}, pair},
+      {allreduce, &allreduce_pipelined, {}, pair},
       {allreduce, &allreduce_flat, {0, 512}, few},
       {allreduce, &allreduce_reduce_bcast, {0, 16 * KiB}, few, one, 8},
-      {allreduce, &allreduce_direct, {32 * KiB}, few},
+      {allreduce, &allreduce_direct, {64 * KiB}, few},
+      {allreduce, &allreduce_pipelined, {16 * KiB}, few},
       {allreduce, &allreduce_direct, {512 * KiB}},
       {allreduce, &allreduce_domains, {0, 16 * KiB}},
       {allreduce, &allreduce_two_level, {0, 16 * KiB}},
@@ -56,8 +58,10 @@ std::span<const Rule> built_in_rules() {
       {allreduce, &allreduce_scatter_allgather},
 
       {reduce_scatters, &reduce_scatter_pairwise, {0, 32 * KiB}, pair},
+      {reduce_scatters, &reduce_scatter_pipelined, {}, pair},
       {reduce_scatters, &reduce_scatter_flat, {0, 64 * KiB}, few},
       {reduce_scatters, &reduce_scatter_direct, {64 * KiB}, few},
+      {reduce_scatters, &reduce_scatter_pipelined, {64 * KiB}, few},
       {reduce_scatters, &reduce_scatter_direct, {512 * KiB}},
       {reduce_scatters, &reduce_scatter_pairwise, {64 * KiB}, few},
       {reduce_scatters, &reduce_scatter_ring, {1 * MiB}, some},
@@ -72,6 +76,7 @@ std::span<const Rule> built_in_rules() {
       {scatters, &scatter_linear},
 
       {allgathers, &allgather_ring, {0, 32 * KiB}, pair},
+      {allgather, &allgather_pipelined, {}, pair},
       {allgathers, &allgather_direct, {128 * KiB}, few},
       {allgathers, &allgather_flat, {}, few},
       {allgather, &allgather_domains, {0, 64 * KiB}},
@@ -83,6 +88,7 @@ std::span<const Rule> built_in_rules() {
       {allgathers, &allgather_ring},
 
       {alltoalls, &alltoall_pairwise, {0, 32 * KiB}, pair},
+      {alltoall, &alltoall_pipelined, {}, pair},
       {alltoall, &alltoall_direct, {128 * KiB}, few},
       {alltoalls, &alltoall_flat, {}, some},
       {alltoall, &alltoall_bruck, {0, 4 * KiB}, {9}},

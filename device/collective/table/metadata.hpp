@@ -43,6 +43,8 @@ struct Problem {
   int groups;
   bool root_leads;
   size_t bytes;
+  // Of the input; it matters where blocks vary.
+  size_t largest_block;
   size_t element_bytes;
   size_t chunk_bytes;
   int radix;
