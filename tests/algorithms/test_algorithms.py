@@ -28,7 +28,7 @@ class Tables(unittest.TestCase):
     def test_a_table_holds_only_what_fits_its_shape(self):
         together = names(report("--ranks", 8), "allgather")
         apart = names(report("--ranks", 6, "--nodes", 2), "allgather")
-        self.assertEqual(together - apart, {"flat", "direct", "recursive_doubling"})
+        self.assertEqual(together - apart, {"flat", "pipelined", "direct", "recursive_doubling"})
         self.assertEqual(apart - together, {"two_level"})
 
     def test_a_choice_is_explained(self):
@@ -55,7 +55,8 @@ class Tables(unittest.TestCase):
         for shape in (["--domains", 2], ["--nodes", 2]):
             tables = report("--ranks", 8, *shape)
             for collective in tables["collectives"]:
-                row = next(row for row in rows if collective in re.findall(r"\w+", row.split("|")[1]))
+                row = next(row for row in rows
+                           if collective in re.findall(r"\w+", row.split("|")[1]))
                 self.assertLessEqual(names(tables, collective), set(re.findall(r"`(\w+)", row)))
 
 

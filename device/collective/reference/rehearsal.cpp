@@ -34,8 +34,8 @@ void Rehearsal::Region::lay_out(const std::vector<size_t>& sizes, bool scattered
     offsets[block] = total;
     total += sizes[block] + (scattered ? 3 : 0);
   }
-  const size_t runs = total / run_bytes + 2;
-  memory.assign(2 * margin + (layout ? runs * run_extent : total), untouched);
+  const size_t runs = layout ? total / layout->size() + 2 : 0;
+  memory.assign(2 * margin + (layout ? runs * layout->extent() : total), untouched);
   image = memory;
   const auto span_of = [&](const std::vector<std::byte>& bytes) {
     return layout ? Buffer(&bytes[margin], runs, *layout).slice(0, total)
@@ -58,7 +58,9 @@ Rehearsal::Rehearsal(const Trial& trial, int rank, int ranks)
   call_.collective = trial.collective;
   if (trial.collective == Collective::barrier) return;
   if (trial.gaps == Gaps::everywhere || (trial.gaps == Gaps::on_odd_ranks && rank % 2 == 1))
-    layout_ = make_ref<Layout>(Pattern::run(run_bytes), run_extent);
+    layout_ = trial.layout
+                  ? Ref<const Layout>(trial.layout)
+                  : Ref<const Layout>(make_ref<Layout>(Pattern::run(run_bytes), run_extent));
   const bool rooted = rooted_collectives.has(trial.collective);
   call_.root = rooted ? trial.root : 0;
   call_.in_place =

@@ -30,6 +30,9 @@ struct Trial {
   // Which ranks' buffers are not contiguous.
   Gaps gaps = Gaps::nowhere;
   uint32_t seed = 0;
+  // Where there are gaps, this in place of the built-in one. Its data starts at 0, ends within its
+  // extent, and does not overlap.
+  const Layout* layout = nullptr;
 
   std::string describe() const;
   Reduction reduction() const;

@@ -24,7 +24,8 @@ AlgorithmTable::AlgorithmTable(Ledger& ledger, const Shape& shape, const Conditi
   applicable.reserve(preferred.size() + built_in_rules().size());
   for (const std::span<const Rule> source : {preferred, built_in_rules()})
     for (const Rule& rule : source)
-      if (rule.covers(shape) && fits(*rule.algorithm, met, conditions)) applicable.push_back(&rule);
+      if (rule.covers(shape, met) && fits(*rule.algorithm, met, conditions))
+        applicable.push_back(&rule);
 
   for (size_t index = 0; index < tabled_collectives; ++index) {
     for (const Rule* rule : applicable) {
@@ -75,6 +76,14 @@ AlgorithmTables::AlgorithmTables(const Settings& settings, Ledger& ledger,
     if (const std::optional<Collective> collective = overridden_by(setting))
       parse_override(*collective, setting.name, text, Rule::setting, preferred_);
   }
+}
+
+void AlgorithmTables::allow_cross_process_copy(bool allowed) {
+  conditions_.cross_process_copy = conditions_.quick_kernel_copy = allowed;
+#ifdef __x86_64__
+  // Between two ranks the kernel's copies measured faster than the rings on Intel, slower on AMD.
+  if (__builtin_cpu_is("amd")) conditions_.quick_kernel_copy = false;
+#endif
 }
 
 void AlgorithmTables::add_tuning(std::span<const Rule> rules) {

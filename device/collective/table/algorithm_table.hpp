@@ -51,7 +51,7 @@ class AlgorithmTables {
   // Before the first `intern`: rules that come after the overrides and before the built-in ones.
   void add_tuning(std::span<const Rule> rules);
   // Called once, when the ranks have agreed and before the first `intern`.
-  void allow_cross_process_copy(bool allowed) { conditions_.cross_process_copy = allowed; }
+  void allow_cross_process_copy(bool allowed);
   Ref<const AlgorithmTable> intern(const ConnectionTable& members);
   Ref<const AlgorithmTable> intern(const Shape& shape);
   // Of all that decides selection beyond the settings' own text, such as a tuning file's rules.

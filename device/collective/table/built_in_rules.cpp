@@ -16,6 +16,11 @@ std::span<const Rule> built_in_rules() {
   constexpr Interval<int> some{1, 32};
   constexpr Interval<int> one{1, 1};
 
+  constexpr auto if_kernel_is_quick = [](Rule rule) {
+    rule.needs = need::quick_kernel_copy;
+    return rule;
+  };
+
   // collectives, algorithm, bytes, ranks, nodes, radix
   static constexpr Rule rules[] = {
       {barrier, &barrier_dissemination, {}, pair},
@@ -34,6 +39,7 @@ std::span<const Rule> built_in_rules() {
       {bcast, &bcast_chain, {8 * MiB}, few},
       {bcast, &bcast_scatter_allgather},
 
+      if_kernel_is_quick({reduce, &reduce_direct, {64 * KiB}, pair}),
       {reduce, &reduce_in_order, {}, pair},
       {reduce, &reduce_flat, {0, 4 * KiB}, few},
       {reduce, &reduce_direct, {64 * KiB}, {3, 8}},
@@ -45,6 +51,7 @@ std::span<const Rule> built_in_rules() {
       {reduce, &reduce_scatter_gather},
 
       {allreduce, &allreduce_recursive_doubling, {0, 16 * KiB}, pair},
+      if_kernel_is_quick({allreduce, &allreduce_direct, {64 * KiB}, pair}),
       {allreduce, &allreduce_pipelined, {}, pair},
       {allreduce, &allreduce_flat, {0, 512}, few},
       {allreduce, &allreduce_reduce_bcast, {0, 16 * KiB}, few, one, 8},
@@ -58,6 +65,7 @@ std::span<const Rule> built_in_rules() {
       {allreduce, &allreduce_scatter_allgather},
 
       {reduce_scatters, &reduce_scatter_pairwise, {0, 32 * KiB}, pair},
+      if_kernel_is_quick({reduce_scatters, &reduce_scatter_direct, {128 * KiB}, pair}),
       {reduce_scatters, &reduce_scatter_pipelined, {}, pair},
       {reduce_scatters, &reduce_scatter_flat, {0, 64 * KiB}, few},
       {reduce_scatters, &reduce_scatter_direct, {64 * KiB}, few},
@@ -76,6 +84,7 @@ std::span<const Rule> built_in_rules() {
       {scatters, &scatter_linear},
 
       {allgathers, &allgather_ring, {0, 32 * KiB}, pair},
+      if_kernel_is_quick({allgather, &allgather_direct, {128 * KiB}, pair}),
       {allgather, &allgather_pipelined, {}, pair},
       {allgathers, &allgather_direct, {128 * KiB}, few},
       {allgathers, &allgather_flat, {}, few},
@@ -88,6 +97,7 @@ std::span<const Rule> built_in_rules() {
       {allgathers, &allgather_ring},
 
       {alltoalls, &alltoall_pairwise, {0, 32 * KiB}, pair},
+      if_kernel_is_quick({alltoall, &alltoall_direct, {128 * KiB}, pair}),
       {alltoall, &alltoall_pipelined, {}, pair},
       {alltoall, &alltoall_direct, {128 * KiB}, few},
       {alltoalls, &alltoall_flat, {}, some},

@@ -35,6 +35,7 @@ uint32_t needs_met(const Shape& shape, const Conditions& conditions) {
     met |= shape.nodes > 1 ? need::shared_nodes : need::shared_domains;
   if (shape.in_order) met |= need::ranks_in_order;
   if (conditions.cross_process_copy) met |= need::cross_process_copy;
+  if (conditions.quick_kernel_copy && shape.nodes == 1) met |= need::quick_kernel_copy;
   return met;
 }
 

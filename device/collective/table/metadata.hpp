@@ -21,6 +21,8 @@ inline constexpr uint32_t cross_process_copy = 32;
 inline constexpr uint32_t commutative_op = 64;
 inline constexpr uint32_t separate_buffers = 128;
 inline constexpr uint32_t of_the_call = commutative_op | separate_buffers;
+// Of the processor. Only rules ask for it.
+inline constexpr uint32_t quick_kernel_copy = 256;
 }  // namespace need
 
 // Such as "one node".
@@ -89,6 +91,8 @@ struct Choice {
 struct Conditions {
   bool cross_process_copy = false;
   bool reproducible = false;
+  // Cross-process copies beat the rings. It may differ between nodes, but not within one.
+  bool quick_kernel_copy = false;
 };
 
 // The needs that geometries of a shape meet.

@@ -50,7 +50,7 @@ const Rule* deciding_rule(std::span<const Rule> rules, const Shape& shape,
                           const Conditions& conditions, const Call& call) {
   const uint32_t met = needs_met(shape, conditions);
   for (const Rule& rule : rules)
-    if (rule.collectives.has(call.collective) && rule.covers(shape) &&
+    if (rule.collectives.has(call.collective) && rule.covers(shape, met) &&
         fits(*rule.algorithm, met, conditions) && rule.decides(call))
       return &rule;
   return nullptr;

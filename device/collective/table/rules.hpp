@@ -17,8 +17,13 @@ struct Rule {
   // 0 for the algorithm's own.
   int radix = 0;
   Origin origin = built_in;
+  // Beyond the algorithm's own.
+  uint32_t needs = 0;
 
-  bool covers(const Shape& shape) const { return ranks.has(shape.ranks) && nodes.has(shape.nodes); }
+  // `met` is from `needs_met`.
+  bool covers(const Shape& shape, uint32_t met = 0) const {
+    return ranks.has(shape.ranks) && nodes.has(shape.nodes) && (needs & ~met) == 0;
+  }
   bool decides(const Call& call) const {
     return bytes.has(call.bytes) && algorithm->can_serve(call);
   }

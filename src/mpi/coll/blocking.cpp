@@ -1,14 +1,16 @@
 #include "src/mpi/coll/api.hpp"
 #include "src/mpi/coll/forms.hpp"
+#include "src/mpi/coll/plain.hpp"
 
 namespace plumb::mpi::api {
 
-// The calls that are most often small are flattened, so that each keeps only the checks and
-// branches that apply to it.
-
-[[gnu::flatten]] void Barrier(Comm& comm) { perform_collective(comm, {Collective::barrier}); }
+[[gnu::flatten]] void Barrier(Comm& comm) {
+  if (plain::barrier(comm)) return;
+  perform_collective(comm, {Collective::barrier});
+}
 
 [[gnu::flatten]] void Bcast(void* buffer, int count, MPI_Datatype datatype, int root, Comm& comm) {
+  if (plain::bcast(buffer, count, datatype, root, comm)) return;
   perform_collective(comm, {Collective::bcast, {}, {buffer, count, datatype}, {}, root});
 }
 
@@ -51,6 +53,9 @@ void Scatterv(const void* sendbuf, const int* sendcounts, const int* displs, MPI
 
 [[gnu::flatten]] void Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                 void* recvbuf, int recvcount, MPI_Datatype recvtype, Comm& comm) {
+  if (plain::exchange(Collective::allgather, {sendbuf, sendcount, sendtype},
+                      {recvbuf, recvcount, recvtype}, comm))
+    return;
   perform_collective(
       comm,
       {Collective::allgather, {sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
@@ -65,6 +70,9 @@ void Allgatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void*
 
 [[gnu::flatten]] void Alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendtype,
                                void* recvbuf, int recvcount, MPI_Datatype recvtype, Comm& comm) {
+  if (plain::exchange(Collective::alltoall, {sendbuf, sendcount, sendtype},
+                      {recvbuf, recvcount, recvtype}, comm))
+    return;
   perform_collective(
       comm, {Collective::alltoall, {sendbuf, sendcount, sendtype}, {recvbuf, recvcount, recvtype}});
 }
@@ -85,14 +93,15 @@ void Alltoallw(const void* sendbuf, const int* sendcounts, const int* sdispls,
                             {recvbuf, recvcounts, rdispls, recvtypes}});
 }
 
-[[gnu::flatten]] void Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
-                             MPI_Op op, int root, Comm& comm) {
+void Reduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+            int root, Comm& comm) {
   perform_collective(
       comm, {Collective::reduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op, root});
 }
 
 [[gnu::flatten]] void Allreduce(const void* sendbuf, void* recvbuf, int count,
                                 MPI_Datatype datatype, MPI_Op op, Comm& comm) {
+  if (plain::allreduce(sendbuf, recvbuf, count, datatype, op, comm)) return;
   perform_collective(
       comm, {Collective::allreduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op});
 }

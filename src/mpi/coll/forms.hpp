@@ -7,7 +7,7 @@
 // the communicator's order of calls.
 namespace plumb::mpi {
 
-void perform_collective(Comm& comm, const Arguments& arguments);
+[[gnu::noinline]] void perform_collective(Comm& comm, const Arguments& arguments);
 void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments);
 void init_collective(Comm& comm, const Info* info, MPI_Request& request,
                      const Arguments& arguments);

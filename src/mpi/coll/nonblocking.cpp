@@ -103,6 +103,7 @@ void Ireduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatyp
       {Collective::reduce, {sendbuf, count, datatype}, {recvbuf, count, datatype}, op, root});
 }
 
+// Most often small, so flattened: it then keeps only the checks and branches that apply to it.
 [[gnu::flatten]] void Iallreduce(const void* sendbuf, void* recvbuf, int count,
                                  MPI_Datatype datatype, MPI_Op op, Comm& comm,
                                  MPI_Request& request) {

@@ -35,9 +35,10 @@ std::string_view origin_of(const Rule& rule) {
 struct Verdict {
   Verdict(const AlgorithmTables& tables, const AlgorithmTable& table, const Call& call)
       : choice(table.choose(call).name()) {
+    const uint32_t met = needs_met(table.shape(), table.conditions());
     for (const std::span<const Rule> rules : {tables.preferred_rules(), built_in_rules()}) {
       for (const Rule& rule : rules) {
-        if (!rule.collectives.has(call.collective) || !rule.covers(table.shape()) ||
+        if (!rule.collectives.has(call.collective) || !rule.covers(table.shape(), met) ||
             !rule.bytes.has(call.bytes))
           continue;
         const std::string why_not =

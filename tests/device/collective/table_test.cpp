@@ -85,6 +85,16 @@ TEST(Tuning, ComesBetweenOverridesAndTheBuiltInRules) {
   EXPECT_EQ(tables.chosen(Shape::spread(5), Collective::allreduce, 64), "recursive_doubling");
 }
 
+TEST(Rules, ThatAskForQuickKernelCopiesApplyOnlyThere) {
+  const Reduction reduction;
+  const Call call{.collective = Collective::allreduce, .bytes = 1 << 20, .reduction = &reduction};
+  for (const bool quick : {false, true}) {
+    const Conditions conditions{.cross_process_copy = true, .quick_kernel_copy = quick};
+    EXPECT_EQ(deciding_rule(built_in_rules(), {2, 1, 2, 2}, conditions, call)->algorithm->name,
+              quick ? "direct" : "pipelined");
+  }
+}
+
 TEST(Registry, NamesAreDistinctAndTheLastResortIsReproducible) {
   for (size_t index = 0; index < tabled_collectives; ++index) {
     const auto collective = static_cast<Collective>(index);
