@@ -16,7 +16,9 @@ class Audit final : mpi::Extension {
  public:
   Audit() : parts_() {}
   // A process that exits without finalize tears nothing down; see Library::running.
-  ~Audit() {}
+  ~Audit() {
+    if (parts_.leaks) parts_.leaks->report_open_sessions();
+  }
 
  private:
   struct Parts {

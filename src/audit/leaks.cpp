@@ -73,6 +73,7 @@ LeakTracker::LeakTracker(Device& device, CallSites& sites)
       sites_(sites),
       growth_(device),
       growth_threshold_(device.settings().integer("PLUMB_LEAKS_GROWTH")),
+      process_(getpid()),
       json_path_(json_path_of(device)) {
   const std::string& path = device.settings().text("PLUMB_LEAKS_SUPPRESSIONS");
   if (device.job_view().rank() == 0 && !path.empty()) {
@@ -157,6 +158,20 @@ void LeakTracker::note_held() {
     tally.ranks = RankSet(device_.job_view().rank());
     findings_.add(subject_of(key.second, key.first), tally);
   }
+}
+
+void LeakTracker::report_open_sessions() const {
+  if (device_.job_view().rank() != 0 || getpid() != process_) return;
+  Findings sessions;
+  mpi::library().handles.for_each_held([&](const mpi::Slot& slot) {
+    constexpr auto kind = mpi::Kind::session;
+    if (slot.object->kind() == kind && slot.site != 0)
+      sessions.add(subject_of(holds_[slot.site].site, static_cast<size_t>(kind)), Tally::on(0));
+  });
+  for (const auto& [subject, tally] : for_reading(with_sources(sessions)))
+    print_report(fmt::format("plumb: no leak report: rank 0 exits with {} never finalized\n{}",
+                             counted(tally.count, subject.kind),
+                             stack_lines(subject.call + " in ", subject.stack)));
 }
 
 void LeakTracker::report() {

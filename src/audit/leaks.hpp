@@ -18,6 +18,8 @@ class LeakTracker final : mpi::HandleObserver, mpi::MemoryObserver {
   void note_held();
   // Collective over the job.
   void report();
+  // For a process that exits while MPI runs. Local, since the other ranks may be anywhere.
+  void report_open_sessions() const;
 
  private:
   // The live objects of one kind that one line made.
@@ -46,6 +48,7 @@ class LeakTracker final : mpi::HandleObserver, mpi::MemoryObserver {
   CallSites& sites_;
   GrowthWarnings growth_;
   uint64_t growth_threshold_;
+  pid_t process_;
   std::string json_path_;
   std::vector<Suppression> suppressions_;
 

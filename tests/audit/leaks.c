@@ -105,8 +105,16 @@ static int ask_for_report(void) {
          MPI_T_cvar_read(handle, &beyond) == MPI_SUCCESS && beyond == choice;
 }
 
+static int open_session(void) {
+  /* Open MPI 4's header has no sessions. */
+  extern int MPI_Session_init(MPI_Info, MPI_Errhandler, void *);
+  void *session;
+  return MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session); /* session */
+}
+
 int main(int argc, char **argv) {
   const char *way = argv[1];
+  if (!strcmp(way, "open-session")) return open_session();
   if (!strcmp(way, "tool") && !ask_for_report()) return 2;
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -15,6 +15,7 @@ struct Subject {
   std::string detail;
   Stack stack;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the compiler's own `!= 0`.
   auto operator<=>(const Subject&) const = default;
 };
 

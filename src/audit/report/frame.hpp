@@ -23,6 +23,7 @@ struct Frame {
   std::string file;
   int line = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the compiler's own `!= 0`.
   auto operator<=>(const Frame&) const = default;
 };
 

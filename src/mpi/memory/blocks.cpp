@@ -11,10 +11,14 @@
 
 namespace plumb::mpi {
 
-MemoryBlocks& memory_blocks() {
-  static MemoryBlocks blocks;
-  return blocks;
-}
+namespace {
+
+// Made at load, so that it outlives the application's exit handlers, which may call MPI.
+MemoryBlocks all_blocks;
+
+}  // namespace
+
+MemoryBlocks& memory_blocks() { return all_blocks; }
 
 size_t memory_alignment(const Info* info) {
   constexpr size_t cache_line = 64;

@@ -4,10 +4,14 @@
 
 namespace plumb::mpi {
 
-tool::State& tool::state() {
-  static State state;
-  return state;
-}
+namespace {
+
+// Made at load, so that it outlives the application's exit handlers, which may call MPI.
+tool::State tool_state;
+
+}  // namespace
+
+tool::State& tool::state() { return tool_state; }
 
 void tool::offer_text(char* buffer, int* length, std::string_view text) {
   if (!length) return;
