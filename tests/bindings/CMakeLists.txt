@@ -1,5 +1,6 @@
 plumb_script_test(bindings.abi test_abi.py)
 plumb_script_test(bindings.generator test_generator.py)
+plumb_script_test(bindings.coverage test_coverage.py)
 
 # These programs are built against Open MPI, as Debian builds its own. A sanitizer's library would
 # have to be loaded before them, so the sanitized builds leave them out.

@@ -24,6 +24,17 @@ TEST(Clock, TimeNeverGoesBack) {
 
 TEST(Extensions, NoAcceleratorIsSupported) { EXPECT_EQ(MPIX_Query_cuda_support(), 0); }
 
+TEST(Extensions, APersistentCollectiveAlsoHasTheNameThatOpenMpi4GaveIt) {
+  int total = 1;
+  MPI_Request request = MPI_REQUEST_NULL;
+  EXPECT_OK(MPIX_Allreduce_init(MPI_IN_PLACE, &total, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD,
+                                MPI_INFO_NULL, &request));
+  EXPECT_OK(MPI_Start(&request));
+  EXPECT_OK(MPI_Wait(&request, MPI_STATUS_IGNORE));
+  EXPECT_EQ(total, plumb::test::world_size());
+  EXPECT_OK(MPI_Request_free(&request));
+}
+
 TEST(Extensions, TheBindingIsAListOfProcessors) {
   std::array<std::array<char, OMPI_AFFINITY_STRING_MAX>, 3> text{};
   EXPECT_OK(

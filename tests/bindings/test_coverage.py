@@ -1,0 +1,29 @@
+"""Every function of MPI is written, and some test program calls it."""
+import os
+import re
+import unittest
+
+from harness import LIBRARY, PLUMB, PROGRAMS, run
+
+
+def functions(listing):
+    return set(re.findall(r"^(MPI_\w*[a-z]\w*) [UW]", listing.stdout, re.MULTILINE))
+
+
+class Coverage(unittest.TestCase):
+    def test_no_function_is_unsupported(self):
+        result = run(PLUMB, "info", "--unsupported")
+        self.assertEqual((result.returncode, result.stdout), (0, ""))
+
+    def test_each_function_is_called_by_a_test_program(self):
+        exported = functions(run("nm", "-DP", "--defined-only", LIBRARY / "libmpi.so.40"))
+        # The virtual tables of the C++ bindings import much that the program never calls.
+        programs = [path for path in PROGRAMS.iterdir()
+                    if os.access(path, os.X_OK) and path.name != "cxx_bindings"]
+        called = functions(run("nm", "-DP", "--undefined-only", *programs))
+        self.assertGreater(len(exported), 460)
+        self.assertEqual(sorted(exported - called), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
