@@ -145,7 +145,7 @@ class Traversal {
     if (const RepeatNode* repeat = as_repeat(pattern.node())) {
       for (size_t index = 0; index < count; ++index)
         copies(sink, repeat->child, at + index * stride, repeat->count, repeat->stride);
-    } else if (const ListNode* list = as_list(pattern.node())) {
+    } else if (const PartListNode* list = as_list(pattern.node())) {
       for (size_t index = 0; index < count; ++index)
         for (const Pattern& entry : list->parts) whole(sink, entry, at + index * stride);
     } else {
@@ -165,13 +165,13 @@ class Traversal {
     const Address at = origin + pattern.displacement();
     if (const RepeatNode* repeat = as_repeat(pattern.node()))
       repeats(sink, repeat->child, repeat->stride, at, offset, bytes);
-    else if (const ListNode* list = as_list(pattern.node()))
+    else if (const PartListNode* list = as_list(pattern.node()))
       part_of_list(sink, *list, at, offset, bytes);
     else
       sink.run(at + offset, bytes);
   }
 
-  static void part_of_list(Sink& sink, const ListNode& list, Address origin, size_t offset,
+  static void part_of_list(Sink& sink, const PartListNode& list, Address origin, size_t offset,
                            size_t bytes) {
     size_t index = std::upper_bound(list.ends.begin(), list.ends.end(), offset) - list.ends.begin();
     size_t within = offset - (index == 0 ? 0 : list.ends[index - 1]);

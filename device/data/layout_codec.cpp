@@ -38,7 +38,7 @@ class LayoutEncoder {
       put(repeat->stride);
       put(repeat->child);
     } else {
-      const std::vector<Pattern>& parts = static_cast<const ListNode*>(node)->parts;
+      const std::vector<Pattern>& parts = static_cast<const PartListNode*>(node)->parts;
       for (const Pattern& part : parts) define(part.node());
       put(list_tag);
       put(static_cast<int64_t>(parts.size()));

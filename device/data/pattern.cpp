@@ -118,7 +118,7 @@ Pattern PatternList::finish() && {
   if (is_evenly_spaced())
     return parts_[0].repeated(parts_.size(), parts_[1].low() - parts_[0].low());
 
-  auto list = make_ref<ListNode>();
+  auto list = make_ref<PartListNode>();
   list->is_list = true;
   list->low = INT64_MAX;
   list->high = INT64_MIN;

@@ -15,7 +15,7 @@ struct RepeatNode : ShapedNode {
   int64_t stride = 0;
 };
 
-struct ListNode : ShapedNode {
+struct PartListNode : ShapedNode {
   std::vector<Pattern> parts;
   // Where each part ends in the packed stream.
   std::vector<size_t> ends;
@@ -24,8 +24,8 @@ struct ListNode : ShapedNode {
 inline const RepeatNode* as_repeat(const Pattern::Node* node) {
   return node && !node->is_list ? static_cast<const RepeatNode*>(node) : nullptr;
 }
-inline const ListNode* as_list(const Pattern::Node* node) {
-  return node && node->is_list ? static_cast<const ListNode*>(node) : nullptr;
+inline const PartListNode* as_list(const Pattern::Node* node) {
+  return node && node->is_list ? static_cast<const PartListNode*>(node) : nullptr;
 }
 
 }  // namespace plumb
