@@ -1,5 +1,6 @@
 #include "device/collective/table/algorithm_table.hpp"
 
+#include "device/collective/tuning/tuning_file.hpp"
 #include "device/core/error.hpp"
 
 namespace plumb {
@@ -76,6 +77,7 @@ AlgorithmTables::AlgorithmTables(const Settings& settings, Ledger& ledger,
     if (const std::optional<Collective> collective = overridden_by(setting))
       parse_override(*collective, setting.name, text, Rule::setting, preferred_);
   }
+  add_tuning(read_tuning(settings.text("PLUMB_TUNING")));
 }
 
 void AlgorithmTables::allow_cross_process_copy(bool allowed) {
