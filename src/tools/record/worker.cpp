@@ -1,0 +1,33 @@
+#include "src/tools/record/worker.hpp"
+
+#include "device/core/error.hpp"
+
+namespace plumb::record {
+
+void run_as_rank(const Settings& settings, const std::function<void(Geometry& world)>& work,
+                 const std::function<void(std::string_view cause)>& complain) {
+  const std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
+  bootstrap->set_active(true);
+  Lock lock;
+  Ledger ledger;
+  Device device(settings, *bootstrap, lock, ledger);
+  OwnedGeometry world;
+  OwnedGeometry self;
+  try {
+    device.open_transports();
+    device.progress().run(device.start(world, self));
+    work(*world);
+    device.progress().run(device.quiesce());
+    world.reset();
+    self.reset();
+    device.progress().run(device.stop());
+    device.close();
+    if (!ledger.is_zero()) fail(Fault::internal, "the ledger still has {}", ledger.describe());
+  } catch (const std::exception& error) {
+    complain(error.what());
+    bootstrap->abort(1);
+  }
+  bootstrap->set_active(false);
+}
+
+}  // namespace plumb::record
