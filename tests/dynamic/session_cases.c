@@ -80,6 +80,8 @@ static void closed_at_exit(void) {
   lasting = open_library("mpi://WORLD", "lasting");
 }
 
+static void never_closed(void) { check_usable(open_library("mpi://WORLD", "leaked").comm, 0); }
+
 static void *use_library(void *tag) {
   for (int round = 0; round < 20; round++) close_library(open_library("mpi://WORLD", tag));
   return NULL;
@@ -110,6 +112,6 @@ static void world_is_closed(void) {
 
 int main(int argc, char **argv) {
   (void)argc;
-  const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed)};
+  const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(never_closed), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed)};
   return run_case(argv, cases, LENGTH(cases));
 }

@@ -72,7 +72,7 @@ class Connect(Case):
         self.assertIn("PLUMB_LEASE=2", client.stderr)
 
     def test_the_death_of_the_other_job_is_an_error_and_not_a_hang(self):
-        status, errors, _ = self.pair("bereaved", {"PLUMB_LEAKS": "off"})
+        status, errors, _ = self.pair("bereaved")
         self.assertEqual((status, errors), (0, ""))
 
     def test_malformed_unanswered_forged_and_closed_ports_are_refused(self):
@@ -96,10 +96,15 @@ class Sessions(Case):
         self.passes(plumbrun(3, SESSION, "cycles", 1000))
 
     def test_they_work_before_beside_and_after_the_world_model(self):
-        for case in ("before_and_past_the_world", "one_rank_stays", "closed_at_exit"):
+        for case in ("before_and_past_the_world", "after_the_world", "one_rank_stays",
+                     "closed_at_exit"):
             with self.subTest(case):
                 self.passes(plumbrun(2, SESSION, case))
-        self.passes(plumbrun(2, SESSION, "after_the_world", env={"PLUMB_LEAKS": "off"}))
+
+    def test_one_that_is_never_closed_is_reported_at_exit(self):
+        result = plumbrun(2, SESSION, "never_closed", env={"PLUMB_LEAKS": "report"})
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("2 sessions on ranks 0-1", result.stderr)
 
     def test_threads_may_open_the_first_ones_at_once(self):
         self.passes(plumbrun(2, SESSION, "threads_start_at_once"))

@@ -4,6 +4,7 @@
 namespace plumb::mpi::api {
 
 void Ibarrier(Comm& comm, MPI_Request& request) {
+  comm.had_nonblocking_barrier() = true;
   start_collective(comm, request, {Collective::barrier});
 }
 

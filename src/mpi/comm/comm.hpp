@@ -68,6 +68,8 @@ class Comm : public Annotated {
   void set_hints(Ref<const Info> hints);
   // What the collectives made of the hints. It is cleared whenever they change.
   Ref<Counted>& collective_choices() { return collective_choices_; }
+  // Whether MPI_Ibarrier has been called since a constructor last waited for all. All ranks agree.
+  bool& had_nonblocking_barrier() { return had_nonblocking_barrier_; }
 
  private:
   [[noreturn, gnu::cold]] static void reject_incomplete();
@@ -77,6 +79,7 @@ class Comm : public Annotated {
   Ref<const Sides> sides_;
   Ref<const ConnectionTable> peers_;
   int rank_;
+  bool had_nonblocking_barrier_ = false;
   Ref<const Topology> topology_;
   Ref<const Info> hints_;
   Ref<Counted> collective_choices_;

@@ -8,15 +8,25 @@
 // What the constructors of communicators share.
 namespace plumb::mpi {
 
-inline Reservation reserve_child(Comm& parent, Operation::Form form) {
-  announce_construction(parent, form);
-  return parent.geometry().reserve();
+// Collective over both groups of an intercommunicator.
+inline void wait_for_all(Comm& comm) {
+  Operation operation(comm.geometry(), Operation::blocking);
+  run_blocking(barrier(Team(operation)));
+}
+
+// A program that probes for messages until an MPI_Ibarrier completes may rely, as DOLFINx does, on
+// other libraries' constructors to keep its next round from a rank that is still probing.
+inline void begin_construction(Comm& parent) {
+  announce_construction(parent, Operation::blocking);
+  if (std::exchange(parent.had_nonblocking_barrier(), false)) [[unlikely]]
+    wait_for_all(parent);
 }
 
 // Collective, but sends no message within the lease. Call it before anything that may fail on one
 // rank alone, so that this rank stays in step with the others.
 inline Grant next_grant(Comm& parent) {
-  Reservation reservation = reserve_child(parent, Operation::blocking);
+  begin_construction(parent);
+  Reservation reservation = parent.geometry().reserve();
   if (!reservation.is_ready()) [[unlikely]]
     run_blocking(reservation.wait());
   return reservation.grant();
@@ -41,12 +51,6 @@ std::vector<T> gather_from_all(Comm& comm, const T& mine) {
   std::vector<T> all(comm.geometry().size());
   run_blocking(all_gather(Team(operation), Buffer::of(mine), {all.data(), all.size() * sizeof(T)}));
   return all;
-}
-
-// Collective over both groups of an intercommunicator.
-inline void wait_for_all(Comm& comm) {
-  Operation operation(comm.geometry(), Operation::blocking);
-  run_blocking(barrier(Team(operation)));
 }
 
 // A private copy of the hints given to a constructor, or null.

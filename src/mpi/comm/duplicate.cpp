@@ -25,6 +25,11 @@ MPI_Comm publish_with_attributes(Comm& parent, Comm& child) {
   return handle;
 }
 
+Reservation reserve_without_waiting(Comm& parent) {
+  announce_construction(parent, Operation::nonblocking);
+  return parent.geometry().reserve();
+}
+
 Task complete_duplicate(Ref<Comm> parent, Reservation reservation, Ref<Comm> child) {
   co_await reservation.wait();
   child->complete(parent->geometry().duplicate(reservation.grant()));
@@ -77,14 +82,14 @@ void Comm_dup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm) {
 void Comm_idup(Comm& comm, MPI_Comm& newcomm, MPI_Request& request) {
   newcomm = MPI_COMM_NULL;
   request = MPI_REQUEST_NULL;
-  start_duplicate(comm, reserve_child(comm, Operation::nonblocking), Ref<const Info>(comm.hints()),
-                  newcomm, request);
+  start_duplicate(comm, reserve_without_waiting(comm), Ref<const Info>(comm.hints()), newcomm,
+                  request);
 }
 
 void Comm_idup_with_info(Comm& comm, Info* info, MPI_Comm& newcomm, MPI_Request& request) {
   newcomm = MPI_COMM_NULL;
   request = MPI_REQUEST_NULL;
-  Reservation reservation = reserve_child(comm, Operation::nonblocking);
+  Reservation reservation = reserve_without_waiting(comm);
   start_duplicate(comm, std::move(reservation), copy_hints(info), newcomm, request);
 }
 

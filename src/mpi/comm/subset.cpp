@@ -53,7 +53,7 @@ void Comm_create(Comm& comm, Group& group, MPI_Comm& newcomm) {
     const int rank = group.rank_of(device().directory().self());
     child = split_intercomm(comm, rank < 0 ? MPI_UNDEFINED : 0, rank);
   } else if (group.members()) {
-    announce_construction(comm, Operation::blocking);
+    begin_construction(comm);
     OwnedGeometry geometry;
     run_blocking(create(comm.geometry(), group.members(), geometry));
     child = wrap_child(comm, std::move(geometry));

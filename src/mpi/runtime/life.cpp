@@ -21,10 +21,13 @@ bool sessions_were_used = false;
 // The process that stops the runtime when it exits; not its forked children.
 pid_t stopping_process = 0;
 bool exiting = false;
+// A library that was loaded by dlopen loses its static objects before its destructor runs.
+bool statics_exist = true;
 
 // Until MPI_Init says otherwise, any thread may be the first to call.
 const struct LockedFromLoad {
   LockedFromLoad() { library().lock.enable(); }
+  ~LockedFromLoad() { statics_exist = false; }
 } locked_from_load;
 
 void start_once() {
@@ -46,23 +49,29 @@ void start_once() {
 
 bool has_open_session() { return library().handles.held(Kind::session) != 0; }
 
-void stop_if_unused() {
-  if (!current_runtime || !current_runtime->world || world_model_is_open || has_open_session())
-    return;
-  mind_lost_jobs(false);
-  stop_runtime();
+bool can_stop() { return current_runtime && current_runtime->world && !world_model_is_open; }
+
+void stop_while_exiting() {
+  if (Entry::current() || !can_stop()) return;
+  const Entry entry("exit", nullptr);
+  try {
+    mind_lost_jobs(false);
+    stop_runtime();
+  } catch (...) {
+    abort_job(1, "while MPI ended at exit: " + current_failure().message);
+  }
 }
 
 // A process that fails must not wait for the others, who may be waiting for it.
 void stop_on_exit(int status, void*) {
-  if (status != 0 || getpid() != stopping_process || Entry::current()) return;
-  const Entry entry("exit", nullptr);
-  exiting = true;
-  try {
-    stop_if_unused();
-  } catch (...) {
-    abort_job(1, "while MPI ended at exit: " + current_failure().message);
-  }
+  exiting = status == 0 && getpid() == stopping_process;
+  if (exiting && !has_open_session()) stop_while_exiting();
+}
+
+// The application's own exit handlers have now had their chance to close a session, so one that is
+// still open has leaked.
+[[gnu::destructor]] void stop_despite_sessions() {
+  if (exiting && statics_exist) stop_while_exiting();
 }
 
 void arrange_to_stop_on_exit() {
@@ -124,7 +133,9 @@ void start_for_session() {
 void end_of_session() {
   // The process may now be away from MPI for long, and peers may be waiting for these packets.
   device().progress().wait_until([] { return !device().messenger().has_backlog(); });
-  if (exiting) stop_if_unused();
+  if (!exiting || !can_stop() || has_open_session()) return;
+  mind_lost_jobs(false);
+  stop_runtime();
 }
 
 }  // namespace plumb::mpi

@@ -6,11 +6,6 @@
 
 namespace plumb::mpi {
 
-void wait_for_all(Comm& comm) {
-  Operation operation(comm.geometry(), Operation::blocking);
-  run_blocking(barrier(Team(operation)));
-}
-
 void take_greatest(Comm& comm, std::span<int64_t> values) {
   Operation operation(comm.geometry(), Operation::blocking);
   run_blocking(all_reduce(Team(operation), values.data(), values.data(), values.size(),

@@ -4,13 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/comm/construction.hpp"
 
 namespace plumb::mpi {
 
 // Each of these is collective over `comm`.
 
-void wait_for_all(Comm& comm);
 // Replaces each value with the greatest that any rank has there.
 void take_greatest(Comm& comm, std::span<int64_t> values);
 // Raises on every rank if any has a failure.
