@@ -99,8 +99,8 @@ int main(int argc, char **argv) {
     print_resident_size();
     talk(atoi(detail));
   }
-  if (!strcmp(way, "names")) use_names();
-  if (!strcmp(way, "spawn")) spawn_or_answer(argv[0]);
+  if (!strcmp(way, "dynamic")) use_names();
+  if (!strcmp(way, "dynamic") || !strcmp(way, "spawn")) spawn_or_answer(argv[0]);
   if (!strcmp(way, "compute") && last) sleep(atoi(detail));
   if (!strcmp(way, "killed") && last) raise(SIGKILL);
   if (!strcmp(way, "shell") && last) require(system(detail) == 0, detail);

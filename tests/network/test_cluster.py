@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from cluster import (ACROSS_HOSTS, ENVIRONMENT, HERE, WHICH_LIBRARY, on_hosts,
                      skip_without_namespaces)
-from harness import SANITIZED, plumbrun, run
+from harness import PROGRAMS, SANITIZED, plumbrun, run
 
 NFT = shutil.which("nft", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
 # A rank runs this on its own pretend host.
@@ -48,6 +48,13 @@ class Cluster(unittest.TestCase):
     def test_ranks_dealt_round_the_hosts_talk_with_the_modes_forced_on(self) -> None:
         self.assert_on_plumb(on_hosts("2,2", "--map-by", "node", ACROSS_HOSTS, "talk", 2,
                                       OFI_PROVIDER="net", OFI_FORCE_MODES=1), 4)
+
+    def test_names_are_published_and_a_child_is_spawned(self) -> None:
+        self.assert_on_plumb(on_hosts("1,1", "--oversubscribe", ACROSS_HOSTS, "dynamic"), 3)
+
+    def test_the_file_tests_pass_across_hosts(self) -> None:
+        result = on_hosts("2,1", PROGRAMS / "mpi_file_tests")
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_a_killed_rank_ends_the_job_and_is_named(self) -> None:
         result = on_hosts("1,1", ACROSS_HOSTS, "killed")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <random>
 
 #include "device/bootstrap/pmix/lingering.hpp"
 #include "device/bootstrap/pmix_loader.hpp"
@@ -49,8 +50,8 @@ PmixBootstrap::PmixBootstrap(const Settings& settings) {
     fail(Fault::unreachable, "the launcher gives {} as the size of the job of rank {}", size, rank);
   identity_.rank = rank;
   const std::vector<int> neighbours = meet_neighbours(static_cast<int>(size));
-  identity_.job =
-      make_ref<Job>(job_id_from(client_.job_name()), find_nodes(static_cast<int>(size)));
+  identity_.job = make_ref<Job>(job_id_from(lookup(0, "salt").append(client_.job_name())),
+                                find_nodes(static_cast<int>(size)));
   identity_.application = static_cast<int>(client_.integer(rank, PMIX_APPNUM).value_or(0));
   identity_.universe_size =
       static_cast<int>(client_.integer(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(size));
@@ -78,6 +79,8 @@ std::vector<int> PmixBootstrap::meet_neighbours(int size) {
     publish("node", list);
     publish("host", client_.bytes(first, PMIX_HOSTNAME).value_or(Bootstrap::host_of(first)));
   }
+  // Namespaces repeat from one mpirun to another, whose jobs may yet connect.
+  if (identity_.rank == 0) publish("salt", std::to_string(std::random_device("/dev/urandom")()));
   fence();
   if (!arena_) arena_ = open_peer_file(lookup(first, "arena"));
   return neighbours;
