@@ -1,5 +1,6 @@
 #include "device/transport/network.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "device/bootstrap/optional_module.hpp"
@@ -31,7 +32,10 @@ class DefaultVariables {
 
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
                                         const Directory& directory, Ledger& ledger) {
+  const std::string peers = std::to_string(std::min(directory.own_job().size(), 1024));
   const DefaultVariables defaults{
+      // Sizes rxm's queues, whose pages a long run touches one after another.
+      {"FI_UNIVERSE_SIZE", peers.c_str()},
       // Else a library that libfabric links takes over SIGSEGV and SIGINT as it loads.
       {"IPATH_NO_BACKTRACE", "1"},
       // A cached registration outlives its transfer, and may cover its neighbours.

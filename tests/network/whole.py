@@ -1,7 +1,7 @@
 """Every case and two workloads, on three layouts of pretend hosts and two providers.
 
 It takes minutes, so it is no part of ctest: `cmake --build --preset release -t whole_cluster`.
-Arguments narrow it to the named cases and workloads.
+Arguments narrow it to the named layouts, providers, workloads and cases.
 """
 import itertools
 import shlex
@@ -30,12 +30,14 @@ def attempt(name: str, layout: str, provider: str) -> subprocess.CompletedProces
 
 def main() -> int:
     skip_without_namespaces()
-    names = sys.argv[1:] or [*WORKLOADS, *CASES]
-    unknown = set(names) - {*WORKLOADS, *CASES}
+    axes = (LAYOUTS, PROVIDERS, (*WORKLOADS, *CASES))
+    unknown = set(sys.argv[1:]).difference(*axes)
     if unknown:
-        sys.exit(f"no such case or workload: {', '.join(sorted(unknown))}")
+        sys.exit(f"no such layout, provider, workload or case: {' '.join(sorted(unknown))}")
+    layouts, providers, names = ([word for word in axis if word in sys.argv] or axis
+                                 for axis in axes)
     failures = 0
-    for layout, provider, name in itertools.product(LAYOUTS, PROVIDERS, ["which_library", *names]):
+    for layout, provider, name in itertools.product(layouts, providers, ["which_library", *names]):
         result = attempt(name, layout, provider)
         print("FAIL" if result.returncode else "pass", layout, provider, name, flush=True)
         if result.returncode:
