@@ -39,6 +39,8 @@ class Connection : public ListNode<Connection> {
   int64_t charged = 0;
   // Credit that the peer has earned back, and has not yet been told of.
   int64_t owed = 0;
+  // The same when the peer was last found starved; if it has not moved, nothing was received.
+  int64_t owed_when_starved = -1;
 
  private:
   LedgerEntry<Resource::connection> entry_;

@@ -49,7 +49,9 @@ Messenger::~Messenger() = default;
 void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
                       SendMode mode) {
   send.connection_ = &connections_[to];
+  find_credit(*send.connection_);
   begin(send, data);
+  send.is_attended_ = send.cancel_asked_ = false;
   send.envelope_ = envelope;
   send.mode_ = mode;
   send.stage_ = Send::Stage::unsent;
@@ -244,6 +246,7 @@ void Messenger::read_finished(uint64_t token, bool succeeded) {
 
 void Messenger::cancel(Send& send) {
   if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
+  send.cancel_asked_ = true;
   if (send.stage_ == Send::Stage::offered)
     return send_packet(*send.connection_, header_for(protocol::cancel, send.ticket_), {});
   send.abandon();
@@ -276,19 +279,27 @@ void Receive::abandon() {
 }
 
 void Messenger::relieve_starved_senders() {
-  std::vector<Connection*> relieved;
+  // For each sender, whether it is to be relieved.
+  std::vector<std::pair<ProcessId, bool>> verdicts;
   for (Message* message = matcher_.messages().first(); message && parked_starved_ > 0;
        message = matcher_.messages().after(*message)) {
     if (message->kind != starved_offer) continue;
+    Connection& connection = connections_[message->from];
+    auto verdict = std::find_if(verdicts.begin(), verdicts.end(),
+                                [&](const auto& known) { return known.first == message->from; });
+    if (verdict == verdicts.end()) {
+      verdict =
+          verdicts.emplace(verdict, message->from, connection.owed == connection.owed_when_starved);
+      if (verdict->second) {
+        // A loan: it is paid off before any further credit goes back.
+        connection.owed -= credit_;
+        send_packet(connection, header_for(credit, credit_), {});
+      }
+      connection.owed_when_starved = connection.owed;
+    }
+    if (!verdict->second) continue;
     message->kind = offer;
     --parked_starved_;
-    Connection& connection = connections_[message->from];
-    if (std::find(relieved.begin(), relieved.end(), &connection) == relieved.end()) {
-      // A loan: it is paid off before any further credit goes back.
-      relieved.push_back(&connection);
-      connection.owed -= credit_;
-      send_packet(connection, header_for(credit, credit_), {});
-    }
     send_packet(connection, header_for(keep_copy, body_of<Offer>(packet_of(*message)).ticket), {});
   }
 }

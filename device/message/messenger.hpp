@@ -6,6 +6,7 @@
 #include "device/core/task.hpp"
 #include "device/message/protocol.hpp"
 #include "device/message/transfer.hpp"
+#include "device/transport/doorbell.hpp"
 
 namespace plumb {
 
@@ -28,14 +29,21 @@ class Messenger final : PacketSink {
   // Sends a small message at once, with no Send. False if it needs one.
   bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
     Connection& connection = connections_[to];
-    if (!connection.backlog.empty() || !fits_eagerly(connection, data.bytes()) ||
-        !has_credit(connection) || !send_eagerly(connection, envelope, data)) [[unlikely]]
+    if (!fits_eagerly(connection, data.bytes()) || !find_credit(connection) ||
+        !connection.backlog.empty() || !send_eagerly(connection, envelope, data)) [[unlikely]]
       return false;
     ++messages_sent_;
     return true;
   }
   void start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
              SendMode mode = SendMode::standard);
+
+  // Promises that this rank stays in a wait until the send is done, so its receiver may ask it to
+  // share the copy. Without that, a receive must not depend on the sender's next call.
+  void attend(Send& send) {
+    if (!std::exchange(send.is_attended_, true) && send.is_exposed_) --unattended_offers_;
+  }
+  bool has_unattended_offers() const { return unattended_offers_ != 0; }
 
   // Receives a small message from a known peer with no Receive, if it is parked or is the next
   // packet from that peer. It looks for the packet up to `attempts` times.
@@ -62,7 +70,11 @@ class Messenger final : PacketSink {
   bool has_backlog() const { return !backlogged_.empty(); }
   // Gives senders that ran out of credit on the user channel some more. Programs that count on
   // buffering are wrong by the standard, but run on other libraries; this keeps them from hanging.
+  // It is to be called at intervals, and passes over those received from since the last call.
   void relieve_starved_senders();
+  bool has_starved_senders() const { return parked_starved_ != 0; }
+  // To wake this process's other threads.
+  void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 
   // Ends when all that was sent to these peers has reached them.
   Task flush(std::vector<ProcessId> peers);
@@ -101,6 +113,13 @@ class Messenger final : PacketSink {
     return bytes <= eager_limit_ && bytes <= connection.link->max_payload();
   }
   bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
+  // A rank that only sends never polls, and would not see the credit that has come back.
+  bool find_credit(const Connection& connection) {
+    if (has_credit(connection)) [[likely]]
+      return true;
+    if (poll() && doorbell_) doorbell_->ring();
+    return has_credit(connection);
+  }
   static bool send_eagerly(Connection& connection, const Envelope& envelope, const Buffer& data) {
     const Header header = protocol::header_for(protocol::eager, envelope, data.bytes());
     if (!connection.link->try_send(header, data)) return false;
@@ -140,6 +159,8 @@ class Messenger final : PacketSink {
   size_t eager_limit_;
   int64_t credit_;
   uint64_t messages_sent_ = 0;
+  Doorbell* doorbell_ = nullptr;
+  size_t unattended_offers_ = 0;
   size_t parked_starved_ = 0;
   size_t flushes_awaited_ = 0;
   Signal flushed_;

@@ -22,6 +22,7 @@ Progress::Progress(const Settings& settings, Messenger& messenger, Lock& lock, b
   const bool sharing = oversubscribed || memory_is_checked();
   spins_before_yield_ = sharing ? 0 : 2048;
   patience_ = sharing ? 1 : 256;
+  use_doorbell(nullptr);
 }
 
 void Progress::yield() {
@@ -29,39 +30,36 @@ void Progress::yield() {
   sched_yield();
 }
 
-void Progress::relieve_when_due(int64_t now, int64_t& due) {
-  if (due != 0 && now < due) return;
-  if (due != 0) messenger_.relieve_starved_senders();
-  due = now + relief_period;
+void Progress::relieve_when_due() {
+  const int64_t now = now_nanoseconds();
+  if (now < next_relief_) return;
+  messenger_.relieve_starved_senders();
+  next_relief_ = now + relief_period;
 }
 
 void Progress::advance_politely() {
-  if (advance()) {
+  if (messenger_.has_starved_senders()) relieve_when_due();
+  if (advance())
     fruitless_tests_ = 0;
-    next_relief_in_tests_ = 0;
-  } else if (++fruitless_tests_ % 2048 == 0) {
-    relieve_when_due(now_nanoseconds(), next_relief_in_tests_);
+  else if (++fruitless_tests_ % 2048 == 0 || spins_before_yield_ == 0)
     yield();
-  } else if (spins_before_yield_ == 0) {
-    yield();
-  }
 }
 
 void Progress::Wait::step() {
+  if (progress_.messenger_.has_starved_senders()) [[unlikely]]
+    progress_.relieve_when_due();
   if (!progress_.advance()) return rest();
   idle_rounds_ = std::min<uint64_t>(idle_rounds_, 1);
   idle_since_ = 0;
-  next_relief_ = 0;
   if (progress_.lock_.contended()) progress_.yield();
 }
 
 void Progress::Wait::rest() {
-  if (++idle_rounds_ <= 2) progress_.set_idle(true);
+  if (++idle_rounds_ <= 2) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
   if (idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended())
     return relax_processor();
   const int64_t now = now_nanoseconds();
   if (idle_since_ == 0) idle_since_ = now;
-  progress_.relieve_when_due(now, next_relief_);
   if (now - idle_since_ < progress_.spin_nanoseconds_) return progress_.yield();
   sleep(now - idle_since_);
 }

@@ -64,7 +64,10 @@ class Progress {
     return lock_.contended() ? 1 : patience_;
   }
 
-  void use_doorbell(Doorbell* shared) { doorbell_ = shared ? shared : &own_doorbell_; }
+  void use_doorbell(Doorbell* shared) {
+    doorbell_ = shared ? shared : &own_doorbell_;
+    messenger_.use_doorbell(*doorbell_);
+  }
   Doorbell& doorbell() { return *doorbell_; }
   void observe_stalls(StallObserver* observer) { observer_ = observer; }
 
@@ -72,7 +75,7 @@ class Progress {
   // Tells the other ranks on the node whether this one has time to share a copy.
   void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
   void yield();
-  void relieve_when_due(int64_t now, int64_t& due);
+  void relieve_when_due();
 
   class Wait {
    public:
@@ -91,7 +94,6 @@ class Progress {
     uint64_t idle_rounds_ = 0;
     int64_t idle_since_ = 0;
     int64_t next_sleep_ = 0;
-    int64_t next_relief_ = 0;
     bool stalled_ = false;
   };
 
@@ -105,7 +107,7 @@ class Progress {
   int patience_;
   uint32_t hurried_calls_ = 0;
   uint64_t fruitless_tests_ = 0;
-  int64_t next_relief_in_tests_ = 0;
+  int64_t next_relief_ = 0;
   uint32_t armings_ = 0;
   int sleepers_ = 0;
   Doorbell own_doorbell_;

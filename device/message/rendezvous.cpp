@@ -52,7 +52,10 @@ Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
 }
 
 void Rendezvous::forget(Send& send) {
-  if (std::exchange(send.is_exposed_, false)) send.connection_->link->withdraw(send.exposed_);
+  if (std::exchange(send.is_exposed_, false)) {
+    send.connection_->link->withdraw(send.exposed_);
+    if (!send.is_attended_) --messenger_.unattended_offers_;
+  }
   if (send.ticket_ == 0) return;
   unseat(send);
   --open_offers_;
@@ -104,6 +107,7 @@ bool Rendezvous::offer(Send& send, bool starved) {
     send.is_exposed_ = link.can_read() && data.is_contiguous() &&
                        !messenger_.fits_eagerly(*send.connection_, data.bytes()) &&
                        link.expose(data.data(), data.bytes(), send.exposed_);
+    if (send.is_exposed_ && !send.is_attended_) ++messenger_.unattended_offers_;
   }
   const Offer body{send.ticket_, data.bytes(), send.exposed_};
   const Kind kind = send.is_exposed_ ? readable_offer : starved ? starved_offer : protocol::offer;
@@ -254,7 +258,7 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
 }
 
 void Rendezvous::keep_copy(Send& send) {
-  if (send.is_exposed_ || send.mode_ != SendMode::standard) return;
+  if (send.is_exposed_ || send.cancel_asked_ || send.mode_ != SendMode::standard) return;
   auto copy = std::make_unique<KeptCopy>();
   copy->data = Scratch(messenger_.pool(), send.buffer_.bytes());
   send.buffer_.pack(0, {copy->data.data(), copy->data.size()});

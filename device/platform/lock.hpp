@@ -1,34 +1,28 @@
 #pragma once
 
+#include <sys/single_threaded.h>
+
 #include <atomic>
 #include <cstdint>
 
 namespace plumb {
 
-// The one lock of a device. It does nothing until enabled, and is not recursive.
+// The one lock of a device; not recursive. It costs nothing until the process has a second thread.
+// From then on it is taken at any thread level, since some libraries call MPI from threads without
+// having asked to. A thread that could call starts only outside the lock, never while it is
+// skipped.
 class Lock {
  public:
-  // Neither may be called with the lock held.
-  void enable() {
-    held_.store(0, std::memory_order_relaxed);
-    enabled_ = true;
-  }
-  void disable() { enabled_ = false; }
-  bool enabled() const { return enabled_; }
-
   void lock() {
-    if (enabled_ && held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
+    if (!__libc_single_threaded && held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
       lock_contended();
   }
-  void unlock() {
-    if (enabled_) held_.store(0, std::memory_order_release);
-  }
+  void unlock() { held_.store(0, std::memory_order_release); }
   // True while another thread waits for the lock.
   bool contended() const { return waiters_.load(std::memory_order_relaxed) != 0; }
 
  private:
   void lock_contended();
-  bool enabled_ = false;
   std::atomic<uint32_t> held_{0};
   std::atomic<uint32_t> waiters_{0};
 };

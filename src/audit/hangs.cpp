@@ -7,6 +7,7 @@
 #include "src/audit/communicators.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/wording.hpp"
+#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -110,7 +111,7 @@ void HangWatch::post_notice() {
 
 const char* HangWatch::hope() const {
   // Below MPI_THREAD_MULTIPLE no other thread may call MPI while this one is in it.
-  bool threads_matter = device_.lock().enabled();
+  bool threads_matter = mpi::any_thread_may_call();
   bool other_job = is_connected_;
   for (const auto& [thread, wait] : waits_) {
     threads_matter |= wait.description && wait.description->may_end_from_outside;

@@ -43,6 +43,7 @@ Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace,
 
 void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status* status) {
   if (send_half_at_once(out)) return receive_blocking(in.address, *in.type, in.buffer, status);
+  const Ref<const Comm> kept(out.address.comm);
   const Waiting waiting(out.address.described(), in.address.described());
   run_blocking(exchange_halves(device(), out, false, in, replace, status));
 }

@@ -25,6 +25,7 @@ bool look_for(const Address& address, bool wait, MPI_Status* status) {
     report_null_peer(status);
     return true;
   }
+  const Ref<const Comm> kept(address.comm);
   const Envelope pattern = address.pattern();
   const Message* message = nullptr;
   const auto found = [&] { return (message = device().messenger().probe(pattern)) != nullptr; };
@@ -73,6 +74,7 @@ void api::Iprobe(int source, int tag, Comm& comm, int& flag, MPI_Status* status)
 }
 
 void api::Mprobe(int source, int tag, Comm& comm, MPI_Message& message, MPI_Status* status) {
+  const Ref<Comm> kept(comm);
   const Address address = Address::from(comm, source, tag);
   look_for(address, true, status);
   message = claim_found(address, comm);
@@ -80,6 +82,7 @@ void api::Mprobe(int source, int tag, Comm& comm, MPI_Message& message, MPI_Stat
 
 void api::Improbe(int source, int tag, Comm& comm, int& flag, MPI_Message& message,
                   MPI_Status* status) {
+  const Ref<Comm> kept(comm);
   const Address address = Address::from(comm, source, tag);
   flag = look_for(address, false, status);
   message = flag ? claim_found(address, comm) : MPI_MESSAGE_NULL;

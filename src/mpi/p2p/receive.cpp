@@ -18,7 +18,8 @@ namespace {
 void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
                       MPI_Status* status) {
   if (address.is_null()) return report_null_peer(status);
-  const Ref<Datatype> kept(type);
+  const Ref<Datatype> kept_type(type);
+  const Ref<const Comm> kept_comm(address.comm);
   const Envelope pattern = address.pattern();
   if (address.rank != MPI_ANY_SOURCE) {
     Device& device = current_runtime->device;

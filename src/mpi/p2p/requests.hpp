@@ -55,6 +55,7 @@ class SendRequest final : public MessageRequest<Send> {
       : MessageRequest(comm, address, type, buffer, persistent), mode_(mode) {}
 
   void restart() override;
+  void attend() override { device().messenger().attend(transfer_); }
   void report(MPI_Status* status) override;
 
  private:

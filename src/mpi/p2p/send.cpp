@@ -37,10 +37,12 @@ SendMode device_mode(Mode mode) {
 
 [[gnu::noinline]] void send_and_wait(const Address& address, Datatype& type, const Buffer& data,
                                      Mode mode) {
-  const Ref<Datatype> kept(type);
+  const Ref<Datatype> kept_type(type);
+  const Ref<const Comm> kept_comm(address.comm);
   const Waiting waiting(address.described(), {});
   Send send;
   device().messenger().start(send, address.process(), address.envelope(), data, device_mode(mode));
+  device().messenger().attend(send);
   device().progress().wait(send.done);
   if (send.failed()) reject_failed_transfer();
 }

@@ -160,6 +160,7 @@ bool test_done(const Request& request) {
   if (!request) return report_nothing(status);
   if (!request->is_done()) {
     const Waiting waiting({&handle, 1}, false);
+    request->attend();
     device().progress().wait_until([&] { return request->is_done(); });
   }
   conclude(handle, *request, status);
@@ -175,6 +176,9 @@ void Test(MPI_Request& handle, int& flag, MPI_Status* status) {
 void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
   const Waiting waiting(requests, false);
+  if (current_runtime && device().messenger().has_unattended_offers())
+    for (MPI_Request handle : requests)
+      if (Request* request = active_request(handle)) request->attend();
   for (MPI_Request handle : requests)
     if (const Request* request = active_request(handle))
       device().progress().wait_until([&] { return request->is_done(); });
@@ -236,6 +240,7 @@ void Request_free(MPI_Request& handle) {
 
 void Cancel(MPI_Request& handle) {
   Request& request = resolve<Request>(handle, "request");
+  const Ref<Request> kept(request);
   if (request.is_active()) request.cancel();
   // A send to this very process is withdrawn in two rounds, and programs count on that being over.
   for (int round = 0; round < 2 && !request.is_done(); ++round) device().progress().advance();

@@ -17,6 +17,7 @@ namespace {
 
 bool starting = false;
 bool world_model_is_open = false;
+bool world_has_threads = false;
 bool sessions_were_used = false;
 // The process that stops the runtime when it exits; not its forked children.
 pid_t stopping_process = 0;
@@ -24,11 +25,9 @@ bool exiting = false;
 // A library that was loaded by dlopen loses its static objects before its destructor runs.
 bool statics_exist = true;
 
-// Until MPI_Init says otherwise, any thread may be the first to call.
-const struct LockedFromLoad {
-  LockedFromLoad() { library().lock.enable(); }
-  ~LockedFromLoad() { statics_exist = false; }
-} locked_from_load;
+const struct NoteEndOfStatics {
+  ~NoteEndOfStatics() { statics_exist = false; }
+} note_end_of_statics;
 
 void start_once() {
   while (starting) {
@@ -95,11 +94,10 @@ void close_predefined(MPI_Comm handle, Comm& comm) {
 
 }  // namespace
 
+bool any_thread_may_call() { return world_has_threads || sessions_were_used; }
+
 void start_world_model(bool with_threads) {
-  if (!with_threads && !sessions_were_used) {
-    library().lock.unlock();
-    library().lock.disable();
-  }
+  world_has_threads = with_threads;
   start_once();
   library().handles.bind(MPI_COMM_WORLD, runtime().world);
   library().handles.bind(MPI_COMM_SELF, runtime().self);
@@ -121,10 +119,6 @@ void end_world_model() {
 }
 
 void start_for_session() {
-  if (Lock& lock = library().lock; !lock.enabled()) {
-    lock.enable();
-    lock.lock();
-  }
   sessions_were_used = true;
   arrange_to_stop_on_exit();
   start_once();

@@ -15,4 +15,7 @@ void end_world_model();
 void start_for_session();
 void end_of_session();
 
+// The application has asked for MPI_THREAD_MULTIPLE, or has used sessions.
+bool any_thread_may_call();
+
 }  // namespace plumb::mpi

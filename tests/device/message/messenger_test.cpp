@@ -67,6 +67,23 @@ Task flood(SimulatedRank& rank, int& sent, bool relieve) {
   }
 }
 
+Task send_one_way(SimulatedRank& rank) {
+  int value = 0;
+  for (int index = 0; index < 100; ++index) {
+    if (rank.rank() == 1) co_await receive_from(rank.world(), 0, 0, Buffer::of(value));
+    if (rank.rank() == 1) continue;
+    Send send;
+    start_send(send, rank.world(), 1, 0, Buffer::of(value));
+    EXPECT_TRUE(send.done.is_set());
+    co_await rank.pause(1e6);
+  }
+}
+
+TEST(Messenger, CreditComesBackAsMessagesAreReceived) {
+  ShakenJob job(2, 1, Settings().set("PLUMB_CREDIT_BYTES", "4K"));
+  job.finalize(send_one_way);
+}
+
 TEST(Messenger, ASenderWaitsForCreditUnlessTheReceiverRelievesIt) {
   for (const bool relieve : {false, true}) {
     ShakenJob job(2, 1, Settings().set("PLUMB_CREDIT_BYTES", "4K"));
