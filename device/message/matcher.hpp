@@ -63,6 +63,8 @@ struct Posted : Filed {
   uint64_t order = 0;
 };
 
+struct Fetch;
+
 // A message that waits for its receive. Its payload follows it in memory.
 struct Message : ListNode<Message> {
   struct Place : Filed {
@@ -74,6 +76,8 @@ struct Message : ListNode<Message> {
   Place exact;
   // For the three wild forms; allocated only for a channel on which those are in use.
   std::unique_ptr<Place[]> wild;
+  // For an offer whose data is being fetched ahead of its receive. The messenger owns it.
+  Fetch* fetch = nullptr;
   ProcessId from{};
   uint32_t kind = 0;
   uint32_t payload_bytes = 0;

@@ -17,6 +17,11 @@ Packet packet_of(Message& message) {
 
 }  // namespace
 
+struct Fetch {
+  Scratch data;
+  Receive receive;
+};
+
 // A packet of the protocol's own that found its link full.
 class Messenger::QueuedPacket final : public Outgoing {
  public:
@@ -51,7 +56,7 @@ void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const 
   send.connection_ = &connections_[to];
   find_credit(*send.connection_);
   begin(send, data);
-  send.is_attended_ = send.cancel_asked_ = false;
+  send.is_attended_ = false;
   send.envelope_ = envelope;
   send.mode_ = mode;
   send.stage_ = Send::Stage::unsent;
@@ -169,6 +174,7 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
 
 void Messenger::deliver_parked(Receive& receive, Message& message) {
   const ClaimedMessage owner(&message, {this});
+  if (message.fetch) return rendezvous_->hand_over(message.fetch->receive, receive);
   deliver(receive, message.from, packet_of(message));
 }
 
@@ -183,7 +189,8 @@ void Messenger::park(ProcessId from, const Packet& packet) {
   message->bytes = bytes;
   if (header.length != 0) std::memcpy(message->payload(), packet.payload, header.length);
   // Only the user's own messages can wait for a receive that waits for them in turn.
-  if (header.kind == starved_offer && header.context.channel() != Channel::user)
+  if (header.kind == starved_offer &&
+      (header.context.channel() != Channel::user || bytes > eager_limit_))
     message->kind = offer;
   if (message->kind == starved_offer) ++parked_starved_;
   matcher_.park(*message);
@@ -194,6 +201,7 @@ void Messenger::discard(Message& message) {
   if (message.linked()) matcher_.unpark(message);
   if (message.kind == starved_offer) --parked_starved_;
   const size_t bytes = sizeof(Message) + message.payload_bytes;
+  delete message.fetch;
   message.~Message();
   pool_.release(&message, bytes);
 }
@@ -227,7 +235,7 @@ void Messenger::handle(ProcessId from, const Packet& packet) {
     case protocol::cancel:
       for (Message* message = matcher_.messages().first(); message;
            message = matcher_.messages().after(*message)) {
-        if (message->from != from || message->kind == eager ||
+        if (message->from != from || message->kind == eager || message->fetch ||
             body_of<Offer>(packet_of(*message)).ticket != number)
           continue;
         send_packet(connection, header_for(cancelled, number), {});
@@ -246,7 +254,6 @@ void Messenger::read_finished(uint64_t token, bool succeeded) {
 
 void Messenger::cancel(Send& send) {
   if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
-  send.cancel_asked_ = true;
   if (send.stage_ == Send::Stage::offered)
     return send_packet(*send.connection_, header_for(protocol::cancel, send.ticket_), {});
   send.abandon();
@@ -279,29 +286,31 @@ void Receive::abandon() {
 }
 
 void Messenger::relieve_starved_senders() {
-  // For each sender, whether it is to be relieved.
-  std::vector<std::pair<ProcessId, bool>> verdicts;
+  // How much may yet be fetched from each sender in this round.
+  std::vector<std::pair<ProcessId, int64_t>> allowances;
   for (Message* message = matcher_.messages().first(); message && parked_starved_ > 0;
        message = matcher_.messages().after(*message)) {
     if (message->kind != starved_offer) continue;
-    Connection& connection = connections_[message->from];
-    auto verdict = std::find_if(verdicts.begin(), verdicts.end(),
-                                [&](const auto& known) { return known.first == message->from; });
-    if (verdict == verdicts.end()) {
-      verdict =
-          verdicts.emplace(verdict, message->from, connection.owed == connection.owed_when_starved);
-      if (verdict->second) {
-        // A loan: it is paid off before any further credit goes back.
-        connection.owed -= credit_;
-        send_packet(connection, header_for(credit, credit_), {});
-      }
-      connection.owed_when_starved = connection.owed;
-    }
-    if (!verdict->second) continue;
+    auto allowance = std::find_if(allowances.begin(), allowances.end(),
+                                  [&](const auto& known) { return known.first == message->from; });
+    if (allowance == allowances.end())
+      allowance = allowances.emplace(allowance, message->from, lend(connections_[message->from]));
+    if (allowance->second <= 0) continue;
+    allowance->second -= credit_for(message->bytes) + static_cast<int64_t>(sizeof(Fetch));
+    message->fetch = new Fetch{Scratch(pool_, message->bytes), {}};
     message->kind = offer;
     --parked_starved_;
-    send_packet(connection, header_for(keep_copy, body_of<Offer>(packet_of(*message)).ticket), {});
+    begin(message->fetch->receive, {message->fetch->data.data(), message->bytes});
+    deliver(message->fetch->receive, message->from, packet_of(*message));
   }
+}
+
+// A loan is paid off before any further credit goes back.
+int64_t Messenger::lend(Connection& connection) {
+  if (std::exchange(connection.owed_when_starved, connection.owed) != connection.owed) return 0;
+  connection.owed_when_starved = connection.owed -= credit_;
+  send_packet(connection, header_for(credit, credit_), {});
+  return credit_;
 }
 
 Task Messenger::flush(std::vector<ProcessId> peers) {
@@ -320,7 +329,6 @@ void Messenger::shut_down() {
 }
 
 void Messenger::drop_all() {
-  rendezvous_->drop_copies();
   while (Message* message = matcher_.messages().first()) discard(*message);
 }
 

@@ -138,6 +138,7 @@ class Messenger final : PacketSink {
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
   void deliver_parked(Receive& receive, Message& message);
   void discard(Message& message);
+  int64_t lend(Connection& connection);
   void repay(Connection& connection, size_t bytes);
   void begin(Transfer& transfer, const Buffer& buffer) {
     transfer.done.clear();

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int64_t first_sleep = 100'000;
 constexpr int64_t longest_sleep = 50'000'000;
+constexpr int64_t costly_yield = 1'000'000;
 constexpr int64_t relief_period = 100'000'000;
 
 }  // namespace
@@ -60,8 +61,13 @@ void Progress::Wait::rest() {
     return relax_processor();
   const int64_t now = now_nanoseconds();
   if (idle_since_ == 0) idle_since_ = now;
-  if (now - idle_since_ < progress_.spin_nanoseconds_) return progress_.yield();
-  sleep(now - idle_since_);
+  if (now - idle_since_ >= progress_.spin_nanoseconds_ || now < progress_.yields_are_costly_until_)
+    return sleep(now - idle_since_);
+  progress_.yield();
+  // Beside a busy process a yield costs a whole time slice, whereas a sleeper is run when woken.
+  const int64_t away = now_nanoseconds() - now;
+  if (away > costly_yield)
+    progress_.yields_are_costly_until_ = now + std::min(16 * away, longest_sleep);
 }
 
 void Progress::Wait::sleep(int64_t idle_nanoseconds) {

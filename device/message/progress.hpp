@@ -108,6 +108,7 @@ class Progress {
   uint32_t hurried_calls_ = 0;
   uint64_t fruitless_tests_ = 0;
   int64_t next_relief_ = 0;
+  int64_t yields_are_costly_until_ = 0;
   uint32_t armings_ = 0;
   int sleepers_ = 0;
   Doorbell own_doorbell_;

@@ -24,7 +24,6 @@ enum Kind : uint32_t {
   gone,     // the sender knows no such ticket
   cancel,
   cancelled,
-  keep_copy,  // the sender of a starved offer is to buffer it, and carry on
   credit,
   flush,
   flushed,

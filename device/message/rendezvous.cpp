@@ -11,19 +11,6 @@ using namespace protocol;
 // Below this, a second system call and its packets cost more than half a copy saves.
 constexpr size_t least_shared_copy = 16 << 10;
 
-// A send that has taken over from the application's, with its own copy of the data.
-struct Rendezvous::KeptCopy final : ListNode<KeptCopy>, Work {
-  void run() override { delete this; }
-  Scratch data;
-  Send send;
-};
-
-Rendezvous::~Rendezvous() { drop_copies(); }
-
-void Rendezvous::drop_copies() {
-  while (KeptCopy* copy = copies_.pop_front()) delete copy;
-}
-
 void Rendezvous::seat(Transfer& transfer, bool sends) {
   if (first_free_ == 0) {
     seats_.emplace_back();
@@ -140,6 +127,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   receive.connection_ = &connection;
   receive.peer_ticket_ = body.ticket;
   receive.arrival_.bytes = body.bytes;
+  receive.moved_ = 0;
   receive.wanted_ = std::min<size_t>(body.bytes, receive.buffer_.bytes());
   if (receive.wanted_ == 0) {
     reply(receive, release);
@@ -200,8 +188,8 @@ void Rendezvous::end_part(Receive& receive, bool succeeded) {
 
 void Rendezvous::handle(Connection& connection, const Packet& packet) {
   const uint32_t kind = packet.header.kind;
-  const bool for_send = kind == ask_stream || kind == ask_write || kind == release ||
-                        kind == cancelled || kind == protocol::keep_copy;
+  const bool for_send =
+      kind == ask_stream || kind == ask_write || kind == release || kind == cancelled;
   Transfer* transfer = find(number_of(packet.header), for_send);
   if (!transfer || transfer->connection_ != &connection) {
     if (kind == ask_stream || kind == ask_write)
@@ -217,7 +205,6 @@ void Rendezvous::handle_for_send(Send& send, const Packet& packet) {
   if (send.stage_ != Send::Stage::offered) refuse(packet);
   switch (packet.header.kind) {
     case cancelled: send.outcome_ = Transfer::Outcome::cancelled; return finish(send);
-    case protocol::keep_copy: return keep_copy(send);
     case release:
       if (!send.write_failed_) finish(send);
       return;
@@ -244,7 +231,11 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
   switch (packet.header.kind) {
     case fragment:
       if (receive.parts_left_ != 0 || length > receive.wanted_ - receive.moved_) refuse(packet);
-      receive.buffer_.unpack(receive.moved_, {packet.payload, length});
+      // An heir may have less room than was asked for.
+      if (receive.moved_ < receive.capacity())
+        receive.buffer_.unpack(
+            receive.moved_,
+            {packet.payload, std::min(length, receive.capacity() - receive.moved_)});
       receive.moved_ += length;
       if (receive.moved_ == receive.wanted_) finish(receive);
       return;
@@ -257,20 +248,17 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
   }
 }
 
-void Rendezvous::keep_copy(Send& send) {
-  if (send.is_exposed_ || send.cancel_asked_ || send.mode_ != SendMode::standard) return;
-  auto copy = std::make_unique<KeptCopy>();
-  copy->data = Scratch(messenger_.pool(), send.buffer_.bytes());
-  send.buffer_.pack(0, {copy->data.data(), copy->data.size()});
-  Send& heir = copy->send;
-  messenger_.begin(heir, {copy->data.data(), copy->data.size()});
-  heir.connection_ = send.connection_;
-  heir.stage_ = Send::Stage::offered;
-  heir.ticket_ = std::exchange(send.ticket_, 0);
+void Rendezvous::hand_over(Receive& receive, Receive& heir) {
+  heir.arrival_ = receive.arrival_;
+  heir.outcome_ = receive.outcome_;
+  copy(receive.buffer_.slice(0, receive.moved_), heir.buffer_);
+  if (receive.done.is_set()) return messenger_.complete(heir);
+  heir.connection_ = receive.connection_;
+  heir.moved_ = receive.moved_;
+  heir.wanted_ = receive.wanted_;
+  heir.parts_left_ = 0;
+  heir.ticket_ = std::exchange(receive.ticket_, 0);
   seats_[static_cast<uint32_t>(heir.ticket_)].transfer = &heir;
-  heir.done.then(*copy);
-  copies_.push_back(*copy.release());
-  messenger_.complete(send);
 }
 
 }  // namespace plumb

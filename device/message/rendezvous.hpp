@@ -15,7 +15,6 @@ namespace plumb {
 class Rendezvous {
  public:
   explicit Rendezvous(Messenger& messenger) : messenger_(messenger) {}
-  ~Rendezvous();
 
   // Each returns false if the link is full.
   bool offer(Send& send, bool starved);
@@ -30,7 +29,8 @@ class Rendezvous {
   // Later packets for the transfer are ignored.
   void forget(Send& send);
   void forget(Receive& receive);
-  void drop_copies();
+  // `heir` carries on with a stream that `receive` asked for, and gets what has come so far.
+  void hand_over(Receive& receive, Receive& heir);
   bool has_transfers_on(const Connection& connection) const;
   // Ends every transfer on a connection that is about to close.
   void fail_all(Connection& connection);
@@ -42,7 +42,6 @@ class Rendezvous {
     uint32_t next_free = 0;
     bool sends = false;
   };
-  struct KeptCopy;
 
   void seat(Transfer& transfer, bool sends);
   void unseat(Transfer& transfer);
@@ -52,7 +51,6 @@ class Rendezvous {
   bool prefers_stream(Receive& receive);
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
-  void keep_copy(Send& send);
   void reply(Transfer& transfer, protocol::Kind kind);
   template <class End>
   void finish(End& transfer);
@@ -67,7 +65,6 @@ class Rendezvous {
   uint64_t timed_ticket_ = 0;
   int64_t timed_since_ = 0;
   CopyChooser::Way timed_way_ = CopyChooser::shared_copy;
-  List<KeptCopy, KeptCopy> copies_;
 };
 
 }  // namespace plumb

@@ -61,7 +61,6 @@ class Send final : public Transfer, Outgoing {
   Stage stage_ = Stage::unsent;
   bool is_exposed_ = false;
   bool is_attended_ = false;
-  bool cancel_asked_ = false;
   // Its share of a copy failed, so the receiver will ask for a stream.
   bool write_failed_ = false;
 };

@@ -84,6 +84,31 @@ TEST(Messenger, CreditComesBackAsMessagesAreReceived) {
   job.finalize(send_one_way);
 }
 
+// The receive comes at each stage of the fetch, with too little room.
+Task receive_during_fetch(SimulatedRank& rank, double delay) {
+  const std::vector<char> text = text_of(200, 1);
+  std::vector<char> got(200);
+  for (int index = 0; rank.rank() == 0 && index < 4; ++index)
+    co_await send_to(rank.world(), 1, index, buffer_of(text));
+  if (rank.rank() == 0) co_return;
+  co_await rank.pause(1e6);
+  for (int round = 0; round < 2; ++round) rank.device().messenger().relieve_starved_senders();
+  co_await rank.pause(delay);
+  for (int tag = 3; tag >= 0; --tag) {
+    got.assign(200, 0);
+    co_await receive_from(rank.world(), 0, (tag + 3) % 4, Buffer(got.data(), 150));
+    EXPECT_TRUE(std::equal(got.begin(), got.begin() + 150, text.begin()));
+    EXPECT_EQ(got[150], 0);
+  }
+}
+
+TEST(Messenger, AReceiveTakesOverAFetchThatIsUnderWay) {
+  for (const double delay : {0.0, 3e3, 6e3, 1e6}) {
+    ShakenJob job(2, 1, Settings().set("PLUMB_CREDIT_BYTES", "1K"));
+    job.finalize([&](SimulatedRank& rank) { return receive_during_fetch(rank, delay); });
+  }
+}
+
 TEST(Messenger, ASenderWaitsForCreditUnlessTheReceiverRelievesIt) {
   for (const bool relieve : {false, true}) {
     ShakenJob job(2, 1, Settings().set("PLUMB_CREDIT_BYTES", "4K"));
