@@ -27,14 +27,20 @@ bool NodeLocks::try_lock_in_turn(int target, LockKind kind) {
 }
 
 void NodeLocks::lock(int target, LockKind kind) {
-  if (try_lock_in_turn(target, kind)) return;
+  if (!try_lock_in_turn(target, kind)) wait_for_lock(target, kind, INT64_MAX);
+}
+
+bool NodeLocks::wait_for_lock(int target, LockKind kind, int64_t deadline) {
   std::atomic<uint32_t>& wants_notice = area_[channel_.rank()].wants_notice;
+  bool locked = false;
   ++area_[target].waiters;
   channel_.progress().wait_until([&] {
     if (wants_notice.load() == 0) wants_notice.store(1);
-    return try_lock(target, kind);
+    locked = try_lock(target, kind);
+    return locked || now_nanoseconds() > deadline;
   });
   --area_[target].waiters;
+  return locked;
 }
 
 void NodeLocks::unlock(int target, LockKind kind) {
@@ -51,11 +57,15 @@ void NodeLocks::wake_waiters() {
   }
 }
 
-// It holds none while it waits for one, whose holder may want the others next.
+// It waits only so long while it holds others, which the holder of the next may want. Without any
+// such wait, ranks that poll their own windows would keep it out for ever.
 void NodeLocks::lock_all() {
-  for (;;) {
+  for (int64_t patience = 1'000'000;; patience = std::min<int64_t>(2 * patience, 100'000'000)) {
     int held = 0;
-    while (held < channel_.size() && try_lock_in_turn(held, LockKind::shared)) ++held;
+    while (held < channel_.size() &&
+           (try_lock_in_turn(held, LockKind::shared) ||
+            wait_for_lock(held, LockKind::shared, now_nanoseconds() + patience)))
+      ++held;
     if (held == channel_.size()) return;
     unlock_first(held);
     lock(held, LockKind::shared);

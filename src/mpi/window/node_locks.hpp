@@ -20,6 +20,7 @@ class NodeLocks {
  private:
   bool try_lock(int target, LockKind kind);
   bool try_lock_in_turn(int target, LockKind kind);
+  bool wait_for_lock(int target, LockKind kind, int64_t deadline);
   void wake_waiters();
 
   ControlChannel channel_;
