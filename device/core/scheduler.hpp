@@ -1,6 +1,7 @@
 #pragma once
 
 #include <coroutine>
+#include <cstdint>
 
 #include "device/core/list.hpp"
 
@@ -31,6 +32,8 @@ class Scheduler {
   }
 
  private:
+  friend class Signal;
+  uint32_t signals_set_ = 0;
   List<Work, Work> ready_;
   List<Work, Work> later_;
 };
@@ -39,8 +42,13 @@ class Scheduler {
 class Signal {
  public:
   bool is_set() const { return set_; }
+  // For two signals that are set. The count wraps, so it errs for those set very long apart.
+  bool was_set_before(const Signal& other) const {
+    return static_cast<int32_t>(order_ - other.order_) < 0;
+  }
   void set(Scheduler& scheduler) {
     set_ = true;
+    order_ = ++scheduler.signals_set_;
     while (Work* waiter = waiters_.pop_front()) scheduler.defer(*waiter);
   }
   void clear() { set_ = false; }
@@ -66,6 +74,7 @@ class Signal {
 
  private:
   bool set_ = false;
+  uint32_t order_ = 0;
   List<Work, Work> waiters_;
 };
 

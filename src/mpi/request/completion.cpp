@@ -120,7 +120,21 @@ int test_first(Requests requests) {
   return first_done(requests);
 }
 
+// Any would do by the standard, but programs with several receives posted, HPCC among them, take a
+// peer's "finished" to mean that its earlier messages have been returned.
+int earliest_done(Requests requests, int first) {
+  const Request* earliest = active_request(requests[first]);
+  for (size_t index = first + 1; index < requests.size(); ++index) {
+    const Request* request = active_request(requests[index]);
+    if (!request || !request->is_done() || !request->was_done_before(*earliest)) continue;
+    earliest = request;
+    first = static_cast<int>(index);
+  }
+  return first;
+}
+
 void conclude_one(Requests requests, int found, int& index, MPI_Status* status) {
+  if (found >= 0) found = earliest_done(requests, found);
   index = found == none_done ? MPI_UNDEFINED : found;
   if (found == MPI_UNDEFINED) report_nothing(status);
   if (found >= 0) conclude(requests[found], *active_request(requests[found]), status);

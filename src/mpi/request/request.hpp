@@ -20,6 +20,7 @@ class Request : public Object, ListNode<Request> {
   }
 
   bool is_done() const { return done_->is_set(); }
+  bool was_done_before(const Request& other) const { return done_->was_set_before(*other.done_); }
   bool is_active() const { return active_; }
   bool is_persistent() const { return persistent_; }
   Object* owner() const { return owner_.get(); }

@@ -40,6 +40,19 @@ TEST(Requests, CompleteByAnySomeAndAllAsTheirMessagesCome) {
   for (MPI_Request& request : requests) MPI_Request_free(&request);
 }
 
+TEST(Requests, ComeOutOfWaitanyInTheOrderInWhichTheyCompleted) {
+  int got[3] = {};
+  MPI_Request requests[3];
+  for (const int slot : {1, 2, 0})
+    MPI_Irecv(got + slot, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_SELF, requests + slot);
+  for (const int value : {10, 11, 12}) send_self(value, 0);
+  for (const int value : {10, 11, 12}) {
+    int index = 0;
+    EXPECT_OK(MPI_Waitany(3, requests, &index, MPI_STATUS_IGNORE));
+    EXPECT_EQ(got[index], value);
+  }
+}
+
 TEST(Requests, ThatFailAmongOthersAreMarkedInTheirStatus) {
   int got = 0;
   MPI_Request requests[2];
