@@ -21,7 +21,9 @@ class Operation {
 
   Operation(View& view, Form form)
       : Operation(view, form, Channel::collective,
-                  form == persistent ? view.next_lasting_tag() : view.next_tag()) {}
+                  form == blocking      ? view.next_tag()
+                  : form == nonblocking ? view.next_nonblocking_tag()
+                                        : view.next_lasting_tag()) {}
   // Outside the view's sequence of collectives.
   Operation(View& view, Form form, Channel channel, int tag)
       : pin_(view),

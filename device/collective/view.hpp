@@ -36,7 +36,10 @@ class View {
   const AlgorithmTable* algorithms() const { return algorithms_; }
 
   // Members call collectives in one order, so a count names the same call on each.
-  int next_tag() { return static_cast<int>(calls_++ & INT32_MAX); }
+  int next_tag() { return static_cast<int>(calls_++ << 1 & INT32_MAX); }
+  // Nonblocking calls are counted apart, as in other libraries, so that ranks may order one
+  // differently against a blocking call. The standard forbids that, but programs do it.
+  int next_nonblocking_tag() { return static_cast<int>(nonblocking_calls_++ << 1 & INT32_MAX) | 1; }
   // A persistent collective keeps its tag for good, so these come from a range of their own.
   int next_lasting_tag() { return -2 - static_cast<int>(lasting_calls_++ % (INT32_MAX - 1)); }
 
@@ -66,6 +69,7 @@ class View {
   // The owner's own pin is the first.
   uint32_t pins_ = 1;
   uint32_t calls_ = 0;
+  uint32_t nonblocking_calls_ = 0;
   uint32_t lasting_calls_ = 0;
 };
 
