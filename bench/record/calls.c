@@ -8,6 +8,9 @@ static double in[most_bytes / sizeof(double)], out[most_bytes / sizeof(double)];
 
 static void call(int which, int count, int ranks, int root) {
   const int block = (count + ranks - 1) / ranks;
+  /* Applications send what they have just written. */
+  const int written = which == 1 ? 0 : which == 2 ? block : count;
+  for (int index = 0; index < written; index += 8) in[index] = root;
   if (which == 0) MPI_Allreduce(in, out, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   if (which == 1) MPI_Bcast(out, count, MPI_DOUBLE, root, MPI_COMM_WORLD);
   if (which == 2) MPI_Allgather(in, block, MPI_DOUBLE, out, block, MPI_DOUBLE, MPI_COMM_WORLD);

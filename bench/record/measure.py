@@ -25,7 +25,8 @@ def measure_cost(tools: Path, folder: Path, ranks: int, runs: int) -> None:
     off: list[float] = []
     on: list[float] = []
     for _ in range(runs):
-        for times, flags in ((off, []), (on, ["--record", "recorded"])):
+        for times in (off, on):
+            flags = ["--record", "recorded"] if times is on else []
             start = time.perf_counter()
             output_of([str(tools / "plumbrun"), "-n", str(ranks), *flags, *program], folder)
             times.append(time.perf_counter() - start)

@@ -23,13 +23,13 @@ class Replacement {
     char resolved[PATH_MAX];
     if (realpath(path.c_str(), resolved)) target_ = resolved;
     struct stat old {};
-    const bool exists = stat(target_.c_str(), &old) == 0;
-    if (path.empty() || (exists && !S_ISREG(old.st_mode)))
+    exists_ = stat(target_.c_str(), &old) == 0;
+    if (path.empty() || (exists_ && !S_ISREG(old.st_mode)))
       fail(Fault::invalid_argument, "{}: it is not a regular file", complaint_);
     name_ = fmt::format("{}.{}-{}.tmp", target_, getpid(), now_nanoseconds());
     file_ = FileDescriptor(open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
     if (!file_) fail_with_errno(complaint_);
-    if (exists) fchmod(file_.get(), old.st_mode & 0777);
+    if (exists_) fchmod(file_.get(), old.st_mode & 0777);
   }
   ~Replacement() { unlink(name_.c_str()); }
 
@@ -39,7 +39,8 @@ class Replacement {
       if (written < 0 && errno != EINTR) fail_with_errno(complaint_);
       if (written > 0) contents.remove_prefix(written);
     }
-    if (fsync(file_.get()) != 0 || close(file_.release()) != 0 ||
+    // Waiting for the disk is slow, and is only needed to keep an old file safe from a power cut.
+    if ((exists_ && fsync(file_.get()) != 0) || close(file_.release()) != 0 ||
         std::rename(name_.c_str(), target_.c_str()) != 0)
       fail_with_errno(complaint_);
   }
@@ -49,6 +50,7 @@ class Replacement {
   std::string target_;
   std::string name_;
   FileDescriptor file_;
+  bool exists_;
 };
 
 }  // namespace

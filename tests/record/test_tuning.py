@@ -89,7 +89,8 @@ class Tuning(InFolder):
         self.plumb("algorithms", env={"PLUMB_TUNING": "t.toml"})
 
     def test_the_budget_ends_a_long_grid(self):
-        self.assertIn("before the time was up", self.plumb("tune", "--seconds", 0.05).stdout)
+        result = self.plumb("tune", "-n", 2, "--seconds", 0.05)
+        self.assertIn("before the time was up", result.stdout)
 
     def test_a_job_that_fails_leaves_the_old_file(self):
         self.save(GOOD)

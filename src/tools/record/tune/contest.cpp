@@ -15,10 +15,15 @@
 namespace plumb::record {
 namespace {
 
+constexpr size_t cache_line_bytes = 64;
 constexpr int heat_rounds = 3;
 constexpr int final_rounds = 15;
-// About how many samples a point takes.
-constexpr double samples_a_point = 100;
+// A sample is the best of a few batches, each so short that most escape other work on the machine.
+constexpr int batches_a_sample = 3;
+constexpr double shortest_batch = 5e4;
+constexpr double longest_batch = 3e5;
+// About how many a point takes.
+constexpr double batches_a_point = 250;
 
 struct Entrant {
   Choice choice;
@@ -29,13 +34,11 @@ struct Entrant {
 // A point's algorithms, timed on one geometry. All ranks see the same samples, and so decide alike.
 class Contest {
  public:
-  Contest(Geometry& geometry, const Point& point, const Tournament& tournament)
+  Contest(Geometry& geometry, const Point& point, const Tournament& tournament, double nanoseconds)
       : geometry_(geometry),
         tournament_(tournament),
         form_(tournament.is_simulated ? Operation::nonblocking : Operation::blocking),
-        sample_time_(std::clamp(tournament.budget_nanoseconds / samples_a_point /
-                                    static_cast<double>(tournament.points.size()),
-                                5e4, 5e6)),
+        batch_time_(std::clamp(nanoseconds / batches_a_point, shortest_batch, longest_batch)),
         sum_(*builtin_reduction(Operator::sum, Element::float64)),
         maximum_(*builtin_reduction(Operator::max, Element::float64)) {
     const Collective collective = point.collective;
@@ -113,40 +116,55 @@ class Contest {
     call_.out = gets ? whole_out_ : Blocks();
   }
 
+  // As an application would have. Else it would stay in the peers' caches from the call before.
+  void rewrite_input() const {
+    volatile std::byte* const input = call_.in.data();
+    for (size_t offset = 0; offset < call_.in.bytes(); offset += cache_line_bytes)
+      input[offset] = std::byte{0};
+  }
+
   Task warm_up(Entrant& entrant) {
     if (tournament_.is_simulated) {
       entrant.repeats = std::min(geometry_.size(), 4);
       co_return;
     }
     co_await sample(entrant);
-    co_await sample(entrant);
-    // Not by one sample alone, which the scheduler may have stretched.
-    const double time = std::max(quantile(entrant.samples, 0), 1.0);
-    entrant.repeats = static_cast<int>(std::clamp(sample_time_ / time, 1.0, 1e4));
+    const double time = std::max(entrant.samples[0], 1.0);
+    entrant.repeats = static_cast<int>(std::clamp(batch_time_ / time, 2.0, 1e4));
     entrant.samples.clear();
   }
 
-  // The slowest rank's time a call. The root moves on, or its calls would overlap one another.
   Task sample(Entrant& entrant) {
+    double best = HUGE_VAL;
+    for (int batch = 0; batch < (tournament_.is_simulated ? 1 : batches_a_sample); ++batch) {
+      double time = 0;
+      co_await time_batch(entrant, time);
+      best = std::min(best, time);
+    }
+    entrant.samples.push_back(best);
+  }
+
+  // The slowest rank's time a call. The root moves on, or its calls would overlap one another.
+  Task time_batch(const Entrant& entrant, double& time) {
     Operation control(geometry_, form_);
     co_await barrier(Team(control));
     const double start = tournament_.clock();
     for (int repeat = 0; repeat < entrant.repeats; ++repeat) {
       aim_at(repeat % geometry_.size());
+      rewrite_input();
       Operation operation(geometry_, form_);
       co_await run_collective(Team(operation), call_, entrant.choice);
       operation.check();
     }
-    double time = (tournament_.clock() - start) / entrant.repeats;
+    time = (tournament_.clock() - start) / entrant.repeats;
     Operation agreement(geometry_, form_);
     co_await all_reduce(Team(agreement), &time, &time, 1, maximum_);
-    entrant.samples.push_back(time);
   }
 
   Geometry& geometry_;
   const Tournament& tournament_;
   Operation::Form form_;
-  double sample_time_;
+  double batch_time_;
   Reduction sum_;
   Reduction maximum_;
   std::vector<std::byte> in_;
@@ -206,16 +224,20 @@ std::optional<Outcome> Outcome::decode(const char* line) {
 
 Task hold(Geometry& world, const Tournament& tournament) {
   const int64_t start = now_nanoseconds();
+  size_t points_left = tournament.points.size();
   for (const Point& point : tournament.points) {
-    bool has_time = static_cast<double>(now_nanoseconds() - start) < tournament.budget_nanoseconds;
+    // The first is measured whatever the budget.
+    const int64_t spent = points_left == tournament.points.size() ? 0 : now_nanoseconds() - start;
+    double time_left = tournament.budget_nanoseconds - static_cast<double>(spent);
     Operation operation(world, Operation::nonblocking);
-    co_await broadcast(Team(operation), Buffer::of(has_time), 0);
-    if (!has_time) break;
+    co_await broadcast(Team(operation), Buffer::of(time_left), 0);
+    if (time_left <= 0) break;
+    const double share = time_left / static_cast<double>(points_left--);
     const RankMap ranks(std::min(point.ranks, world.size()), 0);
     OwnedGeometry geometry;
     co_await create(world, world.members().select(ranks), geometry);
     if (!geometry) continue;
-    Contest contest(*geometry, point, tournament);
+    Contest contest(*geometry, point, tournament, share);
     Outcome outcome{point};
     co_await contest.run(outcome);
     if (world.rank() == 0) tournament.report(outcome);

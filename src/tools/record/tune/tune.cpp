@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sched.h>
 
 #include <tuple>
 
@@ -21,6 +22,11 @@ namespace {
 // They fit on a command line.
 constexpr size_t most_points = 2000;
 constexpr int all_ranks = 999999999;
+
+int usable_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
 
 // One algorithm serves the other unsized collectives at every size, so no one size can decide.
 bool is_tunable(Collective collective) {
@@ -218,7 +224,7 @@ class Tune : public tool::Command {
 
   std::vector<std::string> inputs_;
   std::string output_ = "tuning.toml";
-  int64_t ranks_ = 2;
+  int64_t ranks_ = std::max(usable_processors(), 2);
   std::string launcher_;
   int64_t ranks_per_node_ = 0;
   double seconds_ = 60;
