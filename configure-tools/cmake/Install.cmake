@@ -18,7 +18,7 @@ install(PROGRAMS ${scripts} DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/bin DESTINATION lib/plumb)
 install(DIRECTORY include/plumb DESTINATION include)
 install(DIRECTORY docs/ DESTINATION share/doc/plumb/docs)
-install(FILES share/valgrind/clusters.supp DESTINATION share/plumb)
+install(FILES configure-tools/install/clusters.supp DESTINATION share/plumb)
 install(FILES README.md DESTINATION share/doc/plumb OPTIONAL)
 install(FILES ${templates}/modulefile DESTINATION share/plumb/modulefiles/plumb
   RENAME ${PROJECT_VERSION})

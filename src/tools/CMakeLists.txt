@@ -25,7 +25,7 @@ set_source_files_properties(${PROJECT_BINARY_DIR}/unity/src_tools_plumb_main.cpp
 
 # The build tree has the layout of an installed one.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-configure_file(${PROJECT_SOURCE_DIR}/share/valgrind/clusters.supp
+configure_file(${PROJECT_SOURCE_DIR}/configure-tools/install/clusters.supp
   ${PROJECT_BINARY_DIR}/share/plumb/clusters.supp COPYONLY)
 
 plumb_add_subdirectories(*)

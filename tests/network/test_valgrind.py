@@ -7,7 +7,7 @@ from harness import PROGRAMS, SOURCE, run
 VALGRIND = [
     "valgrind", "-q", "--leak-check=full", "--show-leak-kinds=all", "--errors-for-leak-kinds=all",
     "--error-exitcode=99", "--num-callers=40",
-    f"--suppressions={SOURCE / 'share' / 'valgrind' / 'clusters.supp'}"]
+    f"--suppressions={SOURCE / 'configure-tools' / 'install' / 'clusters.supp'}"]
 
 
 class Leaks(unittest.TestCase):
