@@ -123,9 +123,9 @@ class LeakReport(unittest.TestCase):
         self.assertIn(f'{path}, line 2: "windw" is no kind of leak; did you mean "window"?',
                       result.stderr)
 
-    def test_a_session_that_keeps_mpi_from_ending_is_named(self) -> None:
+    def test_a_session_that_is_never_finalized_is_reported_at_exit(self) -> None:
         report = run(LEAKS, "open-session", env={"PLUMB_LEAKS": "report"}).stderr
-        self.assertIn("exits with 1 session never finalized\n      MPI_Session_init in "
+        self.assertIn("1 session on rank 0\n      MPI_Session_init in "
                       f"open_session {place_of('leaks.c', '/* session */')}", report)
 
     def test_a_control_variable_written_before_init_takes_effect(self) -> None:

@@ -14,6 +14,9 @@ class Extension {
   virtual void start() {}
   // Every extension has started. May communicate.
   virtual void greet() {}
+  // This rank is finalizing, and has yet to wait for any other: let go of what they may be waiting
+  // for. It may run twice.
+  virtual void give_way() {}
   // The attributes of self and world have gone; what the application holds now, it has leaked.
   virtual void note_held() {}
   // Finish pending work, such as buffered sends. May wait and communicate.

@@ -10,6 +10,7 @@
 #include "src/mpi/coll/observer.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/dynamic/other_jobs.hpp"
+#include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -105,6 +106,7 @@ void start_world_model(bool with_threads) {
 }
 
 void end_world_model() {
+  if (!has_open_session()) Extension::run_all(&Extension::give_way);
   announce_construction(*runtime().world, Operation::blocking);
   mind_lost_jobs(false);
   if (any_rank_has_open_session())

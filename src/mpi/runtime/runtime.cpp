@@ -78,6 +78,7 @@ void start_runtime() {
 
 void stop_runtime() {
   Runtime& state = runtime();
+  Extension::run_all(&Extension::give_way);
   Extension::run_all(&Extension::note_held);
   Extension::run_all(&Extension::finish_work);
   run_blocking(state.device.quiesce());

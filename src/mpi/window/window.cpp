@@ -9,7 +9,7 @@ namespace {
 // A window left open may have accesses in flight and locks held. Ending them here, while the
 // targets still serve, keeps other ranks from waiting and leaves no message unreceived.
 class OpenWindows final : Extension {
-  void finish_work() override {
+  void give_way() override {
     if (library().handles.held(Kind::window) == 0) return;
     std::vector<Ref<Window>> open;
     library().handles.for_each_held([&](const Slot& slot) {
