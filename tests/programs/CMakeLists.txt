@@ -1,3 +1,7 @@
+if(PLUMB_SANITIZE)
+  set(sanitize -fsanitize=${PLUMB_SANITIZE})
+endif()
+
 # Built against Open MPI, as Debian builds its own programs, so only plumbrun puts them on Plumb.
 find_program(PLUMB_OPENMPI_C mpicc.openmpi REQUIRED)
 set(folder ${PROJECT_BINARY_DIR}/tests/bin/openmpi)
@@ -8,7 +12,7 @@ set(programs "")
 function(plumb_openmpi_program name source)
   add_custom_command(OUTPUT ${folder}/${name}
     COMMAND ${CMAKE_COMMAND} -E env OMPI_CC=${CMAKE_C_COMPILER} ${PLUMB_OPENMPI_C} -gdwarf-4
-      $<$<BOOL:${PLUMB_SANITIZE}>:-fsanitize=${PLUMB_SANITIZE}> ${ARGN}
+      ${sanitize} ${ARGN}
       ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${folder}/${name}
     DEPENDS ${source})
   set(programs ${programs} ${folder}/${name} PARENT_SCOPE)
