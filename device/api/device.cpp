@@ -21,7 +21,7 @@ void run_callback(void* cookie) {
 
 }  // namespace
 
-struct [[gnu::visibility("hidden")]] Geometry::State {
+struct Geometry::State {
   Progress& progress() const { return geometry->device().progress(); }
 
   template <class Start>
@@ -132,7 +132,7 @@ size_t Geometry::receive(std::span<std::byte> into, int from, int tag) {
   return receive.arrival().bytes;
 }
 
-struct [[gnu::visibility("hidden")]] Device::State {
+struct Device::State {
   Settings settings = Settings::from_environment();
   std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
   Lock lock;

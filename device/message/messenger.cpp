@@ -110,12 +110,6 @@ bool Messenger::poll() {
   return moved;
 }
 
-inline void Messenger::repay(Connection& connection, size_t bytes) {
-  connection.owed += credit_for(bytes);
-  if (connection.owed >= credit_ / 4) [[unlikely]]
-    send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
-}
-
 bool Messenger::try_receive_parked(Message& message, const Buffer& into, Arrival& arrival) {
   if (message.kind != eager) return false;
   Connection& connection = connections_[message.from];
@@ -180,7 +174,7 @@ void Messenger::deliver_parked(Receive& receive, Message& message) {
 
 void Messenger::park(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
-  const size_t bytes = header.kind == eager ? header.length : body_of<Offer>(packet).bytes;
+  const size_t bytes = header.kind == eager ? header.length : offer_in(packet).bytes;
   ClaimedMessage message(new (pool_.allocate(sizeof(Message) + header.length)) Message, {this});
   message->exact.key = envelope_of(header);
   message->from = from;
@@ -209,9 +203,9 @@ void Messenger::discard(Message& message) {
 void Messenger::receive(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
   if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
-  if (header.source < 0 || header.tag == any_tag ||
-      (header.kind != eager && header.length != sizeof(Offer))) [[unlikely]]
+  if (header.source < 0 || header.tag == any_tag) [[unlikely]]
     refuse(packet);
+  if (header.kind != eager) offer_in(packet);  // refused, if at all, before a receive is taken
   Posted* posted = matcher_.find_receive(envelope_of(header));
   if (!posted) return park(from, packet);
   matcher_.withdraw(*posted);
@@ -236,9 +230,10 @@ void Messenger::handle(ProcessId from, const Packet& packet) {
       for (Message* message = matcher_.messages().first(); message;
            message = matcher_.messages().after(*message)) {
         if (message->from != from || message->kind == eager || message->fetch ||
-            body_of<Offer>(packet_of(*message)).ticket != number)
+            offer_in(packet_of(*message)).ticket != number)
           continue;
         send_packet(connection, header_for(cancelled, number), {});
+        if (message->kind == filled_offer) repay(connection, message->payload_bytes);
         return discard(*message);
       }
       return;

@@ -139,7 +139,12 @@ class Messenger final : PacketSink {
   void deliver_parked(Receive& receive, Message& message);
   void discard(Message& message);
   int64_t lend(Connection& connection);
-  void repay(Connection& connection, size_t bytes);
+  void repay(Connection& connection, size_t bytes) {
+    connection.owed += credit_for(bytes);
+    if (connection.owed >= credit_ / 4) [[unlikely]]
+      send_packet(connection,
+                  protocol::header_for(protocol::credit, std::exchange(connection.owed, 0)), {});
+  }
   void begin(Transfer& transfer, const Buffer& buffer) {
     transfer.done.clear();
     transfer.messenger_ = this;

@@ -8,12 +8,13 @@
 
 namespace plumb::protocol {
 
-// The first four start a message, and carry its envelope. The others carry, in place of a context,
+// The first five start a message, and carry its envelope. The others carry, in place of a context,
 // one number: for a rendezvous, the ticket of the transfer that they are addressed to.
 enum Kind : uint32_t {
   eager = 1,
   offer,           // of data that the receiver must ask for
   readable_offer,  // which it may also read for itself
+  filled_offer,    // of a small synchronous message, whose data follows the offer
   starved_offer,   // of a small message, for want of credit
   ask_stream,
   ask_write,  // the sender is to copy a share straight into the receiver
@@ -63,6 +64,15 @@ Body body_of(const Packet& packet) {
   if (packet.header.length != sizeof(Body)) refuse(packet);
   Body body;
   std::memcpy(&body, packet.payload, sizeof body);
+  return body;
+}
+
+inline Offer offer_in(const Packet& packet) {
+  if (packet.header.kind != filled_offer) return body_of<Offer>(packet);
+  Offer body{};
+  if (packet.header.length >= sizeof body) std::memcpy(&body, packet.payload, sizeof body);
+  if (packet.header.length < sizeof body || body.bytes != packet.header.length - sizeof body)
+    refuse(packet);
   return body;
 }
 

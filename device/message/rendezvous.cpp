@@ -96,9 +96,28 @@ bool Rendezvous::offer(Send& send, bool starved) {
                        link.expose(data.data(), data.bytes(), send.exposed_);
     if (send.is_exposed_ && !send.is_attended_) ++messenger_.unattended_offers_;
   }
+  if (!starved && messenger_.has_credit(*send.connection_) &&
+      messenger_.fits_eagerly(*send.connection_, sizeof(Offer) + data.bytes()))
+    return offer_filled(send);
   const Offer body{send.ticket_, data.bytes(), send.exposed_};
   const Kind kind = send.is_exposed_ ? readable_offer : starved ? starved_offer : protocol::offer;
   if (!link.try_send(header_for(kind, send.envelope_, sizeof body), Buffer::of(body))) return false;
+  send.stage_ = Send::Stage::offered;
+  send.unlink();
+  return true;
+}
+
+// Its receive then ends as soon as it matches, whatever the sender is doing.
+bool Rendezvous::offer_filled(Send& send) {
+  const Offer body{send.ticket_, send.buffer_.bytes()};
+  const Scratch payload(messenger_.pool(), sizeof body + body.bytes);
+  std::memcpy(payload.data(), &body, sizeof body);
+  send.buffer_.pack(0, {payload.data() + sizeof body, body.bytes});
+  Connection& connection = *send.connection_;
+  if (!connection.link->try_send(header_for(filled_offer, send.envelope_, payload.size()),
+                                 {payload.data(), payload.size()}))
+    return false;
+  connection.charged += Messenger::credit_for(payload.size());
   send.stage_ = Send::Stage::offered;
   send.unlink();
   return true;
@@ -123,13 +142,18 @@ bool Rendezvous::stream(Send& send) {
 }
 
 void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& packet) {
-  const auto body = body_of<Offer>(packet);
+  const auto body = offer_in(packet);
   receive.connection_ = &connection;
   receive.peer_ticket_ = body.ticket;
   receive.arrival_.bytes = body.bytes;
   receive.moved_ = 0;
   receive.wanted_ = std::min<size_t>(body.bytes, receive.buffer_.bytes());
-  if (receive.wanted_ == 0) {
+  const bool filled = packet.header.kind == filled_offer;
+  if (filled) {
+    receive.buffer_.unpack(0, {packet.payload + sizeof body, receive.wanted_});
+    messenger_.repay(connection, packet.header.length);
+  }
+  if (filled || receive.wanted_ == 0) {
     reply(receive, release);
     return finish(receive);
   }

@@ -48,6 +48,7 @@ class Rendezvous {
   Transfer* find(uint64_t ticket, bool sends) const;
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
+  bool offer_filled(Send& send);
   bool prefers_stream(Receive& receive);
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);

@@ -66,6 +66,17 @@ TEST(Requests, ThatFailAmongOthersAreMarkedInTheirStatus) {
   EXPECT_EQ(statuses[1].MPI_ERROR, MPI_ERR_TRUNCATE);
 }
 
+TEST(Requests, ForASmallSynchronousMessageEndAsSoonAsTheyMatch) {
+  const int sent = 5;
+  int got = 0;
+  MPI_Request requests[2];
+  MPI_Issend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_SELF, requests);
+  MPI_Probe(0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+  MPI_Irecv(&got, 1, MPI_INT, 0, 0, MPI_COMM_SELF, requests + 1);
+  EXPECT_EQ(got, sent);
+  EXPECT_OK(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+}
+
 TEST(Requests, FreedWhileActiveStillDeliver) {
   const int sent = 5;
   for (int index = 0; index < 100; ++index) {
