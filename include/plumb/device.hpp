@@ -47,7 +47,7 @@ class Geometry {
 
  private:
   friend class Device;
-  struct State;
+  struct [[gnu::visibility("hidden")]] State;
   explicit Geometry(std::unique_ptr<State> state);
   State& state() const;
   std::unique_ptr<State> state_;
@@ -73,7 +73,7 @@ class Device {
   void finalize();
 
  private:
-  struct State;
+  struct [[gnu::visibility("hidden")]] State;
   State& state() const;
   std::unique_ptr<State> state_;
 };
