@@ -7,21 +7,21 @@
 
 namespace plumb {
 
-// Both ways keep two cores busy. Which is faster differs by a factor of two, in either direction,
-// between processors and kernels, and with size; so a receiver times them as it goes. The choice
-// is local, and never changes a result.
+// The kernel's copies, or the rings. Which is faster differs by a factor of two, in either
+// direction, between processors and kernels, and with size; so a receiver times them as it goes.
+// The choice is local, and never changes a result.
 class CopyChooser {
  public:
-  enum Way : uint8_t { shared_copy, stream };
+  enum Way : uint8_t { direct_copy, stream };
 
   Way choose(size_t bytes) {
     Record& record = record_for(bytes);
     const uint32_t turn = record.turns++;
     if (turn < first_trials) return static_cast<Way>(turn / 2 % 2);
-    const bool best_is_stream = record.cost[stream] < record.cost[shared_copy];
+    const bool best_is_stream = record.cost[stream] < record.cost[direct_copy];
     // Two turns at a time, since the first pays for cold caches.
     const bool retry = turn % retry_period >= retry_period - 2;
-    return best_is_stream != retry ? stream : shared_copy;
+    return best_is_stream != retry ? stream : direct_copy;
   }
 
   // Follows a fall at once and a rise slowly, since most rises are interruptions.

@@ -47,6 +47,10 @@ void Progress::advance_politely() {
 }
 
 void Progress::Wait::step() {
+  if (idle_rounds_ == 0) {
+    idle_rounds_ = 1;
+    progress_.set_idle(!progress_.messenger_.has_unattended_offers());
+  }
   if (progress_.messenger_.has_starved_senders()) [[unlikely]]
     progress_.relieve_when_due();
   if (!progress_.advance()) return rest();
@@ -56,7 +60,7 @@ void Progress::Wait::step() {
 }
 
 void Progress::Wait::rest() {
-  if (++idle_rounds_ <= 2) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
+  if (++idle_rounds_ == 2) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
   if (idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended())
     return relax_processor();
   const int64_t now = now_nanoseconds();
@@ -65,9 +69,11 @@ void Progress::Wait::rest() {
     return sleep(now - idle_since_);
   progress_.yield();
   // Beside a busy process a yield costs a whole time slice, whereas a sleeper is run when woken.
-  const int64_t away = now_nanoseconds() - now;
-  if (away > costly_yield)
-    progress_.yields_are_costly_until_ = now + std::min(16 * away, longest_sleep);
+  // Among ranks that only wait for each other most yields are quick, and far cheaper than sleeps.
+  const int64_t after = now_nanoseconds();
+  progress_.costly_yields_ = progress_.costly_yields_ << 1 | (after - now > costly_yield ? 1 : 0);
+  if (std::popcount(progress_.costly_yields_) >= 12 && (progress_.costly_yields_ & 1))
+    progress_.yields_are_costly_until_ = after + longest_sleep;
 }
 
 void Progress::Wait::sleep(int64_t idle_nanoseconds) {

@@ -109,6 +109,7 @@ class Progress {
   uint64_t fruitless_tests_ = 0;
   int64_t next_relief_ = 0;
   int64_t yields_are_costly_until_ = 0;
+  uint32_t costly_yields_ = 0;  // a bit for each of the latest
   uint32_t armings_ = 0;
   int sleepers_ = 0;
   Doorbell own_doorbell_;

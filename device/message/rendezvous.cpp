@@ -51,7 +51,7 @@ void Rendezvous::forget(Send& send) {
 void Rendezvous::forget(Receive& receive) {
   if (receive.ticket_ == 0) return;
   if (receive.ticket_ == timed_ticket_)
-    chooser_.learn(receive.wanted_, timed_way_, now_nanoseconds() - timed_since_);
+    timed_chooser_->learn(receive.wanted_, timed_way_, now_nanoseconds() - timed_since_);
   unseat(receive);
 }
 
@@ -162,10 +162,11 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   if (packet.header.kind != readable_offer || !link.can_read() || !receive.buffer_.is_contiguous())
     return ask_for_stream(receive);
 
+  const bool has_help = receive.wanted_ >= least_shared_copy && link.peer_can_help();
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
-  const bool shared =
-      receive.wanted_ >= least_shared_copy && open_offers_ == 0 && link.peer_can_help();
-  if (shared && prefers_stream(receive)) return ask_for_stream(receive);
+  const bool exchanging = open_offers_ != 0;
+  if (has_help && prefers_stream(receive, choosers_[exchanging])) return ask_for_stream(receive);
+  const bool shared = has_help && !exchanging;
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
   receive.part_failed_ = false;
@@ -178,12 +179,13 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
 }
 
-bool Rendezvous::prefers_stream(Receive& receive) {
-  const CopyChooser::Way way = chooser_.choose(receive.wanted_);
+bool Rendezvous::prefers_stream(Receive& receive, CopyChooser& chooser) {
+  const CopyChooser::Way way = chooser.choose(receive.wanted_);
   if (!find(timed_ticket_, false)) {
     timed_ticket_ = receive.ticket_;
     timed_since_ = now_nanoseconds();
     timed_way_ = way;
+    timed_chooser_ = &chooser;
   }
   return way == CopyChooser::stream;
 }

@@ -49,7 +49,7 @@ class Rendezvous {
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
-  bool prefers_stream(Receive& receive);
+  bool prefers_stream(Receive& receive, CopyChooser& chooser);
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void reply(Transfer& transfer, protocol::Kind kind);
@@ -61,11 +61,13 @@ class Rendezvous {
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
   uint64_t fragments_sent_ = 0;
-  CopyChooser chooser_;
+  // For messages that go one way, and for exchanges.
+  CopyChooser choosers_[2];
   // The one receive that is being timed for the chooser.
   uint64_t timed_ticket_ = 0;
+  CopyChooser* timed_chooser_ = nullptr;
   int64_t timed_since_ = 0;
-  CopyChooser::Way timed_way_ = CopyChooser::shared_copy;
+  CopyChooser::Way timed_way_ = CopyChooser::direct_copy;
 };
 
 }  // namespace plumb
