@@ -7,6 +7,7 @@
 namespace plumb {
 namespace {
 
+constexpr int64_t longest_spin = 50'000;
 constexpr int64_t first_sleep = 100'000;
 constexpr int64_t longest_sleep = 50'000'000;
 constexpr int64_t costly_yield = 1'000'000;
@@ -61,10 +62,14 @@ void Progress::Wait::step() {
 
 void Progress::Wait::rest() {
   if (++idle_rounds_ == 2) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
-  if (idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended())
-    return relax_processor();
+  const bool spinning =
+      idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended();
+  if (spinning && idle_rounds_ % 32 != 0) return relax_processor();
   const int64_t now = now_nanoseconds();
   if (idle_since_ == 0) idle_since_ = now;
+  // A poll of the network is a system call, so the spin is bounded in time as well.
+  if (spinning && now - idle_since_ < longest_spin) return;
+  idle_rounds_ = std::max(idle_rounds_, progress_.spins_before_yield_);
   if (now - idle_since_ >= progress_.spin_nanoseconds_ || now < progress_.yields_are_costly_until_)
     return sleep(now - idle_since_);
   progress_.yield();
