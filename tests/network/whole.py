@@ -1,4 +1,4 @@
-"""Every case and two workloads, on three layouts of pretend hosts and two providers.
+"""Every case and workload, on three layouts of pretend hosts and two providers.
 
 It takes minutes, so it is no part of ctest: `cmake --build --preset release -t whole_cluster`.
 Arguments narrow it to the named layouts, providers, workloads and cases.
@@ -13,7 +13,7 @@ from cluster import (PROVIDERS, WHICH_LIBRARY, launcher, on_hosts, ranks_in,
 from harness import PROGRAMS, SOURCE, run
 
 LAYOUTS = ("2,2", "1,1,1,1", "3,1,2")
-WORKLOADS = ("lammps", "hpcc")
+WORKLOADS = ("lammps", "hpcc", "hdf5", "mpi4py", "mumps", "petsc", "scalapack")
 CASES = sorted(path.stem for path in (SOURCE / "tests" / "cases").glob("*.c"))
 
 
