@@ -9,12 +9,12 @@ union LibraryStorage {
   constexpr LibraryStorage() {}
   ~LibraryStorage() {}
   char unused{};
-  Library library;
+  Library instance;
 } library_storage;
 
 // The first static object to be made, and so the last to be destroyed.
 struct LibraryLife {
-  LibraryLife() { new (&library_storage.library) Library; }
+  LibraryLife() { new (&library_storage.instance) Library; }
   ~LibraryLife() {
     if (library().running) return;
     library().handles.clear();
@@ -33,7 +33,7 @@ int error_class_for(Kind kind) {
 
 }  // namespace
 
-Library* const the_library = &library_storage.library;
+Library* const the_library = &library_storage.instance;
 
 void reject_handle(Kind kind, const void* handle, const void* null_handle, const char* argument) {
   const int code = error_class_for(kind);
