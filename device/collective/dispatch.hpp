@@ -16,17 +16,29 @@ inline Choice choose(Team team, const Call& call) {
 // algorithm expects. Segments depend on sizes alone, so ranks with different layouts agree on them.
 Task run_in_segments(Team team, const Call& call, Choice choice);
 
+inline bool needs_segments(const View& view, const Call& call) {
+  return call.reduction && (call.bytes > view.services().algorithm_tables.segment_bytes() ||
+                            !call.in.is_contiguous() || !call.out.is_contiguous() ||
+                            (call.in_place && reduce_scatters.has(call.collective)));
+}
+
 // Runs the call with an algorithm that is eligible for it.
 inline Task run_collective(Team team, const Call& call, Choice choice) {
-  if (call.reduction && (call.bytes > team.services().algorithm_tables.segment_bytes() ||
-                         !call.in.is_contiguous() || !call.out.is_contiguous() ||
-                         (call.in_place && reduce_scatters.has(call.collective)))) [[unlikely]]
+  if (needs_segments(team.view(), call)) [[unlikely]]
     return run_in_segments(team, call, choice);
   return choice.algorithm->run(team, call, choice.radix);
 }
 
 inline Task run_collective(Team team, const Call& call) {
   return run_collective(team, call, choose(team, call));
+}
+
+// The same to its end, for a blocking operation on a whole view. Not to be called from a task.
+inline void run_collective_now(Operation& operation, const Call& call, Choice choice) {
+  if (choice.algorithm->run_now && !needs_segments(operation.view(), call)) [[likely]]
+    choice.algorithm->run_now(operation, call);
+  else
+    operation.view().services().progress.run(run_collective(Team(operation), call, choice));
 }
 
 // The root of a call between two groups, as the ranks of its own group name it.

@@ -90,7 +90,7 @@ struct Batch::Item : ListNode<Batch> {
   Receive receive;
 };
 
-Batch::~Batch() {
+void Batch::abandon() {
   while (Item* item = items_.first()) remove(*item);
 }
 
@@ -107,11 +107,9 @@ void Batch::remove(Item& item) {
   pool().release(&item, sizeof(Item));
 }
 
-void Batch::send(int to, const Buffer& data) {
-  if (to == nobody) return;
+void Batch::start_send(int to, Buffer data) {
   Messenger& messenger = team_.services().messenger;
   const Envelope& envelope = team_.operation().envelope_;
-  if (messenger.try_send(team_.process(to), envelope, data)) return;
   Item& item = add();
   item.sending = true;
   messenger.start(item.send, team_.process(to), envelope, data);
@@ -125,7 +123,7 @@ void Batch::receive(int from, const Buffer& into) {
                                    into);
 }
 
-Task Batch::shrink_to(size_t in_flight) {
+Task Batch::await_oldest(size_t in_flight) {
   while (count_ > in_flight) {
     Item& oldest = *items_.first();
     Signal& done = oldest.sending ? oldest.send.done : oldest.receive.done;

@@ -105,6 +105,27 @@ class Team {
     return {*operation_, view_rank(to), data, view_rank(from), into};
   }
 
+  // The two halves of a step, where they need no waiting; false if they do. `use` is as for
+  // Messenger::try_take.
+  bool try_send(int to, const Buffer& data) const {
+    return services().messenger.try_send(process(to), operation_->envelope_, data);
+  }
+  template <class Use>
+  bool try_take(int from, Use use) const {
+    const Envelope& own = operation_->envelope_;
+    const int attempts =
+        operation_->form_ == Operation::blocking ? services().progress.patience() : 1;
+    return services().messenger.try_take(process(from), {own.context, view_rank(from), own.tag},
+                                         attempts, use);
+  }
+  bool try_receive(int from, const Buffer& into) const {
+    return try_take(from, [&](const Arrival& arrival, const std::byte* bytes) {
+      if (arrival.bytes > into.bytes()) [[unlikely]]
+        operation_->note_truncation();
+      into.unpack(0, {bytes, std::min(arrival.bytes, into.bytes())});
+    });
+  }
+
   Scratch scratch(size_t bytes) const { return {pool(), bytes}; }
   Pool& pool() const { return services().pool; }
   Services& services() const { return view().services(); }
@@ -132,17 +153,26 @@ class Team {
 class Batch {
  public:
   explicit Batch(Team team) : team_(team) {}
-  ~Batch();
+  ~Batch() {
+    if (!is_empty()) abandon();
+  }
 
-  void send(int to, const Buffer& data);
+  void send(int to, const Buffer& data) {
+    if (to != nobody && !team_.try_send(to, data)) [[unlikely]]
+      start_send(to, data);
+  }
   void receive(int from, const Buffer& into);
+  bool is_empty() const { return count_ == 0; }
   // Waits for the oldest until at most `in_flight` of those started are left.
-  Task shrink_to(size_t in_flight);
+  Task shrink_to(size_t in_flight) { return count_ > in_flight ? await_oldest(in_flight) : Task(); }
   Task finish() { return shrink_to(0); }
   Pool& pool() const { return team_.pool(); }
 
  private:
   struct Item;
+  void start_send(int to, Buffer data);
+  Task await_oldest(size_t in_flight);
+  void abandon();
   Item& add();
   void remove(Item& item);
 

@@ -27,13 +27,14 @@ class Outgoing : public ListNode<Outgoing> {
 class Connection : public ListNode<Connection> {
  public:
   Connection(Ledger& ledger, ProcessId peer, std::unique_ptr<Link> way)
-      : process(peer), link(std::move(way)), entry_(ledger) {}
+      : process(peer), link(std::move(way)), rings(link->rings()), entry_(ledger) {}
   ~Connection() {
     while (Outgoing* outgoing = backlog.pop_front()) outgoing->drop();
   }
 
   const ProcessId process;
   const std::unique_ptr<Link> link;
+  RingPair* const rings;
   List<Outgoing, Outgoing> backlog;
   // Bytes of the peer's memory that messages from here may be taking.
   int64_t charged = 0;
@@ -41,6 +42,11 @@ class Connection : public ListNode<Connection> {
   int64_t owed = 0;
   // The same when the peer was last found starved; if it has not moved, nothing was received.
   int64_t owed_when_starved = -1;
+  // The peer has invited so many more messages, of up to so many bytes, to be pushed.
+  int pushes_invited = 0;
+  size_t push_bytes_invited = 0;
+  // The receive that takes the sequels of the message that the peer last pushed.
+  uint64_t pushed_ticket = 0;
 
  private:
   LedgerEntry<Resource::connection> entry_;

@@ -69,14 +69,28 @@ bool Send::push(Connection&) { return messenger_->push(*this); }
 bool Messenger::push(Send& send) {
   if (send.stage_ == Send::Stage::streaming) return rendezvous_->stream(send);
   Connection& connection = *send.connection_;
-  const bool small =
-      send.mode_ == SendMode::standard && fits_eagerly(connection, send.buffer_.bytes());
-  if (!small || !has_credit(connection)) return rendezvous_->offer(send, small);
-  if (!send_eagerly(connection, send.envelope_, send.buffer_)) return false;
+  const bool standard = send.mode_ == SendMode::standard;
+  const bool small = standard && fits_eagerly(connection, send.buffer_.bytes());
+  if (!standard || !has_credit(connection)) return rendezvous_->offer(send, small);
+  if (!send_whole(connection, send.envelope_, send.buffer_))
+    return !small && rendezvous_->offer(send, false);
   send.unlink();
   rendezvous_->forget(send);
   complete(send);
   return true;
+}
+
+bool Messenger::poll_for_credit(const Connection& connection) {
+  if (poll() && doorbell_) doorbell_->ring();
+  return has_credit(connection);
+}
+
+bool Messenger::send_whole_slowly(Connection& connection, Envelope envelope, Buffer data) {
+  const bool sent = fits_eagerly(connection, data.bytes())
+                        ? connection.link->try_send(header_for(eager, envelope, data.bytes()), data)
+                        : rendezvous_->try_push(connection, envelope, data);
+  if (sent) connection.charged += credit_for(data.bytes());
+  return sent;
 }
 
 void Messenger::enqueue(Connection& connection, Outgoing& outgoing) {
@@ -110,34 +124,12 @@ bool Messenger::poll() {
   return moved;
 }
 
-bool Messenger::try_receive_parked(Message& message, const Buffer& into, Arrival& arrival) {
-  if (message.kind != eager) return false;
-  Connection& connection = connections_[message.from];
-  arrival = {message.envelope().source, message.envelope().tag, message.bytes};
-  into.unpack(0, {message.payload(), std::min(message.bytes, into.bytes())});
-  discard(message);
-  repay(connection, arrival.bytes);
-  return true;
-}
-
-// What can be done before the packet arrives is done first, since that time is free.
-bool Messenger::try_receive(ProcessId from, const Envelope& pattern, const Buffer& into,
-                            Arrival& arrival, int attempts) {
-  if (Message* parked = matcher_.find_message(pattern)) [[unlikely]]
-    return try_receive_parked(*parked, into, arrival);
-  if (matcher_.may_be_claimed(pattern)) return false;
-  Connection& connection = connections_[from];
-  Link& link = *connection.link;
-  Packet packet;
-  if (!link.peek(packet, attempts)) return false;
-  const Header& header = packet.header;
-  if (header.kind != eager || header.context != pattern.context ||
-      header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag))
-    return false;
-  arrival = {header.source, header.tag, header.length};
-  into.unpack(0, {packet.payload, std::min<size_t>(header.length, into.bytes())});
-  link.pop();
-  repay(connection, header.length);
+// Takes the next packet of the ring if it brings credit, which ends no wait.
+bool Messenger::take_credit(Connection& connection) {
+  const Packet packet = connection.rings->reader().front();
+  if (packet.header.kind != credit) return false;
+  handle(connection.process, packet);
+  connection.rings->pop();
   return true;
 }
 
@@ -159,8 +151,11 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
   const Header& header = packet.header;
   receive.arrival_ = {header.source, header.tag, header.length};
   Connection& connection = connections_[from];
-  if (header.kind != eager) [[unlikely]]
-    return rendezvous_->accept(receive, connection, packet);
+  if (header.kind != eager) [[unlikely]] {
+    rendezvous_->accept(receive, connection, packet);
+    if (header.kind == pushed) repay(connection, offer_in(packet).bytes);
+    return;
+  }
   receive.buffer_.unpack(0, {packet.payload, std::min<size_t>(header.length, receive.capacity())});
   complete(receive);
   repay(connection, header.length);
@@ -168,8 +163,18 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
 
 void Messenger::deliver_parked(Receive& receive, Message& message) {
   const ClaimedMessage owner(&message, {this});
-  if (message.fetch) return rendezvous_->hand_over(message.fetch->receive, receive);
-  deliver(receive, message.from, packet_of(message));
+  if (!message.fetch) return deliver(receive, message.from, packet_of(message));
+  rendezvous_->hand_over(message.fetch->receive, receive);
+  if (message.kind == pushed) repay(connections_[message.from], message.bytes);
+}
+
+// Takes an offer's data into memory of its own, ahead of the receive.
+void Messenger::fetch(Message& message) {
+  message.fetch = new Fetch{Scratch(pool_, message.bytes), {}};
+  Receive& receive = message.fetch->receive;
+  begin(receive, {message.fetch->data.data(), message.bytes});
+  receive.arrival_ = {message.envelope().source, message.envelope().tag, message.bytes};
+  rendezvous_->accept(receive, connections_[message.from], packet_of(message));
 }
 
 void Messenger::park(ProcessId from, const Packet& packet) {
@@ -187,6 +192,7 @@ void Messenger::park(ProcessId from, const Packet& packet) {
       (header.context.channel() != Channel::user || bytes > eager_limit_))
     message->kind = offer;
   if (message->kind == starved_offer) ++parked_starved_;
+  if (header.kind == pushed) fetch(*message);
   matcher_.park(*message);
   static_cast<void>(message.release());
 }
@@ -202,6 +208,7 @@ void Messenger::discard(Message& message) {
 
 void Messenger::receive(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
+  is_sated_ = false;
   if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
   if (header.source < 0 || header.tag == any_tag) [[unlikely]]
     refuse(packet);
@@ -220,6 +227,10 @@ void Messenger::handle(ProcessId from, const Packet& packet) {
     case credit:
       if (number > uint64_t{1} << 40) refuse(packet);
       connection.charged -= static_cast<int64_t>(number);
+      return;
+    case invitation:
+      connection.pushes_invited = Rendezvous::pushes_per_invitation;
+      connection.push_bytes_invited = number;
       return;
     case protocol::flush: return send_packet(connection, header_for(flushed, 0), {});
     case flushed:
@@ -292,11 +303,9 @@ void Messenger::relieve_starved_senders() {
       allowance = allowances.emplace(allowance, message->from, lend(connections_[message->from]));
     if (allowance->second <= 0) continue;
     allowance->second -= credit_for(message->bytes) + static_cast<int64_t>(sizeof(Fetch));
-    message->fetch = new Fetch{Scratch(pool_, message->bytes), {}};
     message->kind = offer;
     --parked_starved_;
-    begin(message->fetch->receive, {message->fetch->data.data(), message->bytes});
-    deliver(message->fetch->receive, message->from, packet_of(*message));
+    fetch(*message);
   }
 }
 

@@ -6,7 +6,7 @@
 #include "device/core/task.hpp"
 #include "device/message/protocol.hpp"
 #include "device/message/transfer.hpp"
-#include "device/transport/doorbell.hpp"
+#include "device/transport/shm/ring_pair.hpp"
 
 namespace plumb {
 
@@ -26,11 +26,11 @@ class Messenger final : PacketSink {
   Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler, Connections& connections);
   ~Messenger();
 
-  // Sends a small message at once, with no Send. False if it needs one.
+  // Sends a message at once, with no Send. False if it needs one.
   bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
     Connection& connection = connections_[to];
-    if (!fits_eagerly(connection, data.bytes()) || !find_credit(connection) ||
-        !connection.backlog.empty() || !send_eagerly(connection, envelope, data)) [[unlikely]]
+    if (!find_credit(connection) || !connection.backlog.empty() ||
+        !send_whole(connection, envelope, data)) [[unlikely]]
       return false;
     ++messages_sent_;
     return true;
@@ -45,10 +45,18 @@ class Messenger final : PacketSink {
   }
   bool has_unattended_offers() const { return unattended_offers_ != 0; }
 
-  // Receives a small message from a known peer with no Receive, if it is parked or is the next
-  // packet from that peer. It looks for the packet up to `attempts` times.
+  // Receives a small message from a known peer with no Receive, if it is parked or is next in that
+  // peer's ring, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
+  // it lies, and must not drop the lock.
+  template <class Use>
+  bool try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
   bool try_receive(ProcessId from, const Envelope& pattern, const Buffer& into, Arrival& arrival,
-                   int attempts);
+                   int attempts) {
+    return try_take(from, pattern, attempts, [&](const Arrival& came, const std::byte* bytes) {
+      arrival = came;
+      into.unpack(0, {bytes, std::min(came.bytes, into.bytes())});
+    });
+  }
   void start(Receive& receive, const Envelope& pattern, const Buffer& into) {
     Message* parked = matcher_.find_message(pattern);
     begin(receive, into);
@@ -115,29 +123,32 @@ class Messenger final : PacketSink {
   bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
   // A rank that only sends never polls, and would not see the credit that has come back.
   bool find_credit(const Connection& connection) {
-    if (has_credit(connection)) [[likely]]
-      return true;
-    if (poll() && doorbell_) doorbell_->ring();
-    return has_credit(connection);
+    return has_credit(connection) || poll_for_credit(connection);
   }
-  static bool send_eagerly(Connection& connection, const Envelope& envelope, const Buffer& data) {
-    const Header header = protocol::header_for(protocol::eager, envelope, data.bytes());
-    if (!connection.link->try_send(header, data)) return false;
+  [[gnu::noinline]] bool poll_for_credit(const Connection& connection);
+  bool send_whole(Connection& connection, const Envelope& envelope, const Buffer& data) {
+    if (!connection.rings || !fits_eagerly(connection, data.bytes())) [[unlikely]]
+      return send_whole_slowly(connection, envelope, data);
+    if (!connection.rings->try_send(protocol::header_for(protocol::eager, envelope, data.bytes()),
+                                    data))
+      return false;
     connection.charged += credit_for(data.bytes());
     return true;
   }
+  [[gnu::noinline]] bool send_whole_slowly(Connection& connection, Envelope envelope, Buffer data);
   bool push(Send& send);
   void enqueue(Connection& connection, Outgoing& outgoing);
   bool push_backlogs();
   // Sends a small packet of the protocol's own, now or as soon as there is room.
-  void send_packet(Connection& connection, Header header, const Buffer& payload);
+  [[gnu::noinline]] void send_packet(Connection& connection, Header header, const Buffer& payload);
 
   [[gnu::noinline]] void handle(ProcessId from, const Packet& packet);
   [[gnu::noinline]] void park(ProcessId from, const Packet& packet);
-  bool try_receive_parked(Message& message, const Buffer& into, Arrival& arrival);
+  [[gnu::noinline]] bool take_credit(Connection& connection);
+  void fetch(Message& message);
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
   void deliver_parked(Receive& receive, Message& message);
-  void discard(Message& message);
+  [[gnu::noinline]] void discard(Message& message);
   int64_t lend(Connection& connection);
   void repay(Connection& connection, size_t bytes) {
     connection.owed += credit_for(bytes);
@@ -154,6 +165,7 @@ class Messenger final : PacketSink {
   void complete(Transfer& transfer) {
     transfer.messenger_ = nullptr;
     transfer.done.set(scheduler_);
+    is_sated_ = matcher_.receives().size() == 0;
   }
 
   Pool& pool_;
@@ -171,5 +183,38 @@ class Messenger final : PacketSink {
   size_t flushes_awaited_ = 0;
   Signal flushed_;
 };
+
+// What can be done before the packet arrives is done first, since that time is free.
+template <class Use>
+bool Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
+  Connection& connection = connections_[from];
+  RingPair* rings = connection.rings;
+  Message* parked = matcher_.find_message(pattern);
+  Arrival arrival;
+  const std::byte* bytes;
+  if (parked) [[unlikely]] {
+    if (parked->kind != protocol::eager) return false;
+    arrival = {parked->envelope().source, parked->envelope().tag, parked->bytes};
+    bytes = parked->payload();
+  } else {
+    if (!rings || matcher_.may_be_claimed(pattern)) return false;
+    do
+      if (!rings->await(attempts)) return false;
+    while (rings->reader().front().header.kind != protocol::eager && take_credit(connection));
+    const auto [header, payload] = rings->reader().front();
+    if (header.kind != protocol::eager || header.context != pattern.context ||
+        header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag))
+      return false;
+    arrival = {header.source, header.tag, header.length};
+    bytes = payload;
+  }
+  use(arrival, bytes);
+  if (parked) [[unlikely]]
+    discard(*parked);
+  else
+    rings->pop();
+  repay(connection, arrival.bytes);
+  return true;
+}
 
 }  // namespace plumb

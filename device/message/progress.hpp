@@ -25,7 +25,7 @@ class Progress {
   Progress(const Settings& settings, Messenger& messenger, Lock& lock, bool oversubscribed);
 
   // One round: transports, then ready coroutines and callbacks. True if anything moved.
-  bool advance() {
+  [[gnu::noinline]] bool advance() {
     const bool moved = messenger_.poll();
     if (!scheduler_.run_ready() && !moved) return false;
     wake_threads();
@@ -59,7 +59,7 @@ class Progress {
   // How often a blocking call may look for one peer's packet before it must wait properly. Each so
   // many calls it advances, so that a run of lucky calls cannot starve other peers.
   int patience() {
-    if (++hurried_calls_ % 64 == 0 || !scheduler_.idle() || messenger_.has_backlog()) [[unlikely]]
+    if (++hurried_calls_ % 256 == 0 || !scheduler_.idle() || messenger_.has_backlog()) [[unlikely]]
       advance();
     return lock_.contended() ? 1 : patience_;
   }

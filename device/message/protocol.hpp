@@ -8,17 +8,20 @@
 
 namespace plumb::protocol {
 
-// The first five start a message, and carry its envelope. The others carry, in place of a context,
+// The first six start a message, and carry its envelope. The others carry, in place of a context,
 // one number: for a rendezvous, the ticket of the transfer that they are addressed to.
 enum Kind : uint32_t {
   eager = 1,
   offer,           // of data that the receiver must ask for
   readable_offer,  // which it may also read for itself
   filled_offer,    // of a small synchronous message, whose data follows the offer
+  pushed,          // an offer whose data follows unasked, in sequels
   starved_offer,   // of a small message, for want of credit
   ask_stream,
   ask_write,  // the sender is to copy a share straight into the receiver
   fragment,
+  sequel,      // a fragment of the message that was last pushed
+  invitation,  // to push messages of up to this many bytes
   written,
   write_failed,
   release,  // the receiver has read what it wants
@@ -67,7 +70,12 @@ Body body_of(const Packet& packet) {
   return body;
 }
 
+// No setting makes a sender push more.
+inline constexpr size_t longest_push = 256 << 10;
+
 inline Offer offer_in(const Packet& packet) {
+  if (packet.header.kind == pushed && body_of<Offer>(packet).bytes - 1 >= longest_push)
+    refuse(packet);
   if (packet.header.kind != filled_offer) return body_of<Offer>(packet);
   Offer body{};
   if (packet.header.length >= sizeof body) std::memcpy(&body, packet.payload, sizeof body);

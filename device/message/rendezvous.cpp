@@ -11,6 +11,11 @@ using namespace protocol;
 // Below this, a second system call and its packets cost more than half a copy saves.
 constexpr size_t least_shared_copy = 16 << 10;
 
+// Several fragments even for a modest message, so that packing overlaps unpacking.
+static size_t fragment_bytes(const Link& link, size_t bytes) {
+  return std::min(link.max_payload(), std::max<size_t>((bytes + 255) / 256 * 64, 8192));
+}
+
 void Rendezvous::seat(Transfer& transfer, bool sends) {
   if (first_free_ == 0) {
     seats_.emplace_back();
@@ -51,7 +56,7 @@ void Rendezvous::forget(Send& send) {
 void Rendezvous::forget(Receive& receive) {
   if (receive.ticket_ == 0) return;
   if (receive.ticket_ == timed_ticket_)
-    timed_chooser_->learn(receive.wanted_, timed_way_, now_nanoseconds() - timed_since_);
+    timed_chooser_->learn(timed_turn_, receive.wanted_, now_nanoseconds() - timed_since_);
   unseat(receive);
 }
 
@@ -81,6 +86,27 @@ void Rendezvous::fail_all(Connection& connection) {
 
 void Rendezvous::reply(Transfer& transfer, Kind kind) {
   messenger_.send_packet(*transfer.connection_, header_for(kind, transfer.peer_ticket_), {});
+}
+
+bool Rendezvous::try_push(Connection& connection, const Envelope& envelope, const Buffer& data) {
+  const Link& link = *connection.link;
+  const size_t bytes = data.bytes();
+  if (!connection.rings || bytes > push_limit()) return false;
+  const bool needs_invitation =
+      link.can_read() && data.is_contiguous() && !link.shares_processors();
+  if (needs_invitation && (connection.pushes_invited == 0 || bytes > connection.push_bytes_invited))
+    return false;
+  RingPair& rings = *connection.rings;
+  const size_t piece = fragment_bytes(link, bytes);
+  if (!rings.has_room_for(bytes / piece + 2, bytes)) return false;
+  if (needs_invitation) --connection.pushes_invited;
+  const Offer body{0, bytes};
+  rings.try_send(header_for(pushed, envelope, sizeof body), Buffer::of(body));
+  for (size_t offset = 0; offset < bytes; offset += piece) {
+    const Buffer part = data.slice(offset, std::min(piece, bytes - offset));
+    rings.try_send(header_for(sequel, 0, part.bytes()), part);
+  }
+  return true;
 }
 
 bool Rendezvous::offer(Send& send, bool starved) {
@@ -125,9 +151,7 @@ bool Rendezvous::offer_filled(Send& send) {
 
 bool Rendezvous::stream(Send& send) {
   Link& link = *send.connection_->link;
-  // Several fragments even for a modest message, so that packing overlaps unpacking.
-  const size_t piece =
-      std::min(link.max_payload(), std::max<size_t>(send.wanted_ / 512 * 64, 4096));
+  const size_t piece = fragment_bytes(link, send.wanted_);
   while (send.moved_ < send.wanted_) {
     const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
     if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
@@ -147,6 +171,13 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   receive.peer_ticket_ = body.ticket;
   receive.arrival_.bytes = body.bytes;
   receive.moved_ = 0;
+  if (packet.header.kind == pushed) {
+    receive.wanted_ = body.bytes;
+    receive.parts_left_ = 0;
+    seat(receive, false);
+    connection.pushed_ticket = receive.ticket_;
+    return;
+  }
   receive.wanted_ = std::min<size_t>(body.bytes, receive.buffer_.bytes());
   const bool filled = packet.header.kind == filled_offer;
   if (filled) {
@@ -165,7 +196,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   const bool has_help = receive.wanted_ >= least_shared_copy && link.peer_can_help();
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
-  if (has_help && prefers_stream(receive, choosers_[exchanging])) return ask_for_stream(receive);
+  if (has_help && prefers_stream(receive, exchanging)) return ask_for_stream(receive);
   const bool shared = has_help && !exchanging;
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
@@ -179,15 +210,22 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
 }
 
-bool Rendezvous::prefers_stream(Receive& receive, CopyChooser& chooser) {
-  const CopyChooser::Way way = chooser.choose(receive.wanted_);
+bool Rendezvous::prefers_stream(Receive& receive, bool exchanging) {
+  const size_t bytes = receive.wanted_;
+  auto& by_size = choosers_[exchanging ? 1 : 0];
+  Chooser& chooser = by_size[std::min<size_t>(std::bit_width(bytes >> 15), by_size.size() - 1)];
+  const Chooser::Turn turn = chooser.choose();
   if (!find(timed_ticket_, false)) {
     timed_ticket_ = receive.ticket_;
-    timed_since_ = now_nanoseconds();
-    timed_way_ = way;
     timed_chooser_ = &chooser;
+    timed_turn_ = turn;
+    timed_since_ = now_nanoseconds();
   }
-  return way == CopyChooser::stream;
+  // Where fragments win, they win at smaller sizes too.
+  if (turn.takes_other && !turn.is_trial && bytes <= push_limit())
+    messenger_.send_packet(*receive.connection_,
+                           header_for(invitation, 2 * std::bit_floor(bytes) - 1), {});
+  return turn.takes_other;
 }
 
 void Rendezvous::ask_for_stream(Receive& receive) {
@@ -216,7 +254,8 @@ void Rendezvous::handle(Connection& connection, const Packet& packet) {
   const uint32_t kind = packet.header.kind;
   const bool for_send =
       kind == ask_stream || kind == ask_write || kind == release || kind == cancelled;
-  Transfer* transfer = find(number_of(packet.header), for_send);
+  Transfer* transfer =
+      find(kind == sequel ? connection.pushed_ticket : number_of(packet.header), for_send);
   if (!transfer || transfer->connection_ != &connection) {
     if (kind == ask_stream || kind == ask_write)
       messenger_.send_packet(connection, header_for(gone, body_of<Ask>(packet).reply_ticket), {});
@@ -256,8 +295,9 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
   const size_t length = packet.header.length;
   switch (packet.header.kind) {
     case fragment:
+    case sequel:
       if (receive.parts_left_ != 0 || length > receive.wanted_ - receive.moved_) refuse(packet);
-      // An heir may have less room than was asked for.
+      // There may be less room than was pushed, or than was asked for before a hand-over.
       if (receive.moved_ < receive.capacity())
         receive.buffer_.unpack(
             receive.moved_,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/message/copy_chooser.hpp"
+#include "device/core/chooser.hpp"
 #include "device/message/messenger.hpp"
 #include "device/message/protocol.hpp"
 
@@ -10,11 +10,18 @@ namespace plumb {
 // for itself, reads half while an idle sender writes the other half, or asks for it in fragments.
 // Fragments always work, so any direct copy that fails falls back to them.
 //
+// Where fragments are known to be the better way, a message of middling size that fits in the ring
+// is pushed: its fragments follow the offer unasked, and the send is over at once.
+//
 // Packets name transfers by ticket, never by context, so a geometry may go while they are in
 // flight.
 class Rendezvous {
  public:
   explicit Rendezvous(Messenger& messenger) : messenger_(messenger) {}
+
+  // An invitation runs out, so that the receiver goes on comparing the ways.
+  static constexpr int pushes_per_invitation = 64;
+  bool try_push(Connection& connection, const Envelope& envelope, const Buffer& data);
 
   // Each returns false if the link is full.
   bool offer(Send& send, bool starved);
@@ -49,7 +56,8 @@ class Rendezvous {
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
-  bool prefers_stream(Receive& receive, CopyChooser& chooser);
+  bool prefers_stream(Receive& receive, bool exchanging);
+  size_t push_limit() const { return 8 * messenger_.eager_limit_; }
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void reply(Transfer& transfer, protocol::Kind kind);
@@ -61,13 +69,15 @@ class Rendezvous {
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
   uint64_t fragments_sent_ = 0;
-  // For messages that go one way, and for exchanges.
-  CopyChooser choosers_[2];
-  // The one receive that is being timed for the chooser.
+  // The kernel's copies, or else fragments. Which is faster differs by a factor of two, in either
+  // direction, between processors. For messages that go one way and for exchanges, by powers of
+  // two from 16 KiB to 64 MiB.
+  std::array<std::array<Chooser, 13>, 2> choosers_;
+  // The one receive that is being timed for a chooser.
   uint64_t timed_ticket_ = 0;
-  CopyChooser* timed_chooser_ = nullptr;
+  Chooser* timed_chooser_ = nullptr;
+  Chooser::Turn timed_turn_{};
   int64_t timed_since_ = 0;
-  CopyChooser::Way timed_way_ = CopyChooser::direct_copy;
 };
 
 }  // namespace plumb

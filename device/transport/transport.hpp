@@ -8,6 +8,8 @@
 
 namespace plumb {
 
+class RingPair;
+
 // What precedes each packet's payload. A transport reads only `length`.
 struct Header {
   uint32_t kind = 0;  // at most 255
@@ -37,9 +39,13 @@ class PacketSink {
   virtual void receive(ProcessId from, const Packet& packet) = 0;
   // The read that was started with `token` has ended.
   virtual void read_finished(uint64_t token, bool succeeded) = 0;
+  // The last packet ended a wait, and no other is known of. A transport may then leave what follows
+  // for a later poll, by when its receive may have been posted.
+  bool is_sated() const { return is_sated_; }
 
  protected:
   ~PacketSink() = default;
+  bool is_sated_ = false;
 };
 
 // The way to one peer. Packets arrive exactly once, in the order sent.
@@ -53,10 +59,8 @@ class Link {
   // At least 256.
   size_t max_payload() const { return max_payload_; }
 
-  // The next packet from this peer, ahead of a poll, for links where looking is cheap. It looks
-  // up to `attempts` times.
-  virtual bool peek(Packet& /*packet*/, int /*attempts*/) { return false; }
-  virtual void pop() {}
+  // For a peer on this node, the rings that `try_send` and polls use; else null.
+  RingPair* rings() const { return rings_; }
 
   // Whether large contiguous messages move by `read` instead of in packets. Both ends agree.
   bool can_read() const { return can_read_; }
@@ -74,12 +78,15 @@ class Link {
 
   // True if the peer is on this node and idle in a wait, so that it could share a copy by `write`.
   virtual bool peer_can_help() const { return false; }
+  // The node has more ranks than processors, so an answer may take a time slice.
+  virtual bool shares_processors() const { return false; }
   virtual bool write(uint64_t /*address*/, const void* /*from*/, size_t /*bytes*/) { return false; }
 
   // The peer's process number if this process may copy to and from its memory, else 0.
   virtual int32_t copyable_process() const { return 0; }
 
  protected:
+  RingPair* rings_ = nullptr;
   size_t max_payload_ = 0;
   bool can_read_ = false;
 };

@@ -78,12 +78,18 @@ class Partial {
     if (!spare_.data()) spare_ = Scratch(pool_, bytes_);
     return {spare_.data(), bytes_};
   }
+  // Takes in what is at the landing place.
   void absorb(bool from_lower_ranks) {
-    if (bytes_ == 0) return;
-    const std::byte* arrived = value_ != home_ ? home_ : spare_.data();
-    (*reduction_)(from_lower_ranks ? arrived : value_, from_lower_ranks ? value_ : arrived, home_,
-                  elements_in(bytes_, *reduction_));
-    value_ = home_;
+    if (bytes_ != 0) absorb(value_ != home_ ? home_ : spare_.data(), from_lower_ranks);
+  }
+  // Takes in the next message from a rank straight from its ring, if it is there.
+  bool try_absorb(Team team, int from, bool from_lower_ranks) {
+    // A user's function may drop the lock.
+    if (reduction_->op == Operator::user || !home_) return false;
+    return team.try_take(from, [&](const Arrival& arrival, const std::byte* bytes) {
+      if (arrival.bytes > bytes_) team.operation().note_truncation();
+      if (arrival.bytes >= bytes_) absorb(bytes, from_lower_ranks);
+    });
   }
   // Brings the value home, if nothing has.
   void settle() {
@@ -91,6 +97,12 @@ class Partial {
   }
 
  private:
+  void absorb(const std::byte* arrived, bool from_lower_ranks) {
+    (*reduction_)(from_lower_ranks ? arrived : value_, from_lower_ranks ? value_ : arrived, home_,
+                  elements_in(bytes_, *reduction_));
+    value_ = home_;
+  }
+
   Pool& pool_;
   const Reduction* reduction_;
   size_t bytes_;

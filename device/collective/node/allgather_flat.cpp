@@ -3,22 +3,21 @@
 namespace plumb {
 namespace {
 
-Task allgather_in_one_round(Team team, const Call& call, int) {
-  Batch sends(team);
-  for (int distance = 1; distance < team.size(); ++distance)
-    sends.send(team.ahead(distance), call.in);
-  if (!call.in_place) copy_block(team, call.in, call.out[team.rank()]);
-  for (int distance = 1; distance < team.size(); ++distance)
-    co_await team.receive(team.behind(distance), call.out[team.behind(distance)]);
-  co_await sends.finish();
-}
+struct AllgatherRound : Round {
+  Buffer outgoing(int) const { return call.in; }
+  void meanwhile() const {
+    if (!call.in_place) copy_block(team, call.in, call.out[team.rank()]);
+  }
+  Buffer landing(int peer) const { return call.out[peer]; }
+};
 
 }  // namespace
 
 const Algorithm algorithms::allgather_flat{
     .name = "flat",
     .serves = allgathers,
-    .run = allgather_in_one_round,
+    .run = run_round<AllgatherRound>,
+    .run_now = run_round_now<AllgatherRound>,
     .needs = need::one_node,
     .time = "a + n b",
     .messages = all_pairs,

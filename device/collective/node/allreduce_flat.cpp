@@ -3,19 +3,18 @@
 namespace plumb {
 namespace {
 
-Task allreduce_in_one_round(Team team, const Call& call, int) {
-  Batch sends(team);
-  for (int distance = 1; distance < team.size(); ++distance)
-    sends.send(team.ahead(distance), call.in);
-  co_await collect_and_combine(team, call.reduction, call.in, call.out, sends);
-}
+struct AllreduceRound : ReducingRound {
+  Buffer outgoing(int) const { return call.in; }
+  void meanwhile() { prepare(call.in); }
+};
 
 }  // namespace
 
 const Algorithm algorithms::allreduce_flat{
     .name = "flat",
     .serves = Collective::allreduce,
-    .run = allreduce_in_one_round,
+    .run = run_round<AllreduceRound>,
+    .run_now = run_round_now<AllreduceRound>,
     .needs = need::one_node,
     .bytes = {0, 16 << 10},
     .reproducible = true,

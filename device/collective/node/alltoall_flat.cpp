@@ -3,22 +3,19 @@
 namespace plumb {
 namespace {
 
-Task alltoall_in_one_round(Team team, const Call& call, int) {
-  Batch sends(team);
-  for (int distance = 1; distance < team.size(); ++distance)
-    sends.send(team.ahead(distance), call.in[team.ahead(distance)]);
-  copy_block(team, call.in[team.rank()], call.out[team.rank()]);
-  for (int distance = 1; distance < team.size(); ++distance)
-    co_await team.receive(team.behind(distance), call.out[team.behind(distance)]);
-  co_await sends.finish();
-}
+struct AlltoallRound : Round {
+  Buffer outgoing(int peer) const { return call.in[peer]; }
+  void meanwhile() const { copy_block(team, call.in[team.rank()], call.out[team.rank()]); }
+  Buffer landing(int peer) const { return call.out[peer]; }
+};
 
 }  // namespace
 
 const Algorithm algorithms::alltoall_flat{
     .name = "flat",
     .serves = alltoalls,
-    .run = alltoall_in_one_round,
+    .run = run_round<AlltoallRound>,
+    .run_now = run_round_now<AlltoallRound>,
     .needs = need::one_node | need::separate_buffers,
     .time = "a + n b",
     .messages = all_pairs,

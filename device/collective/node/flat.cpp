@@ -2,25 +2,28 @@
 
 namespace plumb {
 
-Task collect_and_combine(Team team, const Reduction* reduction, Buffer own, Buffer out,
-                         Batch& sends) {
-  const Scratch scratch = team.scratch(own.bytes() * team.size());
-  const Blocks slots(buffer_of(scratch), own.bytes());
-  copy(own, slots[team.rank()]);
-  for (int distance = 1; distance < team.size(); ++distance)
-    co_await team.receive(team.behind(distance), slots[team.behind(distance)]);
-  co_await sends.finish();
-
+[[gnu::noinline]] void ReducingRound::fold() const {
+  copy(own, landing(team.rank()));
   const Hypercube cube(team.size());
   for (int rank = 0; cube.is_paired(rank); rank += 2)
-    combine(reduction, slots[rank], slots[rank + 1], slots[rank]);
+    combine(call.reduction, landing(rank), landing(rank + 1), landing(rank));
   for (int distance = 1; distance < cube.corners(); distance *= 2) {
     for (int corner = 0; corner < cube.corners(); corner += 2 * distance) {
-      const Buffer left = slots[cube.rank_at(corner)];
-      combine(reduction, left, slots[cube.rank_at(corner + distance)], left);
+      const Buffer left = landing(cube.rank_at(corner));
+      combine(call.reduction, left, landing(cube.rank_at(corner + distance)), left);
     }
   }
-  copy(slots[0], out);
+  copy(landing(0), call.out);
+}
+
+[[gnu::noinline]] void wait_for_message(Operation& operation, int from, Buffer into) {
+  Batch batch{Team(operation)};
+  batch.receive(from, into);
+  wait_for_batch(operation, batch);
+}
+
+[[gnu::noinline]] void wait_for_batch(Operation& operation, Batch& batch) {
+  operation.view().services().progress.run(batch.finish());
 }
 
 }  // namespace plumb

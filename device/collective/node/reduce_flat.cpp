@@ -3,21 +3,26 @@
 namespace plumb {
 namespace {
 
-Task reduce_in_one_round(Team team, const Call& call, int) {
-  if (team.rank() != call.root) {
-    co_await team.send(call.root, call.in);
-    co_return;
+struct ReduceRound : ReducingRound {
+  bool is_root() const { return team.rank() == call.root; }
+  bool sends_to(int peer) const { return peer == call.root; }
+  Buffer outgoing(int) const { return call.in; }
+  void meanwhile() {
+    if (is_root()) prepare(call.in);
   }
-  Batch no_sends(team);
-  co_await collect_and_combine(team, call.reduction, call.in, call.out, no_sends);
-}
+  bool hears_from(int) const { return is_root(); }
+  void finish() const {
+    if (is_root()) ReducingRound::finish();
+  }
+};
 
 }  // namespace
 
 const Algorithm algorithms::reduce_flat{
     .name = "flat",
     .serves = Collective::reduce,
-    .run = reduce_in_one_round,
+    .run = run_round<ReduceRound>,
+    .run_now = run_round_now<ReduceRound>,
     .needs = need::one_node,
     .bytes = {0, 16 << 10},
     .reproducible = true,

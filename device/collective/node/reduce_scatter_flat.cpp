@@ -3,19 +3,18 @@
 namespace plumb {
 namespace {
 
-Task reduce_scatter_in_one_round(Team team, const Call& call, int) {
-  Batch sends(team);
-  for (int distance = 1; distance < team.size(); ++distance)
-    sends.send(team.ahead(distance), call.in[team.ahead(distance)]);
-  co_await collect_and_combine(team, call.reduction, call.in[team.rank()], call.out, sends);
-}
+struct ReduceScatterRound : ReducingRound {
+  Buffer outgoing(int peer) const { return call.in[peer]; }
+  void meanwhile() { prepare(call.in[team.rank()]); }
+};
 
 }  // namespace
 
 const Algorithm algorithms::reduce_scatter_flat{
     .name = "flat",
     .serves = reduce_scatters,
-    .run = reduce_scatter_in_one_round,
+    .run = run_round<ReduceScatterRound>,
+    .run_now = run_round_now<ReduceScatterRound>,
     .needs = need::one_node,
     .bytes = {0, 64 << 10},
     .reproducible = true,

@@ -23,8 +23,8 @@ std::span<const Rule> built_in_rules() {
 
   // collectives, algorithm, bytes, ranks, nodes, radix
   static constexpr Rule rules[] = {
-      {barrier, &barrier_dissemination, {}, pair},
       {barrier, &barrier_flat, {}, few},
+      {barrier, &barrier_dissemination, {}, pair},
       {barrier, &barrier_domains},
       {barrier, &barrier_two_level},
       {barrier, &barrier_dissemination},
@@ -39,9 +39,9 @@ std::span<const Rule> built_in_rules() {
       {bcast, &bcast_chain, {8 * MiB}, few},
       {bcast, &bcast_scatter_allgather},
 
+      {reduce, &reduce_flat, {0, 4 * KiB}, few},
       if_kernel_is_quick({reduce, &reduce_direct, {64 * KiB}, pair}),
       {reduce, &reduce_in_order, {}, pair},
-      {reduce, &reduce_flat, {0, 4 * KiB}, few},
       {reduce, &reduce_direct, {64 * KiB}, {3, 8}},
       {reduce, &reduce_direct, {512 * KiB}, {3}},
       {reduce, &reduce_domains, {0, 32 * KiB}},
@@ -50,6 +50,7 @@ std::span<const Rule> built_in_rules() {
       {reduce, &reduce_in_order, {0, 64 * KiB}},
       {reduce, &reduce_scatter_gather},
 
+      {allreduce, &allreduce_flat, {}, pair},
       {allreduce, &allreduce_recursive_doubling, {0, 16 * KiB}, pair},
       if_kernel_is_quick({allreduce, &allreduce_direct, {64 * KiB}, pair}),
       {allreduce, &allreduce_pipelined, {}, pair},
@@ -64,6 +65,7 @@ std::span<const Rule> built_in_rules() {
       {allreduce, &allreduce_ring, {1 * MiB}, {3, 7}},
       {allreduce, &allreduce_scatter_allgather},
 
+      {reduce_scatters, &reduce_scatter_flat, {0, 32 * KiB}, pair},
       {reduce_scatters, &reduce_scatter_pairwise, {0, 32 * KiB}, pair},
       if_kernel_is_quick({reduce_scatters, &reduce_scatter_direct, {128 * KiB}, pair}),
       {reduce_scatters, &reduce_scatter_pipelined, {}, pair},
@@ -83,6 +85,7 @@ std::span<const Rule> built_in_rules() {
       {scatter, &scatter_binomial, {0, 1 * MiB}, {33}},
       {scatters, &scatter_linear},
 
+      {allgathers, &allgather_flat, {0, 32 * KiB}, pair},
       {allgathers, &allgather_ring, {0, 32 * KiB}, pair},
       if_kernel_is_quick({allgather, &allgather_direct, {128 * KiB}, pair}),
       {allgather, &allgather_pipelined, {}, pair},
@@ -96,6 +99,7 @@ std::span<const Rule> built_in_rules() {
       {allgather, &allgather_bruck, {}, {257}},
       {allgathers, &allgather_ring},
 
+      {alltoalls, &alltoall_flat, {0, 32 * KiB}, pair},
       {alltoalls, &alltoall_pairwise, {0, 32 * KiB}, pair},
       if_kernel_is_quick({alltoall, &alltoall_direct, {128 * KiB}, pair}),
       {alltoall, &alltoall_pipelined, {}, pair},

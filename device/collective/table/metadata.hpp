@@ -59,6 +59,9 @@ struct Algorithm {
   // A reduction's buffers are contiguous and at most a segment long; `in` is `out` or apart from
   // it, and always apart in a reduce-scatter.
   Task (*run)(Team team, const Call& call, int radix);
+  // If not null, the same messages for a blocking call on a whole view, with no coroutine. It
+  // waits, so it is never called from a task.
+  void (*run_now)(Operation& operation, const Call& call) = nullptr;
   uint32_t needs = 0;
   Interval<size_t> bytes;
   // The default; 0 if it takes none.

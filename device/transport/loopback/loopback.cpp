@@ -34,11 +34,6 @@ class Loopback final : public Transport {
     bool try_send(const Header& header, const Buffer& payload) override {
       return loopback_.push(header, payload);
     }
-    bool peek(Packet& packet, int) override {
-      if (loopback_.queued_bytes_ != 0) packet = loopback_.front();
-      return loopback_.queued_bytes_ != 0;
-    }
-    void pop() override { loopback_.pop(); }
     void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
               uint64_t token) override {
       std::memmove(into, reinterpret_cast<const void*>(from.address), bytes);

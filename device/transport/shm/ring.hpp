@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "device/transport/shm/filler.hpp"
 #include "device/transport/transport.hpp"
 
 namespace plumb {
@@ -50,9 +51,13 @@ class RingEnd {
         shape_(shape) {}
 
   RingControl& control() const { return *control_; }
+  // Modulo 2^32.
+  uint32_t packets_passed() const { return cell_count_; }
 
  protected:
-  Cell& next_cell() const { return cells_[cell_count_ & (shape_.cells - 1)]; }
+  Cell& next_cell(uint32_t ahead = 0) const {
+    return cells_[(cell_count_ + ahead) & (shape_.cells - 1)];
+  }
   uint32_t next_stamp() const { return (cell_count_ + 1) << 8; }
   // Where a payload starts in the stream of data bytes. One never wraps round the end.
   uint32_t start_of(uint32_t length) const {
@@ -78,28 +83,38 @@ class RingWriter : public RingEnd {
 
   [[gnu::always_inline]] bool try_write(const Header& header, const Buffer& payload) {
     const uint32_t length = header.length;
-    const bool is_inline = length <= Cell::inline_bytes;
-    const uint32_t start = is_inline ? byte_count_ : start_of(length);
-    const uint32_t end = is_inline ? byte_count_ : end_of(start, length);
-    if (!has_room(end) && !find_room(end)) [[unlikely]]
-      return false;
+    if (length > Cell::inline_bytes) {
+      if (!try_fill(payload)) return false;
+    } else {
+      if (!has_room(1, byte_count_) && !find_room(1, byte_count_)) [[unlikely]]
+        return false;
+      payload.pack(0, {next_cell().payload, length});
+    }
     // The reader is polling the cell, so all stores to it come together, and last.
     Cell& cell = next_cell();
-    payload.pack(0, {is_inline ? cell.payload : data_at(start), length});
+    const Cell& later = next_cell(cells_claimed_ahead);
+    const uint32_t stamp = ++cell_count_ << 8 | header.kind;
     cell.length = length;
     cell.context = header.context;
     cell.source = header.source;
     cell.tag = header.tag;
-    cell.stamp.store(next_stamp() | header.kind, std::memory_order_release);
-    ++cell_count_;
-    byte_count_ = end;
-    prefetch_for_writing(&cells_[(cell_count_ + cells_claimed_ahead) & (shape_.cells - 1)]);
+    cell.stamp.store(stamp, std::memory_order_release);
+    prefetch_for_writing(&later);
     return true;
+  }
+
+  // Whether so many packets, with so many bytes among them, would all be taken now.
+  bool has_room_for(size_t packets, size_t bytes) {
+    // Each may be padded to a line, and one may have to skip the end of the data area.
+    const size_t most = bytes + 64 * packets + shape_.max_payload();
+    if (most > shape_.data_bytes) return false;
+    const auto end = static_cast<uint32_t>(byte_count_ + most);
+    return has_room(packets, end) || find_room(packets, end);
   }
 
  private:
   // In a burst, cells are then already this core's when their turn comes.
-  static constexpr uint32_t cells_claimed_ahead = 8;
+  static constexpr uint32_t cells_claimed_ahead = 16;
 
   static void prefetch_for_writing(const Cell* cell) {
 #if defined(__x86_64__)
@@ -109,20 +124,30 @@ class RingWriter : public RingEnd {
     __builtin_prefetch(cell, 1);
 #endif
   }
-  bool has_room(uint32_t end) const {
-    return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) < shape_.cells &&
+  [[gnu::noinline]] bool try_fill(Buffer payload) {
+    const auto length = static_cast<uint32_t>(payload.bytes());
+    const uint32_t start = start_of(length);
+    const uint32_t end = end_of(start, length);
+    if (!has_room(1, end) && !find_room(1, end)) return false;
+    filler_.fill(payload, {data_at(start), length});
+    byte_count_ = end;
+    return true;
+  }
+  bool has_room(size_t packets, uint32_t end) const {
+    return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) + packets <= shape_.cells &&
            end - static_cast<uint32_t>(consumed_) <= shape_.data_bytes;
   }
-  [[gnu::noinline]] bool find_room(uint32_t end) {
+  [[gnu::noinline]] bool find_room(size_t packets, uint32_t end) {
     // Acquire: the reader's loads of the old contents come before the stores that replace them.
     consumed_ = control_->consumed.load(std::memory_order_acquire);
-    if (has_room(end)) return true;
+    if (has_room(packets, end)) return true;
     if (control_->writer_waits.load(std::memory_order_relaxed) == 0)
       control_->writer_waits.store(1, std::memory_order_relaxed);
     return false;
   }
 
   uint64_t consumed_ = 0;
+  Filler filler_;
 };
 
 class RingReader : public RingEnd {
@@ -132,6 +157,8 @@ class RingReader : public RingEnd {
   bool is_ready() const {
     return (next_cell().stamp.load(std::memory_order_acquire) & ~0xffU) == next_stamp();
   }
+  // For a reader that has fallen behind: fetches cells that it is likely to find written.
+  void prefetch(uint32_t ahead) const { __builtin_prefetch(&next_cell(ahead)); }
   // Once ready.
   Packet front() const {
     const Cell& cell = next_cell();

@@ -13,13 +13,14 @@ namespace {
 constexpr size_t most_watched = 16;
 // Packets taken from one ring in one poll, so that a flood cannot starve the other peers.
 constexpr int burst = 64;
+constexpr uint32_t cells_fetched_ahead = 8;
 
 // Rings shrink as their number grows, with the square of the ranks.
 RingShape shape_for(const Settings& settings, size_t ranks) {
   const auto asked = static_cast<uint32_t>(settings.integer("PLUMB_RING_BYTES"));
-  const uint32_t kibibytes = ranks <= 8 ? 256 : ranks <= 32 ? 64 : 32;
+  const uint32_t kibibytes = ranks <= 8 ? 512 : ranks <= 32 ? 64 : 32;
   const uint32_t bytes = asked != 0 ? std::bit_ceil(std::max(asked, 1024U)) : kibibytes << 10;
-  return {std::clamp(bytes / 256, 2U, 4096U), bytes};
+  return {std::clamp(bytes / 256, 2U, 1024U), bytes};
 }
 
 }  // namespace
@@ -35,11 +36,8 @@ struct SharedMemoryTransport::Porch {
 class SharedMemoryTransport::Way final : public Link {
  public:
   Way(SharedMemoryTransport& transport, int index)
-      : ring_(transport.ring(transport.own_index_, index), transport.shape_),
-        inbox_(transport.inboxes_[index]),
-        porch_(transport.porch(index)),
-        transport_(transport),
-        index_(index) {
+      : inbox_(transport.inboxes_[index]), porch_(transport.porch(index)), transport_(transport) {
+    rings_ = &inbox_.rings;
     max_payload_ = transport.shape_.max_payload();
     can_read_ = transport.copies_allowed_;
     inbox_.way = this;
@@ -48,24 +46,8 @@ class SharedMemoryTransport::Way final : public Link {
   void allow_copies() { can_read_ = true; }
 
   bool try_send(const Header& header, const Buffer& payload) override {
-    if (!ring_.try_write(header, payload)) return false;
-    if (ring_.control().watched.load(std::memory_order_relaxed) == 0) [[unlikely]] {
-      const int own = transport_.own_index_;
-      transport_.knocks(index_)[own / 64].fetch_or(uint64_t{1} << own % 64);
-    }
-    porch_.doorbell.ring();
-    return true;
+    return rings_->try_send(header, payload);
   }
-
-  bool peek(Packet& packet, int attempts) override {
-    while (!inbox_.ring.is_ready()) {
-      if (--attempts <= 0) return false;
-      relax_processor();
-    }
-    packet = inbox_.ring.front();
-    return true;
-  }
-  void pop() override { transport_.pop(inbox_, index_); }
 
   void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
             uint64_t token) override {
@@ -74,17 +56,16 @@ class SharedMemoryTransport::Way final : public Link {
   bool peer_can_help() const override {
     return !transport_.oversubscribed_ && porch_.doorbell.idle.load(std::memory_order_relaxed) != 0;
   }
+  bool shares_processors() const override { return transport_.oversubscribed_; }
   bool write(uint64_t address, const void* from, size_t bytes) override {
     return write_process(porch_.process, address, from, bytes);
   }
   int32_t copyable_process() const override { return can_read_ ? porch_.process : 0; }
 
  private:
-  RingWriter ring_;
   Inbox& inbox_;
   Porch& porch_;
   SharedMemoryTransport& transport_;
-  int index_;
 };
 
 SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap& bootstrap,
@@ -102,7 +83,9 @@ SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap
       own_knocks_(knocks(own_index_)) {
   const int count = static_cast<int>(ranks_.size());
   for (int index = 0; index < count; ++index)
-    inboxes_.push_back({RingReader(ring(index, own_index_), shape_)});
+    inboxes_.push_back(
+        {RingPair(ring(own_index_, index), ring(index, own_index_), shape_, porch(index).doorbell,
+                  knocks(index)[own_index_ / 64], uint64_t{1} << own_index_ % 64)});
   watched_.reserve(most_watched);
   due_.reserve(ranks_.size());
 
@@ -159,17 +142,18 @@ void SharedMemoryTransport::allow_cross_process_copy() {
     if (inbox.way) inbox.way->allow_copies();
 }
 
-inline void SharedMemoryTransport::pop(Inbox& inbox, int index) {
-  inbox.last_heard = polls_;
-  if (inbox.ring.pop()) porch(index).doorbell.ring();
-}
-
+// Returns whether the ring was left empty.
 bool SharedMemoryTransport::drain(int index, PacketSink& sink) {
-  Inbox& inbox = inboxes_[index];
+  RingPair& rings = inboxes_[index].rings;
+  const RingReader& ring = rings.reader();
   for (int taken = 0; taken < burst; ++taken) {
-    sink.receive(ProcessId{ranks_[index]}, inbox.ring.front());
-    pop(inbox, index);
-    if (!inbox.ring.is_ready()) return true;
+    sink.receive(ProcessId{ranks_[index]}, ring.front());
+    rings.pop();
+    if (sink.is_sated()) break;
+    if (!ring.is_ready()) return true;
+    for (uint32_t ahead = taken == 1 ? 1 : cells_fetched_ahead;
+         taken >= 1 && ahead <= cells_fetched_ahead; ++ahead)
+      ring.prefetch(ahead);
   }
   return false;
 }
@@ -182,14 +166,14 @@ bool SharedMemoryTransport::poll(PacketSink& sink) {
 
   bool moved = false;
   for (const int index : watched_) {
-    if (!inboxes_[index].ring.is_ready()) continue;
+    if (!inboxes_[index].rings.reader().is_ready()) continue;
     drain(index, sink);
     moved = true;
   }
   for (size_t place = due_.size(); place-- > 0;) {
     const int index = due_[place];
     moved = true;
-    if (inboxes_[index].ring.is_ready() && !drain(index, sink)) continue;
+    if (inboxes_[index].rings.reader().is_ready() && !drain(index, sink)) continue;
     due_[place] = due_.back();
     due_.pop_back();
   }
@@ -208,17 +192,26 @@ void SharedMemoryTransport::watch(int index) {
   if (watched_.size() < most_watched) {
     watched_.push_back(index);
   } else {
-    int& quietest = *std::min_element(watched_.begin(), watched_.end(), [&](int a, int b) {
-      return inboxes_[a].last_heard < inboxes_[b].last_heard;
-    });
+    int& quietest = quietest_watched();
     inboxes_[quietest].watched = false;
-    inboxes_[quietest].ring.control().watched.store(0);
+    inboxes_[quietest].rings.reader().control().watched.store(0);
     if (std::find(due_.begin(), due_.end(), quietest) == due_.end()) due_.push_back(quietest);
     quietest = index;
   }
   inbox.watched = inbox.ever_watched = true;
   inbox.last_heard = polls_;
-  inbox.ring.control().watched.store(1, std::memory_order_relaxed);
+  inbox.rings.reader().control().watched.store(1, std::memory_order_relaxed);
+}
+
+int& SharedMemoryTransport::quietest_watched() {
+  for (const int index : watched_) {
+    Inbox& inbox = inboxes_[index];
+    const uint32_t passed = inbox.rings.reader().packets_passed();
+    if (std::exchange(inbox.packets_passed, passed) != passed) inbox.last_heard = polls_;
+  }
+  return *std::min_element(watched_.begin(), watched_.end(), [&](int a, int b) {
+    return inboxes_[a].last_heard < inboxes_[b].last_heard;
+  });
 }
 
 // A sender reads `watched` with no fence after it publishes, so a packet sent just as its ring lost
@@ -229,7 +222,8 @@ void SharedMemoryTransport::sweep() {
   for (size_t left = sleepy ? inboxes_.size() : polls_ % 8 == 0 ? 1 : 0; left > 0; --left) {
     if (++sweep_index_ == inboxes_.size()) sweep_index_ = 0;
     const Inbox& inbox = inboxes_[sweep_index_];
-    if (inbox.ever_watched && inbox.ring.is_ready()) watch(static_cast<int>(sweep_index_));
+    if (inbox.ever_watched && inbox.rings.reader().is_ready())
+      watch(static_cast<int>(sweep_index_));
   }
 }
 

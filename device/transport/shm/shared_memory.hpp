@@ -1,8 +1,7 @@
 #pragma once
 
 #include "device/bootstrap/bootstrap.hpp"
-#include "device/transport/doorbell.hpp"
-#include "device/transport/shm/ring.hpp"
+#include "device/transport/shm/ring_pair.hpp"
 
 namespace plumb {
 
@@ -29,9 +28,11 @@ class SharedMemoryTransport final : public Transport {
   struct Porch;
   class Way;
   struct Inbox {
-    RingReader ring;
+    RingPair rings;
     Way* way = nullptr;
+    // The poll at which `packets_passed` was last found to have moved.
     uint64_t last_heard = 0;
+    uint32_t packets_passed = 0;
     bool watched = false;
     bool ever_watched = false;
   };
@@ -41,9 +42,9 @@ class SharedMemoryTransport final : public Transport {
   std::atomic<uint64_t>* knocks(int index) const;
   std::byte* ring(int from, int to) const;
   bool drain(int index, PacketSink& sink);
-  void pop(Inbox& inbox, int index);
   void answer_knocks(size_t word);
   void watch(int index);
+  int& quietest_watched();
   void sweep();
 
   std::vector<int> ranks_;

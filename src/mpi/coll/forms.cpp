@@ -114,7 +114,10 @@ void perform_collective(Comm& comm, const Arguments& arguments) {
   const Plan plan(comm, arguments);
   const Choice choice = accept(plan, Operation::blocking);
   Operation operation(comm.geometry(), Operation::blocking);
-  run_blocking(collective_task(operation, plan, choice));
+  if (choice.algorithm && !CollectiveObserver::first())
+    run_collective_now(operation, plan.call(), choice);
+  else
+    run_blocking(collective_task(operation, plan, choice));
   operation.check();
 }
 

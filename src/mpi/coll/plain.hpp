@@ -25,7 +25,7 @@ inline bool run(Comm& comm, const Call& call) {
   Geometry& geometry = comm.geometry();
   const Choice choice = geometry.algorithms()->choose(call);
   Operation operation(geometry, Operation::blocking);
-  geometry.services().progress.run(run_collective(Team(operation), call, choice));
+  run_collective_now(operation, call, choice);
   operation.check();
   return true;
 }

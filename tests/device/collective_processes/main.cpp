@@ -33,7 +33,10 @@ int run_attempts(Geometry& world, const std::vector<Attempt>& attempts) {
     if (!choice.algorithm->can_serve(rehearsal.call())) continue;
     Operation operation(world, served++ % 3 == 0 ? Operation::nonblocking : Operation::blocking);
     try {
-      world.services().progress.run(run_collective(Team(operation), rehearsal.call(), choice));
+      if (served % 3 == 0)
+        run_collective_now(operation, rehearsal.call(), choice);
+      else
+        world.services().progress.run(run_collective(Team(operation), rehearsal.call(), choice));
       operation.check();
       rehearsal.verify();
     } catch (const Error& error) {
