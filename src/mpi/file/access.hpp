@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/file/file.hpp"
 
 namespace plumb::mpi {

@@ -1,4 +1,4 @@
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/file/api.hpp"
 #include "src/mpi/group/group.hpp"
 
@@ -16,9 +16,9 @@ void change_size(File& file, MPI_Offset size, void (PosixFile::*change)(int64_t)
     file.require_random_access();
   });
   ready.reach(file.geometry());
-  Agreement changed;
-  if (file.geometry().rank() == 0) changed.attempt([&] { (file.storage.*change)(size); });
-  changed.reach(file.geometry());
+  all_or_none(file.geometry(), [&] {
+    if (file.geometry().rank() == 0) (file.storage.*change)(size);
+  });
 }
 
 Ref<ErrorHandler>& handler_of(File* file) {
@@ -83,9 +83,9 @@ void api::File_get_atomicity(File& fh, int& flag) { flag = fh.is_atomic ? 1 : 0;
 
 void api::File_sync(File& fh) {
   fh.finish_accesses();
-  Agreement agreement;
-  if ((fh.mode() & MPI_MODE_RDONLY) == 0) agreement.attempt([&] { fh.storage.sync(); });
-  agreement.reach(fh.geometry());
+  all_or_none(fh.geometry(), [&] {
+    if ((fh.mode() & MPI_MODE_RDONLY) == 0) fh.storage.sync();
+  });
 }
 
 void api::File_create_errhandler(MPI_File_errhandler_function* function,

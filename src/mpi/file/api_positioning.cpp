@@ -1,5 +1,5 @@
 #include "device/collective/collectives.hpp"
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/file/api.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
@@ -96,13 +96,11 @@ void api::File_seek_shared(File& fh, MPI_Offset offset, int whence) {
   ready.require_same(static_cast<int64_t>(static_cast<uint64_t>(offset) * 8 + whence),
                      "offset or whence");
   ready.reach(fh.geometry());
-  Agreement moved;
-  if (fh.geometry().rank() == 0)
-    moved.attempt([&] {
-      const size_t target = seek_target(fh, shared_offset(fh), offset, whence);
-      fh.shared_pointer().store(static_cast<int64_t>(target));
-    });
-  moved.reach(fh.geometry());
+  all_or_none(fh.geometry(), [&] {
+    if (fh.geometry().rank() != 0) return;
+    const size_t target = seek_target(fh, shared_offset(fh), offset, whence);
+    fh.shared_pointer().store(static_cast<int64_t>(target));
+  });
 }
 
 void api::File_get_position_shared(File& fh, MPI_Offset& offset) {

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -35,7 +35,7 @@ int open_flags(int mode, bool is_first) {
 
 File::File(Comm& parent, const char* filename, int mode, const Info* info)
     : Object(own_kind), handler(default_file_error_handler()), mode_(mode) {
-  if (parent.sides()) raise(MPI_ERR_COMM, "comm is an intercommunicator");
+  parent.require_intra();
   comm_ = private_duplicate(parent);
   Agreement agreement;
   agreement.require_same(mode, "amode");
@@ -56,29 +56,23 @@ File::File(Comm& parent, const char* filename, int mode, const Info* info)
 // Rank 0 goes first, so that it alone decides whether the file is new.
 void File::open_on_all_ranks(const char* filename) {
   for (const bool first : {true, false}) {
-    Agreement agreement;
-    agreement.attempt([&] {
+    all_or_none(geometry(), [&] {
       if (first != (geometry().rank() == 0)) return;
       storage.open(path_of(filename), open_flags(mode_, first), hints.permissions);
       if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
       if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
     });
-    agreement.reach(geometry());
   }
 }
 
 void File::close() {
   finish_accesses();
   try {
-    Agreement closed;
-    closed.attempt([&] { storage.close(); });
-    closed.reach(geometry());
-    if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) {
-      Agreement deleted;
-      if (!doomed_path_.empty())
-        deleted.attempt([&] { PosixFile::remove(std::exchange(doomed_path_, {})); });
-      deleted.reach(geometry());
-    }
+    all_or_none(geometry(), [&] { storage.close(); });
+    if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0)
+      all_or_none(geometry(), [&] {
+        if (!doomed_path_.empty()) PosixFile::remove(std::exchange(doomed_path_, {}));
+      });
   } catch (...) {
     release();
     throw;

@@ -1,3 +1,4 @@
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/memory/blocks.hpp"
 #include "src/mpi/window/api.hpp"
 #include "src/mpi/window/endpoint.hpp"
@@ -21,11 +22,11 @@ void check_exposure(const Exposure& exposure) {
 void create_window(Comm& parent, const Exposure& exposure, MPI_Info info, void* baseptr,
                    MPI_Win* win) {
   if (win) *win = MPI_WIN_NULL;
-  if (parent.sides()) raise(MPI_ERR_COMM, "comm is an intercommunicator");
+  parent.require_intra();
   Ref<Comm> comm;
   Ref<Info> hints;
   Arrangement arrangement{};
-  all_or_none(parent, [&] {
+  all_or_none(parent.geometry(), [&] {
     comm = private_duplicate(parent);
     check_exposure(exposure);
     if (!win) raise(MPI_ERR_ARG, "win is a null pointer");

@@ -1,5 +1,6 @@
 #include "src/mpi/window/endpoint.hpp"
 
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "src/mpi/window/message_path.hpp"
 #include "src/mpi/window/node_path.hpp"
@@ -36,7 +37,7 @@ Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
     raise(MPI_ERR_RMA_SHARED,
           "the communicator's ranks cannot all share memory; split it with MPI_COMM_TYPE_SHARED");
   }
-  all_or_none(*comm_, [&] {
+  all_or_none(comm_->geometry(), [&] {
     if (area_) {
       if (is_mapped()) exposure_.base = mapped_base(comm_->rank());
       path_ = std::make_unique<NodePath>(*comm_, *area_, exposure_.is_dynamic());

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/mpi/window/agreement.hpp"
+#include "src/mpi/comm/construction.hpp"
 
 namespace plumb::mpi {
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "device/collective/collectives.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -63,7 +64,7 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
   // Rank 0 keeps the file open until the others have reported, as their path to it needs.
   FileDescriptor file;
   std::array<char, 64> path{};
-  all_or_none(comm, [&] {
+  all_or_none(comm.geometry(), [&] {
     if (comm.rank() != 0) return;
     file = create_memory_file("plumb-window");
     mapping_ = SharedMapping(file, plan.bytes);
@@ -71,7 +72,7 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
   });
   Operation operation(comm.geometry(), Operation::blocking);
   run_blocking(broadcast(Team(operation), Buffer::of(path), 0));
-  all_or_none(comm, [&] {
+  all_or_none(comm.geometry(), [&] {
     if (comm.rank() != 0) mapping_ = SharedMapping(open_peer_file(path.data()), plan.bytes);
     Berth& own = (*this)[comm.rank()];
     own.base = holds_memory_ ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);

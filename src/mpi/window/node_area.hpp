@@ -4,8 +4,8 @@
 
 #include "device/platform/shared_mapping.hpp"
 #include "src/mpi/window/access.hpp"
-#include "src/mpi/window/agreement.hpp"
 #include "src/mpi/window/exposure.hpp"
+#include "src/mpi/window/parts.hpp"
 
 namespace plumb::mpi {
 

@@ -41,4 +41,12 @@ class Agreement {
   const char* name_ = "";
 };
 
+// Collective. Runs a step that may fail on some ranks, and makes it fail on all.
+template <class Step>
+void all_or_none(View& view, Step step) {
+  Agreement agreement;
+  agreement.attempt(step);
+  agreement.reach(view);
+}
+
 }  // namespace plumb::mpi

@@ -1,4 +1,4 @@
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 
 #include "device/collective/collectives.hpp"
 #include "device/data/kernels.hpp"
@@ -27,7 +27,8 @@ Task Agreement::reach(Team team) {
     }
     co_await broadcast(team, Buffer::of(notice), static_cast<int>(minima.failed_rank));
     throw_own_failure();
-    raise(notice.code, "the file's rank {} failed: {}", minima.failed_rank, &notice.text[0]);
+    raise(notice.code, "the communicator's rank {} failed: {}", minima.failed_rank,
+          &notice.text[0]);
   }
   if (minima.value != ~minima.inverted_value)
     raise(MPI_ERR_NOT_SAME, "{} differs between the ranks", name_);
