@@ -126,11 +126,11 @@ void api::Intercomm_create(Comm& local_comm, int local_leader, MPI_Comm peer_com
   if (local_leader < 0 || local_leader >= local_comm.size())
     raise(MPI_ERR_RANK, "local_leader is {}, but local_comm has {} ranks", local_leader,
           local_comm.size());
-  PeerLiaison liaison(peer_comm, remote_leader, tag);
-  const Ref<Comm> made = bridge_groups(local_comm, local_leader, liaison);
   // The others only listen to their leader, who in a loop would pile up messages at a slow one.
+  // This comes first, so that a rank which then fails leaves nobody waiting.
   wait_for_all(local_comm);
-  newintercomm = publish(made);
+  PeerLiaison liaison(peer_comm, remote_leader, tag);
+  newintercomm = publish(bridge_groups(local_comm, local_leader, liaison));
 }
 
 }  // namespace plumb::mpi

@@ -36,10 +36,10 @@ int open_flags(int mode, bool is_first) {
 File::File(Comm& parent, const char* filename, int mode, const Info* info)
     : Object(own_kind), handler(default_file_error_handler()), mode_(mode) {
   parent.require_intra();
-  comm_ = private_duplicate(parent);
   Agreement agreement;
   agreement.require_same(mode, "amode");
   agreement.attempt([&] {
+    comm_ = private_duplicate(parent);
     if (!filename) raise(MPI_ERR_ARG, "filename is a null pointer");
     if (*filename == '\0') raise(MPI_ERR_BAD_FILE, "filename is empty");
     check_access_mode(mode);
@@ -48,7 +48,7 @@ File::File(Comm& parent, const char* filename, int mode, const Info* info)
     Datatype& byte = resolve<Datatype>(MPI_BYTE, "etype");
     view = make_ref<FileView>(0, byte, byte, Representation::find("native"));
   });
-  agreement.reach(geometry());
+  agreement.reach(parent.geometry());
   open_on_all_ranks(filename);
   shared_pointer_.emplace(geometry(), individual_pointer, hints.pointer_in_memory);
 }

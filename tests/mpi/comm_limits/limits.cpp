@@ -118,6 +118,24 @@ TEST(Limit, CreationPastItSaysHowManyAreLiveAndWorksAgainAfterAFree) {
   for (MPI_Comm& comm : live) MPI_Comm_free(&comm);
 }
 
+TEST(Limit, ReachedByOneRankItLeavesNoOtherWaiting) {
+  OwnedComm half, inter;
+  MPI_Comm_split(MPI_COMM_WORLD, world_rank() % 2, 0, &half);
+  std::vector<MPI_Comm> live;
+  for (MPI_Comm comm; world_rank() == 0 && MPI_Comm_dup(MPI_COMM_SELF, &comm) == MPI_SUCCESS;)
+    live.push_back(comm);
+
+  EXPECT_CLASS(MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - world_rank() % 2, 0, &inter),
+               world_rank() == 0 ? MPI_ERR_OTHER : MPI_SUCCESS);
+  MPI_File file;
+  MPI_Win window;
+  EXPECT_TRUE(
+      mentions(MPI_File_open(MPI_COMM_WORLD, "/dev/null", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
+               "are live"));
+  EXPECT_TRUE(mentions(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window), "are live"));
+  for (MPI_Comm& comm : live) MPI_Comm_free(&comm);
+}
+
 // A leak of one small block in each cycle would exceed the slack.
 void expect_flat(int cycles, const std::function<void()>& cycle) {
   for (int count = 0; count < 500; ++count) cycle();
