@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/data/kernels.hpp"
 #include "src/mpi/comm/api.hpp"
 #include "src/mpi/comm/construction.hpp"
 
@@ -8,6 +9,17 @@ namespace {
 
 int size_of_first_side(const Sides& sides) {
   return std::max(sides.local_ranks.offset(), sides.remote_ranks.offset());
+}
+
+// Collective. Each side's rank 0 speaks for it.
+bool only_first_side_is_high(Comm& intercomm, bool high) {
+  const bool is_first = intercomm.sides()->local_ranks.offset() == 0;
+  int32_t lead = 0;
+  if (high && intercomm.rank() == 0) lead = is_first ? 1 : -1;
+  Operation operation(intercomm.geometry(), Operation::blocking);
+  run_blocking(all_reduce(Team(operation), &lead, &lead, 1,
+                          *builtin_reduction(Operator::sum, Element::int32)));
+  return lead > 0;
 }
 
 }  // namespace
@@ -54,9 +66,8 @@ void api::Intercomm_merge(Comm& intercomm, int high, MPI_Comm& newintracomm) {
   newintracomm = MPI_COMM_NULL;
   const int first_size = size_of_first_side(intercomm.require_inter("intercomm"));
   const Grant grant = next_grant(intercomm);
-  const std::vector<char> highs = gather_from_all<char>(intercomm, high ? 1 : 0);
+  const int lowest = only_first_side_is_high(intercomm, high != 0) ? first_size : 0;
   const int size = intercomm.geometry().size();
-  const int lowest = highs[0] > highs[first_size] ? first_size : 0;
   std::vector<int> ranks(size);
   for (int rank = 0; rank < size; ++rank) ranks[rank] = (lowest + rank) % size;
   newintracomm = publish(make_child(intercomm, grant, RankMap(std::move(ranks))));

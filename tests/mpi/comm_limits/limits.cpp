@@ -101,6 +101,37 @@ TEST(Allocation, ARankWhoseDuplicateFailedStaysInStepWithTheOthers) {
   }
 }
 
+// An exchange takes its memory from the pool, which the first rounds fill.
+void fail_each_allocation_of_one_rank(MPI_Comm parent, const Constructor& construct) {
+  constexpr int warm_rounds = 200;
+  for (int allowed = -warm_rounds, code = MPI_SUCCESS; allowed <= 0 || code != MPI_SUCCESS;
+       ++allowed) {
+    // A duplicate has a full lease, so no refill falls into the round.
+    OwnedComm fresh, child;
+    MPI_Comm_dup(parent, &fresh);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) heap::allowance = allowed;
+    code = construct(fresh, &child);
+    heap::allowance = -1;
+    EXPECT_EQ(code, child == MPI_COMM_NULL ? MPI_ERR_NO_MEM : MPI_SUCCESS);
+    EXPECT_TRUE(world_rank() == 0 || code == MPI_SUCCESS);
+    MPI_Bcast(&code, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  }
+}
+
+TEST(Allocation, AFailureInAMergeOrASplitLeavesNoOtherRankWaiting) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the pool keeps no block under a memory checker";
+#endif
+  OwnedComm inter;
+  make_parity_intercomm(&inter);
+  fail_each_allocation_of_one_rank(
+      inter, [](MPI_Comm in, MPI_Comm* out) { return MPI_Intercomm_merge(in, 0, out); });
+  fail_each_allocation_of_one_rank(MPI_COMM_WORLD, [](MPI_Comm in, MPI_Comm* out) {
+    return MPI_Comm_split(in, 0, -world_rank(), out);
+  });
+}
+
 TEST(Limit, CreationPastItSaysHowManyAreLiveAndWorksAgainAfterAFree) {
   constexpr int limit = 20000;  // as CMakeLists.txt sets it
   std::vector<MPI_Comm> live(limit - 2);
