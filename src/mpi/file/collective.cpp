@@ -44,23 +44,23 @@ class ConvertedData {
   std::unique_ptr<std::byte[]> bytes_;
 };
 
-// Cuts a read to what the file holds, where the view makes that a prefix.
-void stop_at_end_of_file(Access& access) {
+// Cuts an ascending read, and its claim, to what the file holds.
+void stop_at_end_of_file(Access& access, Claim& claim) {
+  const Tiling& tiling = access.view->tiling();
   Stretch& stretch = access.stretch;
-  stretch.bytes =
-      access.view->tiling().offset_at(access.file->storage.size(), stretch) - stretch.offset;
+  stretch.bytes = tiling.offset_at(access.file->storage.size(), stretch) - stretch.offset;
   access.data.buffer = access.data.buffer.slice(0, stretch.bytes);
+  claim.stretch = stretch;
+  if (stretch.bytes != 0) claim.range = tiling.range_of(stretch);
 }
 
 // Fills in the rank's own part of its claim.
-void stake(Access& access, Claim& claim, std::vector<std::byte>& description) {
+void stake(const Access& access, Claim& claim, std::vector<std::byte>& description) {
   const Tiling& tiling = access.view->tiling();
   if (access.file->is_atomic || access.needs_conversion || !tiling.is_ascending(access.stretch)) {
     claim.can_aggregate = 0;
     return;
   }
-  if (access.direction == Direction::read) stop_at_end_of_file(access);
-  if (access.stretch.bytes == 0) return;
   encode_layout(tiling.tile(), description);
   claim.stretch = access.stretch;
   claim.range = tiling.range_of(access.stretch);
@@ -108,9 +108,16 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
   if (access.stretch.bytes != 0 && team.size() > 1)
     checks.attempt([&] { stake(access, claim, description); });
   std::vector<Claim> claims(team.size());
-  co_await all_gather(team, Buffer::of(claim), Buffer(claims.data(), claims.size() * sizeof claim));
+  const Buffer all_claims(claims.data(), claims.size() * sizeof claim);
+  co_await all_gather(team, Buffer::of(claim), all_claims);
+  const size_t long_run = long_run_bytes(access);
+  if (access.direction == Direction::read && is_worth_aggregating(claims, long_run)) {
+    // Only now have all ranks come, and so finished the writes that may have lengthened the file.
+    if (claim.stretch.bytes != 0) checks.attempt([&] { stop_at_end_of_file(access, claim); });
+    co_await all_gather(team, Buffer::of(claim), all_claims);
+  }
 
-  if (is_worth_aggregating(claims, long_run_bytes(access))) {
+  if (is_worth_aggregating(claims, long_run)) {
     access.stretch = claim.stretch;
     co_await aggregate(team, access, claims, description);
     operation.check();

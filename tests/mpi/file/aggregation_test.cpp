@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <random>
 
 #include "tests/mpi/file/fixture.hpp"
@@ -18,6 +20,37 @@ TEST_F(FileTest, InterleavedCollectiveAccessesBecomeAFewLargeOnes) {
   EXPECT_LE(sum_over_ranks(disk.writes), ranks);
   EXPECT_LE(sum_over_ranks(disk.reads), ranks);
   EXPECT_TRUE(contents() == sequence(count * ranks));
+}
+
+TEST_F(FileTest, EachRankReadsItsOwnBlocksIfTheyAreLong) {
+  constexpr int block = 1024, blocks = 16;
+  open();
+  fill(sequence(block * blocks * ranks));
+  set_view(4 * block * rank, resized(contiguous(block, MPI_INT), 0, 4 * block * ranks));
+  Ints back(block * blocks);
+  EXPECT_OK(MPI_File_read_all(file, back.data(), block * blocks, MPI_INT, &status));
+  EXPECT_EQ(back[block], block * (ranks + rank));
+  EXPECT_EQ(disk.reads, ranks == 1 ? 1 : blocks);
+}
+
+TEST_F(FileTest, ACollectiveReadSeesWhatASlowRankWroteBeforeIt) {
+  constexpr int count = 100;
+  for (const bool interleaved : {false, true}) {
+    fill({});
+    open();
+    if (interleaved) interleave();
+    if (rank == ranks - 1) {
+      usleep(20000);
+      MPI_File own;
+      MPI_File_open(MPI_COMM_SELF, path.c_str(), MPI_MODE_WRONLY, MPI_INFO_NULL, &own);
+      EXPECT_OK(
+          MPI_File_write(own, sequence(count * ranks).data(), count * ranks, MPI_INT, &status));
+      MPI_File_close(&own);
+    }
+    Ints back(count);
+    EXPECT_OK(MPI_File_read_all(file, back.data(), count, MPI_INT, &status));
+    EXPECT_EQ(back, interleaved ? sequence(count, rank, ranks) : sequence(count));
+  }
 }
 
 // Each int of a tile goes to a random rank, or to none, or to all. Every rank draws the same.
