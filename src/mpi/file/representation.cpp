@@ -239,6 +239,9 @@ class FileMapper {
 
 Ref<Representation> Representation::find(std::string_view name) {
   Ref<Representation> found = representations.find(name);
+  // Fortran programs spell the standard's names in capitals, which other libraries accept.
+  if (!found && (name == "NATIVE" || name == "INTERNAL" || name == "EXTERNAL32"))
+    found = representations.find(lower_case(name));
   if (!found)
     raise(MPI_ERR_UNSUPPORTED_DATAREP,
           "datarep \"{}\" is not native, internal, external32 or registered", printable(name));

@@ -52,6 +52,7 @@ TEST(External32, ManyNestedRecordsComeBackUnchanged) {
       MPI_Unpack_external("external32", packed.data(), end, &position, back.data(), 600, record));
   EXPECT_EQ(position, 6600);
   EXPECT_TRUE(back == records);
+  EXPECT_OK(MPI_Pack_external_size("EXTERNAL32", 1, MPI_INT, &end));
   EXPECT_CLASS(MPI_Pack_external_size("native", 1, MPI_INT, &end), MPI_ERR_UNSUPPORTED_DATAREP);
 }
 

@@ -133,6 +133,17 @@ TEST_F(FileTest, ABadViewOnOneRankChangesNoRanksView) {
   EXPECT_EQ(position, 3);
 }
 
+TEST_F(FileTest, TheStandardRepresentationsMayBeSpeltInCapitals) {
+  const int one = 1;
+  open();
+  for (const auto& [datarep, stored] :
+       {std::pair("NATIVE", 1), {"INTERNAL", 1}, {"EXTERNAL32", 1 << 24}}) {
+    set_view(0, MPI_INT, datarep);
+    EXPECT_OK(MPI_File_write_at(file, rank, &one, 1, MPI_INT, &status));
+    EXPECT_EQ(contents(), Ints(ranks, stored));
+  }
+}
+
 std::pair<MPI_File, int> last_error;
 
 void note_error(MPI_File* failed, int* code, ...) { last_error = {*failed, class_of(*code)}; }
