@@ -31,6 +31,15 @@ int open_flags(int mode, bool is_first) {
   return flags | O_CREAT | (is_first && (mode & MPI_MODE_EXCL) != 0 ? O_EXCL : 0);
 }
 
+// The application may have deleted it, or have opened it twice.
+void remove_unless_gone(const std::string& path) {
+  try {
+    PosixFile::remove(path);
+  } catch (const Failure& failure) {
+    if (failure.code != MPI_ERR_NO_SUCH_FILE) throw;
+  }
+}
+
 }  // namespace
 
 File::File(Comm& parent, const char* filename, int mode, const Info* info)
@@ -71,7 +80,7 @@ void File::close() {
     all_or_none(geometry(), [&] { storage.close(); });
     if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0)
       all_or_none(geometry(), [&] {
-        if (!doomed_path_.empty()) PosixFile::remove(std::exchange(doomed_path_, {}));
+        if (!doomed_path_.empty()) remove_unless_gone(std::exchange(doomed_path_, {}));
       });
   } catch (...) {
     release();

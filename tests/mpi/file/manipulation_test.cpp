@@ -70,6 +70,15 @@ TEST_F(FileTest, DeletionWorksByCallAndOnClose) {
   EXPECT_NE(access(path.c_str(), F_OK), 0);
 }
 
+TEST_F(FileTest, AFileThatAnotherHasDeletedOnCloseStillCloses) {
+  constexpr int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+  MPI_File own;
+  EXPECT_OK(MPI_File_open(MPI_COMM_SELF, path.c_str(), mode, MPI_INFO_NULL, &own));
+  open(mode);
+  EXPECT_OK(MPI_File_close(&file));
+  EXPECT_OK(MPI_File_close(&own));
+}
+
 TEST_F(FileTest, AFileKnowsItsModeGroupSizeAndHints) {
   open(MPI_MODE_CREATE | MPI_MODE_RDWR, {{"cb_buffer_size", "5000"}, {"file_perm", "0600"}});
   int mode = 0, members = 0;
