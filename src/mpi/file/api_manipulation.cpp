@@ -13,7 +13,6 @@ void change_size(File& file, MPI_Offset size, void (PosixFile::*change)(int64_t)
   ready.attempt([&] {
     if (size < 0) raise(MPI_ERR_ARG, "size is {}, which is negative", size);
     file.require(Direction::write);
-    file.require_random_access();
   });
   ready.reach(file.geometry());
   all_or_none(file.geometry(), [&] {

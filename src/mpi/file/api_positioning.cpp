@@ -77,12 +77,10 @@ void api::File_get_type_extent(File& fh, Datatype& datatype, MPI_Aint& extent) {
 }
 
 void api::File_seek(File& fh, MPI_Offset offset, int whence) {
-  fh.require_random_access();
   fh.individual_pointer = seek_target(fh, fh.individual_pointer, offset, whence);
 }
 
 void api::File_get_position(File& fh, MPI_Offset& offset) {
-  fh.require_random_access();
   offset = fh.view->etypes_in(fh.individual_pointer);
 }
 
@@ -91,7 +89,6 @@ void api::File_get_byte_offset(File& fh, MPI_Offset offset, MPI_Offset& disp) {
 }
 
 void api::File_seek_shared(File& fh, MPI_Offset offset, int whence) {
-  fh.require_random_access();
   Agreement ready;
   ready.require_same(static_cast<int64_t>(static_cast<uint64_t>(offset) * 8 + whence),
                      "offset or whence");

@@ -12,7 +12,6 @@ Access empty_access(const AccessCall& call) { return {call.direction, call.file,
 // All but the access's offset.
 Access measure(const AccessCall& call) {
   call.file.require(call.direction);
-  if (call.positioning != Positioning::shared) call.file.require_random_access();
   Access access = empty_access(call);
   access.data = {const_cast<void*>(call.address), call.count, call.type,
                  call.type.buffer(call.address, call.count)};

@@ -109,13 +109,6 @@ void File::require(Direction direction) const {
     raise(MPI_ERR_ACCESS, "the file was opened with MPI_MODE_WRONLY");
 }
 
-void File::require_random_access() const {
-  if ((mode_ & MPI_MODE_SEQUENTIAL) != 0)
-    raise(
-        MPI_ERR_UNSUPPORTED_OPERATION,
-        "the file was opened with MPI_MODE_SEQUENTIAL, which allows only shared-pointer accesses");
-}
-
 std::string path_of(std::string_view filename) {
   for (const std::string_view prefix : {"ufs:", "nfs:", "lustre:", "gpfs:", "xfs:", "panfs:"})
     if (filename.starts_with(prefix)) return std::string(filename.substr(prefix.size()));

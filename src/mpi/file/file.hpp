@@ -38,9 +38,8 @@ class File final : public Object {
   int mode() const { return mode_; }
   SharedPointer& shared_pointer() { return *shared_pointer_; }
 
-  // Raise unless the access mode allows it.
+  // Raises unless the access mode allows it.
   void require(Direction direction) const;
-  void require_random_access() const;
 
   // Marks a collective access as in flight.
   class Busy {

@@ -122,9 +122,14 @@ TEST_F(FileTest, TheAccessModeIsEnforced) {
   open(MPI_MODE_RDONLY);
   EXPECT_CLASS(MPI_File_write_all(file, &value, 1, MPI_INT, &status), MPI_ERR_READ_ONLY);
   EXPECT_CLASS(MPI_File_set_size(file, 1), MPI_ERR_READ_ONLY);
-  open(MPI_MODE_RDONLY | MPI_MODE_SEQUENTIAL);
-  EXPECT_CLASS(MPI_File_read(file, &value, 1, MPI_INT, &status), MPI_ERR_UNSUPPORTED_OPERATION);
   EXPECT_CLASS(MPI_File_sync(MPI_FILE_NULL), MPI_ERR_FILE);
+}
+
+TEST_F(FileTest, ASequentialFileTakesTheOtherAccessesToo) {
+  open(MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
+  EXPECT_OK(MPI_File_seek(file, 4 * rank, MPI_SEEK_SET));
+  EXPECT_OK(MPI_File_write_all(file, &rank, 1, MPI_INT, &status));
+  EXPECT_EQ(contents(), sequence(ranks));
 }
 
 TEST_F(FileTest, ABadViewOnOneRankChangesNoRanksView) {
