@@ -35,7 +35,8 @@ void check_graph(const Comm& comm, int nnodes, const int* index, const int* edge
     if (end < count) raise(MPI_ERR_ARG, "index falls from {} to {}", count, end);
     count = end;
   }
-  for (const int node : checked_array(edges, count, "edges")) check_node(node, nnodes, "edges");
+  for (const int node : checked_array(edges, count, "edges"))
+    if (node != MPI_PROC_NULL) check_node(node, nnodes, "edges");
 }
 
 }  // namespace

@@ -110,6 +110,15 @@ TEST(Graph, KeepsRepeatedEdgesAndLoopsInOrder) {
   EXPECT_CLASS(MPI_Graph_neighbors_count(graph, nodes, &got[0]), MPI_ERR_RANK);
 }
 
+TEST(Graph, AnEdgeMayLeadToTheNullProcess) {
+  const int index[] = {2}, edges[] = {MPI_PROC_NULL, 0}, mine = 7;
+  OwnedComm graph;
+  EXPECT_OK(MPI_Graph_create(MPI_COMM_SELF, 1, index, edges, 0, &graph));
+  Ranks got{-1, -1};
+  EXPECT_OK(MPI_Neighbor_allgather(&mine, 1, MPI_INT, got.data(), 1, MPI_INT, graph));
+  EXPECT_EQ(got, (Ranks{-1, mine}));
+}
+
 TEST(DistributedGraph, EdgesGivenByAnyRankReachBothTheirEnds) {
   // Each rank speaks for the next, which points at all ranks. The weight names the edge.
   const int size = world_size(), source = (world_rank() + 1) % size;
