@@ -110,7 +110,7 @@ void Keyval::call_delete(Object& owner, AttributeValue& value) const {
 }
 
 int create_keyval(Kind kind, KeyvalCallbacks callbacks) {
-  return library().handles.publish(*make_ref<Keyval>(kind, std::move(callbacks))).index;
+  return library().handles.publish(*make_ref<Keyval>(kind, callbacks)).index;
 }
 
 void free_keyval(Kind kind, int& keyval) {

@@ -14,8 +14,6 @@ struct KeyvalCallbacks {
   Function erase = nullptr;
   // C's pointer or Fortran's number.
   MPI_Aint extra_state = 0;
-  // Lives as long as the key, for a binding whose C callbacks forward to another language's.
-  Ref<Counted> binding_state;
 };
 
 // An attribute key. Its number is its Fortran handle, and so above the predefined keys.
@@ -24,7 +22,7 @@ class Keyval final : public Object, public ListNode<Keyval> {
   static constexpr Kind own_kind = Kind::keyval;
 
   Keyval(Kind served, KeyvalCallbacks callbacks)
-      : Object(own_kind), served_(served), callbacks_(std::move(callbacks)) {}
+      : Object(own_kind), served_(served), callbacks_(callbacks) {}
 
   Kind served() const { return served_; }
   int number() const { return Handles::slot_of(*this)->index; }

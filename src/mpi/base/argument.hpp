@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <type_traits>
 
@@ -54,6 +55,14 @@ struct PointerArgument {
     return value;
   }
 };
+
+// An array argument, which may be null only if it is empty.
+template <class T>
+std::span<T> checked_array(T* first, int64_t count, const char* argument) {
+  if (count < 0) raise(MPI_ERR_ARG, "the length of {} is {}, which is negative", argument, count);
+  if (count > 0 && !first) raise(MPI_ERR_ARG, "{} is a null pointer", argument);
+  return {first, static_cast<size_t>(count)};
+}
 
 // A number of elements, widened to 64 bits.
 class Count {

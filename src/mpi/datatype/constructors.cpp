@@ -5,15 +5,9 @@
 namespace plumb::mpi {
 namespace {
 
-template <class T>
-std::span<const T> given_array(const T* values, int64_t count, const char* name) {
-  if (!values && count != 0) raise(MPI_ERR_ARG, "{} is a null pointer", name);
-  return {values, static_cast<size_t>(count)};
-}
-
-// The same, with no entry below `least`.
+// An array argument with no entry below `least`.
 std::span<const int> given_array(const int* values, int64_t count, int least, const char* name) {
-  const std::span<const int> array = given_array(values, count, name);
+  const std::span<const int> array = checked_array(values, count, name);
   for (size_t index = 0; index < array.size(); ++index)
     if (array[index] < least)
       raise(MPI_ERR_ARG, "{}[{}] is {}, but must be at least {}", name, index, array[index], least);
@@ -26,7 +20,7 @@ std::span<const int> given_lengths(const int* lengths, int64_t count) {
 
 template <class T>
 std::span<const T> given_displacements(const T* displacements, int64_t count) {
-  return given_array(displacements, count, "array_of_displacements");
+  return checked_array(displacements, count, "array_of_displacements");
 }
 
 int given_length(int length) {
@@ -159,7 +153,7 @@ void api::Type_create_struct(Count count, const int* blocklengths, const MPI_Ain
   recipe.integer(count)
       .integers(given_lengths(blocklengths, count))
       .addresses(given_displacements(displacements, count));
-  for (MPI_Datatype type : given_array(types, count, "array_of_types"))
+  for (MPI_Datatype type : checked_array(types, count, "array_of_types"))
     recipe.type(resolve<Datatype>(type, "an entry of array_of_types"));
   newtype = recipe.build();
 }
@@ -189,8 +183,8 @@ void api::Type_create_darray(int size, int rank, int ndims, const int* gsizes, c
       .integer(rank)
       .integer(given_dimensions(ndims))
       .integers(given_array(gsizes, ndims, 1, "array_of_gsizes"))
-      .integers(given_array(distribs, ndims, "array_of_distribs"))
-      .integers(given_array(dargs, ndims, "array_of_dargs"))
+      .integers(checked_array(distribs, ndims, "array_of_distribs"))
+      .integers(checked_array(dargs, ndims, "array_of_dargs"))
       .integers(given_array(psizes, ndims, 1, "array_of_psizes"))
       .integer(given_order(order));
   int64_t grid = 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/mpi/base/argument.hpp"
 #include "src/mpi/group/api.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "device/connection/connection_table.hpp"
 #include "src/mpi/base/library.hpp"
 
@@ -31,13 +29,5 @@ class Group : public Object {
 int compare_members(const ConnectionTable& first, const ConnectionTable& second);
 // The first rank of `part` that `whole` lacks, or -1.
 int first_outsider(const ConnectionTable& part, const ConnectionTable& whole);
-
-// An array argument, which may be null only if it is empty.
-template <class T>
-std::span<T> checked_array(T* first, int64_t count, const char* argument) {
-  if (count < 0) raise(MPI_ERR_ARG, "the length of {} is {}, which is negative", argument, count);
-  if (count > 0 && !first) raise(MPI_ERR_ARG, "{} is a null pointer", argument);
-  return {first, static_cast<size_t>(count)};
-}
 
 }  // namespace plumb::mpi

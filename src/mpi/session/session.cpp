@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/core/text.hpp"
+#include "src/mpi/base/argument.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/group/group.hpp"
 #include "src/mpi/runtime/life.hpp"

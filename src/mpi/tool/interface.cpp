@@ -24,7 +24,6 @@ void tool::offer_text(char* buffer, int* length, std::string_view text) {
 
 int api::T_init_thread(int required, int* provided) {
   if (required < MPI_THREAD_SINGLE || required > MPI_THREAD_MULTIPLE) return MPI_T_ERR_INVALID;
-  const std::lock_guard guard(tool::state().mutex);
   ++tool::state().users;
   tool::offer(provided, required);
   return MPI_SUCCESS;

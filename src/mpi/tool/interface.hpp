@@ -1,8 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
-#include <new>
 #include <string_view>
 
 #include "src/mpi/tool/api.hpp"
@@ -20,8 +18,6 @@ struct Gauge {
 
 // Handles are serial numbers that are never used again, so a stale one is always recognised.
 struct State {
-  // The library's own lock does nothing unless MPI_Init_thread asked for threads.
-  std::mutex mutex;
   int users = 0;
   uintptr_t last_handle = 0;
   std::map<MPI_T_cvar_handle, int> controls;
@@ -38,13 +34,7 @@ State& state();
 // Runs the body of a call that needs MPI_T_init_thread.
 template <class Body>
 int when_initialized(Body body) {
-  const std::lock_guard guard(state().mutex);
-  if (state().users == 0) return MPI_T_ERR_NOT_INITIALIZED;
-  try {
-    return body();
-  } catch (const std::bad_alloc&) {
-    return MPI_T_ERR_MEMORY;
-  }
+  return state().users == 0 ? MPI_T_ERR_NOT_INITIALIZED : body();
 }
 
 // For the one result of a call.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "src/mpi/base/argument.hpp"
 #include "src/mpi/comm/construction.hpp"
-#include "src/mpi/group/group.hpp"
 
 // What the three kinds of topology share. None of them reorders ranks.
 namespace plumb::mpi {
