@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "src/mpi/file/agreement.hpp"
+#include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -31,15 +31,24 @@ int open_flags(int mode, bool is_first) {
   return flags | O_CREAT | (is_first && (mode & MPI_MODE_EXCL) != 0 ? O_EXCL : 0);
 }
 
+// The application may have deleted it, or have opened it twice.
+void remove_unless_gone(const std::string& path) {
+  try {
+    PosixFile::remove(path);
+  } catch (const Failure& failure) {
+    if (failure.code != MPI_ERR_NO_SUCH_FILE) throw;
+  }
+}
+
 }  // namespace
 
 File::File(Comm& parent, const char* filename, int mode, const Info* info)
     : Object(own_kind), handler(default_file_error_handler()), mode_(mode) {
-  if (parent.sides()) raise(MPI_ERR_COMM, "comm is an intercommunicator");
-  comm_ = private_duplicate(parent);
+  parent.require_intra();
   Agreement agreement;
   agreement.require_same(mode, "amode");
   agreement.attempt([&] {
+    comm_ = private_duplicate(parent);
     if (!filename) raise(MPI_ERR_ARG, "filename is a null pointer");
     if (*filename == '\0') raise(MPI_ERR_BAD_FILE, "filename is empty");
     check_access_mode(mode);
@@ -48,7 +57,7 @@ File::File(Comm& parent, const char* filename, int mode, const Info* info)
     Datatype& byte = resolve<Datatype>(MPI_BYTE, "etype");
     view = make_ref<FileView>(0, byte, byte, Representation::find("native"));
   });
-  agreement.reach(geometry());
+  agreement.reach(parent.geometry());
   open_on_all_ranks(filename);
   shared_pointer_.emplace(geometry(), individual_pointer, hints.pointer_in_memory);
 }
@@ -56,29 +65,23 @@ File::File(Comm& parent, const char* filename, int mode, const Info* info)
 // Rank 0 goes first, so that it alone decides whether the file is new.
 void File::open_on_all_ranks(const char* filename) {
   for (const bool first : {true, false}) {
-    Agreement agreement;
-    agreement.attempt([&] {
+    all_or_none(geometry(), [&] {
       if (first != (geometry().rank() == 0)) return;
       storage.open(path_of(filename), open_flags(mode_, first), hints.permissions);
       if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
       if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
     });
-    agreement.reach(geometry());
   }
 }
 
 void File::close() {
   finish_accesses();
   try {
-    Agreement closed;
-    closed.attempt([&] { storage.close(); });
-    closed.reach(geometry());
-    if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) {
-      Agreement deleted;
-      if (!doomed_path_.empty())
-        deleted.attempt([&] { PosixFile::remove(std::exchange(doomed_path_, {})); });
-      deleted.reach(geometry());
-    }
+    all_or_none(geometry(), [&] { storage.close(); });
+    if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0)
+      all_or_none(geometry(), [&] {
+        if (!doomed_path_.empty()) remove_unless_gone(std::exchange(doomed_path_, {}));
+      });
   } catch (...) {
     release();
     throw;
@@ -104,13 +107,6 @@ void File::require(Direction direction) const {
     raise(MPI_ERR_READ_ONLY, "the file was opened with MPI_MODE_RDONLY");
   if (direction == Direction::read && (mode_ & MPI_MODE_WRONLY) != 0)
     raise(MPI_ERR_ACCESS, "the file was opened with MPI_MODE_WRONLY");
-}
-
-void File::require_random_access() const {
-  if ((mode_ & MPI_MODE_SEQUENTIAL) != 0)
-    raise(
-        MPI_ERR_UNSUPPORTED_OPERATION,
-        "the file was opened with MPI_MODE_SEQUENTIAL, which allows only shared-pointer accesses");
 }
 
 std::string path_of(std::string_view filename) {

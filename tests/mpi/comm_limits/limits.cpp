@@ -101,6 +101,37 @@ TEST(Allocation, ARankWhoseDuplicateFailedStaysInStepWithTheOthers) {
   }
 }
 
+// An exchange takes its memory from the pool, which the first rounds fill.
+void fail_each_allocation_of_one_rank(MPI_Comm parent, const Constructor& construct) {
+  constexpr int warm_rounds = 200;
+  for (int allowed = -warm_rounds, code = MPI_SUCCESS; allowed <= 0 || code != MPI_SUCCESS;
+       ++allowed) {
+    // A duplicate has a full lease, so no refill falls into the round.
+    OwnedComm fresh, child;
+    MPI_Comm_dup(parent, &fresh);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank() == 0) heap::allowance = allowed;
+    code = construct(fresh, &child);
+    heap::allowance = -1;
+    EXPECT_EQ(code, child == MPI_COMM_NULL ? MPI_ERR_NO_MEM : MPI_SUCCESS);
+    EXPECT_TRUE(world_rank() == 0 || code == MPI_SUCCESS);
+    MPI_Bcast(&code, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  }
+}
+
+TEST(Allocation, AFailureInAMergeOrASplitLeavesNoOtherRankWaiting) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the pool keeps no block under a memory checker";
+#endif
+  OwnedComm inter;
+  make_parity_intercomm(&inter);
+  fail_each_allocation_of_one_rank(
+      inter, [](MPI_Comm in, MPI_Comm* out) { return MPI_Intercomm_merge(in, 0, out); });
+  fail_each_allocation_of_one_rank(MPI_COMM_WORLD, [](MPI_Comm in, MPI_Comm* out) {
+    return MPI_Comm_split(in, 0, -world_rank(), out);
+  });
+}
+
 TEST(Limit, CreationPastItSaysHowManyAreLiveAndWorksAgainAfterAFree) {
   constexpr int limit = 20000;  // as CMakeLists.txt sets it
   std::vector<MPI_Comm> live(limit - 2);
@@ -115,6 +146,24 @@ TEST(Limit, CreationPastItSaysHowManyAreLiveAndWorksAgainAfterAFree) {
   MPI_Comm_free(&live[5]);
   EXPECT_OK(MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &live[5]));
   EXPECT_EQ(roll_call(live[5]), everyone());
+  for (MPI_Comm& comm : live) MPI_Comm_free(&comm);
+}
+
+TEST(Limit, ReachedByOneRankItLeavesNoOtherWaiting) {
+  OwnedComm half, inter;
+  MPI_Comm_split(MPI_COMM_WORLD, world_rank() % 2, 0, &half);
+  std::vector<MPI_Comm> live;
+  for (MPI_Comm comm; world_rank() == 0 && MPI_Comm_dup(MPI_COMM_SELF, &comm) == MPI_SUCCESS;)
+    live.push_back(comm);
+
+  EXPECT_CLASS(MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - world_rank() % 2, 0, &inter),
+               world_rank() == 0 ? MPI_ERR_OTHER : MPI_SUCCESS);
+  MPI_File file;
+  MPI_Win window;
+  EXPECT_TRUE(
+      mentions(MPI_File_open(MPI_COMM_WORLD, "/dev/null", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
+               "are live"));
+  EXPECT_TRUE(mentions(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window), "are live"));
   for (MPI_Comm& comm : live) MPI_Comm_free(&comm);
 }
 

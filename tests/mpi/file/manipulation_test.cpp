@@ -70,6 +70,15 @@ TEST_F(FileTest, DeletionWorksByCallAndOnClose) {
   EXPECT_NE(access(path.c_str(), F_OK), 0);
 }
 
+TEST_F(FileTest, AFileThatAnotherHasDeletedOnCloseStillCloses) {
+  constexpr int mode = MPI_MODE_CREATE | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+  MPI_File own;
+  EXPECT_OK(MPI_File_open(MPI_COMM_SELF, path.c_str(), mode, MPI_INFO_NULL, &own));
+  open(mode);
+  EXPECT_OK(MPI_File_close(&file));
+  EXPECT_OK(MPI_File_close(&own));
+}
+
 TEST_F(FileTest, AFileKnowsItsModeGroupSizeAndHints) {
   open(MPI_MODE_CREATE | MPI_MODE_RDWR, {{"cb_buffer_size", "5000"}, {"file_perm", "0600"}});
   int mode = 0, members = 0;
@@ -113,9 +122,14 @@ TEST_F(FileTest, TheAccessModeIsEnforced) {
   open(MPI_MODE_RDONLY);
   EXPECT_CLASS(MPI_File_write_all(file, &value, 1, MPI_INT, &status), MPI_ERR_READ_ONLY);
   EXPECT_CLASS(MPI_File_set_size(file, 1), MPI_ERR_READ_ONLY);
-  open(MPI_MODE_RDONLY | MPI_MODE_SEQUENTIAL);
-  EXPECT_CLASS(MPI_File_read(file, &value, 1, MPI_INT, &status), MPI_ERR_UNSUPPORTED_OPERATION);
   EXPECT_CLASS(MPI_File_sync(MPI_FILE_NULL), MPI_ERR_FILE);
+}
+
+TEST_F(FileTest, ASequentialFileTakesTheOtherAccessesToo) {
+  open(MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL);
+  EXPECT_OK(MPI_File_seek(file, 4 * rank, MPI_SEEK_SET));
+  EXPECT_OK(MPI_File_write_all(file, &rank, 1, MPI_INT, &status));
+  EXPECT_EQ(contents(), sequence(ranks));
 }
 
 TEST_F(FileTest, ABadViewOnOneRankChangesNoRanksView) {
@@ -131,6 +145,17 @@ TEST_F(FileTest, ABadViewOnOneRankChangesNoRanksView) {
   MPI_Offset position = -1;
   EXPECT_OK(MPI_File_get_byte_offset(file, 3, &position));
   EXPECT_EQ(position, 3);
+}
+
+TEST_F(FileTest, TheStandardRepresentationsMayBeSpeltInCapitals) {
+  const int one = 1;
+  open();
+  for (const auto& [datarep, stored] :
+       {std::pair("NATIVE", 1), {"INTERNAL", 1}, {"EXTERNAL32", 1 << 24}}) {
+    set_view(0, MPI_INT, datarep);
+    EXPECT_OK(MPI_File_write_at(file, rank, &one, 1, MPI_INT, &status));
+    EXPECT_EQ(contents(), Ints(ranks, stored));
+  }
 }
 
 std::pair<MPI_File, int> last_error;
