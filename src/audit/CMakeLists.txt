@@ -1,7 +1,7 @@
 # Findings, their merging and their wording need only the device, so they also run on `sim`.
 plumb_sources(sources src/audit/report)
 add_library(plumb_report STATIC ${sources})
-target_link_libraries(plumb_report PUBLIC plumb_device)
+target_link_libraries(plumb_report PUBLIC plumb_device PRIVATE nlohmann_json::nlohmann_json)
 
 # An object library, so that each Extension is linked though nothing names it.
 plumb_sources(sources src/audit)

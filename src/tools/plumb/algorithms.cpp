@@ -1,4 +1,5 @@
 #include <functional>
+#include <nlohmann/json.hpp>
 
 #include "device/collective/table/algorithm_table.hpp"
 #include "device/core/error.hpp"
@@ -89,49 +90,54 @@ void print_tables(const AlgorithmTable& table, const std::vector<Collective>& co
   }
 }
 
-// Every string here is the program's own, and none needs an escape.
-std::string json_string(std::string_view text) { return fmt::format("\"{}\"", text); }
+using Json = nlohmann::ordered_json;
 
-std::string json_bytes(const Interval<size_t>& bytes) {
-  return fmt::format(R"("least_bytes": {}, "most_bytes": {})", bytes.least,
-                     bytes.most == SIZE_MAX ? "null" : std::to_string(bytes.most));
+Json json_most_bytes(const Interval<size_t>& bytes) {
+  return bytes.most == SIZE_MAX ? Json() : Json(bytes.most);
 }
 
-std::string json_algorithm(const Algorithm* algorithm) {
-  return fmt::format(
-      R"({{"name": "{}", "radix": {}, {}, "needs": [{}], "reproducible": {}, "time": "{}", )"
-      R"("scratch": "{}"}})",
-      algorithm->name, algorithm->radix, json_bytes(algorithm->bytes),
-      joined_by_commas(describe_needs(algorithm->needs), json_string), algorithm->reproducible,
-      algorithm->time, algorithm->scratch);
+Json json_algorithms(const std::vector<const Algorithm*>& algorithms) {
+  Json list = Json::array();
+  for (const Algorithm* algorithm : algorithms)
+    list.push_back({{"name", algorithm->name},
+                    {"radix", algorithm->radix},
+                    {"least_bytes", algorithm->bytes.least},
+                    {"most_bytes", json_most_bytes(algorithm->bytes)},
+                    {"needs", describe_needs(algorithm->needs)},
+                    {"reproducible", algorithm->reproducible},
+                    {"time", algorithm->time},
+                    {"scratch", algorithm->scratch}});
+  return list;
 }
 
-std::string json_rule(const Rule* rule) {
-  return fmt::format(R"({{"algorithm": "{}", {}, "origin": "{}"}})", rule->choice().name(),
-                     json_bytes(rule->bytes), origin_of(*rule));
+Json json_table(const AlgorithmTable& table, Collective collective) {
+  Json rules = Json::array();
+  for (const Rule* rule : table.rules(collective))
+    rules.push_back({{"algorithm", rule->choice().name()},
+                     {"least_bytes", rule->bytes.least},
+                     {"most_bytes", json_most_bytes(rule->bytes)},
+                     {"origin", origin_of(*rule)}});
+  return {{"always_works", json_algorithms(table.always_works(collective))},
+          {"must_query", json_algorithms(table.must_query(collective))},
+          {"rules", rules}};
 }
 
 void print_json(const AlgorithmTable& table, const std::vector<Collective>& collectives,
                 const std::optional<Verdict>& verdict) {
   const Shape& shape = table.shape();
-  fmt::print(R"({{"version": 1, "shape": {{"ranks": {}, "nodes": {}, "least_per_node": {}, )"
-             R"("most_per_node": {}, "domains": {}}}, "collectives": {{{}}})",
-             shape.ranks, shape.nodes, shape.least_per_node, shape.most_per_node, shape.domains,
-             joined_by_commas(collectives, [&](Collective collective) {
-               return fmt::format(
-                   "\n"
-                   R"("{}": {{"always_works": [{}], "must_query": [{}], "rules": [{}]}})",
-                   name_of(collective),
-                   joined_by_commas(table.always_works(collective), json_algorithm),
-                   joined_by_commas(table.must_query(collective), json_algorithm),
-                   joined_by_commas(table.rules(collective), json_rule));
-             }));
+  Json json{{"version", 1}};
+  json["shape"] = {{"ranks", shape.ranks},
+                   {"nodes", shape.nodes},
+                   {"least_per_node", shape.least_per_node},
+                   {"most_per_node", shape.most_per_node},
+                   {"domains", shape.domains}};
+  for (const Collective collective : collectives)
+    json["collectives"][std::string(name_of(collective))] = json_table(table, collective);
   if (verdict)
-    fmt::print(
-        ",\n"
-        R"("chosen": {{"algorithm": "{}", "reason": "{}", "passed_over": [{}]}})",
-        verdict->choice, verdict->reason, joined_by_commas(verdict->passed_over, json_string));
-  fmt::print("}}\n");
+    json["chosen"] = {{"algorithm", verdict->choice},
+                      {"reason", verdict->reason},
+                      {"passed_over", verdict->passed_over}};
+  fmt::print("{}\n", json.dump(2));
 }
 
 class AlgorithmsCommand : public Command {

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "device/core/error.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/record/inputs.hpp"
@@ -22,18 +24,25 @@ double percent_of(const Tally& part, const Tally& whole) {
   return whole.nanoseconds == 0 ? 0 : 100 * seconds_of(part) / seconds_of(whole);
 }
 
-// Every text here is a checked name or the program's own, and none needs an escape.
-std::string json_of(const Item& item) {
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Item& item) {
   const Members& members = members_of(item.entry);
-  std::string text = fmt::format(
-      R"({{"id": "{:016x}", "operation": "{}", "count": {}, "nanoseconds": {}, "ranks": {}, )"
-      R"("nodes": {}, "first_group": {}, "details": "{}")",
-      item.id, operation_of(item.entry), item.tally.count, item.tally.nanoseconds,
-      members.shape.ranks, members.shape.nodes, members.first_group, describe_details(item.entry));
-  if (const auto* call = std::get_if<RecordedCall>(&item.entry))
-    text += fmt::format(R"(, "bytes": {}, "block_bytes": {}, "root": {}, "algorithm": "{}")",
-                        call->bytes, call->block_bytes, call->root, algorithm_of(*call));
-  return text + "}";
+  Json json{{"id", fmt::format("{:016x}", item.id)},
+            {"operation", operation_of(item.entry)},
+            {"count", item.tally.count},
+            {"nanoseconds", item.tally.nanoseconds},
+            {"ranks", members.shape.ranks},
+            {"nodes", members.shape.nodes},
+            {"first_group", members.first_group},
+            {"details", describe_details(item.entry)}};
+  if (const auto* call = std::get_if<RecordedCall>(&item.entry)) {
+    json["bytes"] = call->bytes;
+    json["block_bytes"] = call->block_bytes;
+    json["root"] = call->root;
+    json["algorithm"] = algorithm_of(*call);
+  }
+  return json;
 }
 
 class Show : public tool::Command {
@@ -66,11 +75,13 @@ class Show : public tool::Command {
   }
 
   static void print_json(const Collection& collection, const std::vector<Item>& items) {
-    fmt::print(R"({{"version": 1, "jobs": {}, "nanoseconds": {}, "omitted": {}, "entries": [)",
-               collection.jobs.count, collection.jobs.nanoseconds, collection.omitted.count);
-    for (const Item& item : items)
-      fmt::print("{}\n{}", &item == &items[0] ? "" : ",", json_of(item));
-    fmt::print("]}}\n");
+    Json json{{"version", 1},
+              {"jobs", collection.jobs.count},
+              {"nanoseconds", collection.jobs.nanoseconds},
+              {"omitted", collection.omitted.count},
+              {"entries", Json::array()}};
+    for (const Item& item : items) json["entries"].push_back(json_of(item));
+    fmt::print("{}\n", json.dump(2));
   }
 
   static void print_operations(const std::vector<Item>& items, const Tally& total) {
