@@ -6,7 +6,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import plumbrun
+from harness import PLUMBRUN, plumbrun, run
 from jobs import OPENMPI, PROBE, alive, running, status_field, survivors
 
 MISBEHAVE = OPENMPI / "misbehave"
@@ -100,6 +100,12 @@ class Signals(unittest.TestCase):
     def test_what_a_rank_leaves_running_is_ended(self):
         result = plumbrun(1, "sh", "-c", "sleep 300 & echo $!")
         self.assertEqual((result.returncode, alive(int(result.stdout))), (0, False))
+
+    def test_a_child_that_plumbrun_inherits_from_the_shell_is_spared(self):
+        # The reader starts to copy only once plumbrun has closed its output.
+        result = run("bash", "-c", 'exec "$0" -n 1 echo kept > >(text=$(cat); echo "$text")',
+                     PLUMBRUN)
+        self.assertEqual((result.returncode, result.stdout), (0, "kept\n"))
 
 
 # Says what a job's control socket and memory let the user who runs it do.

@@ -48,8 +48,11 @@ int relay_signals_until_end(pid_t supervisor, const sigset_t& signals) {
         received.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
     if (signal > 0 && signal != SIGCHLD && !from_keyboard) kill(supervisor, signal);
   }
-  if (WIFSIGNALED(wait_status)) complain("the supervisor " + describe_end(wait_status));
-  kill_and_reap_descendants();
+  // Only then, since not every child is the job's: a shell leaves the `tee` of `> >(tee log)` here.
+  if (WIFSIGNALED(wait_status)) {
+    complain("the supervisor " + describe_end(wait_status));
+    kill_and_reap_descendants();
+  }
   return status_of_end(wait_status);
 }
 
@@ -74,7 +77,12 @@ int launch(std::span<char* const> words) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, orphaned_signal);
   if (getppid() != front) return 1;
-  return Supervisor(options, settings, signals).run();
+  try {
+    return Supervisor(options, settings, signals).run();
+  } catch (...) {
+    kill_and_reap_descendants();
+    throw;
+  }
 }
 
 }  // namespace
