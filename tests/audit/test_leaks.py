@@ -134,12 +134,10 @@ class LeakReport(unittest.TestCase):
 
     if not SANITIZED:  # Valgrind cannot run a sanitized program.
         def test_the_audit_leaves_nothing_for_valgrind(self) -> None:
-            result = plumbrun(1, "--leaks", "--check", "--hang-seconds", 100, "valgrind", "-q",
-                              "--read-inline-info=no",
-                              "--leak-check=full", "--show-leak-kinds=all",
-                              "--errors-for-leak-kinds=all", "--error-exitcode=99", LEAKY)
+            result = plumbrun(1, "--leaks", "--check", "--hang-seconds", 100, "--valgrind", LEAKY)
             self.assertEqual(result.returncode, 0, result.stderr)
             self.assertIn("leaky.c:7", result.stderr)
+            self.assertIn("in use at exit: 0 bytes", result.stderr)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "device/core/error.hpp"
+#include "device/core/pool.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/module.hpp"
 
@@ -17,8 +19,15 @@ void find_sources(Sources& sources) {
   constexpr const char* file_name = "plumb_symbols.so";
   if (sources.empty() || access((library_folder() + "/" + file_name).c_str(), F_OK) != 0) return;
   try {
-    Module(file_name).function<FindSources>("plumb_find_sources")(sources);
-  } catch (const Error& error) {
+    const Module module(file_name);
+    FindSources* const find = module.function<FindSources>("plumb_find_sources");
+    // glibc keeps libdw's thread-local blocks for as long as their thread. Other runs start no
+    // thread, which would make every later MPI call take the lock.
+    if (memory_is_checked())
+      std::thread([&] { find(sources); }).join();
+    else
+      find(sources);
+  } catch (const std::exception& error) {
     fmt::print(stderr, "plumb: source lines are missing below: {}\n", error.what());
   }
 }
