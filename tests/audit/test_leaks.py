@@ -115,7 +115,7 @@ class LeakReport(unittest.TestCase):
     def test_a_bad_suppression_file_stops_the_job_at_its_start(self) -> None:
         path = self.folder / "known.supp"
         settings = {"PLUMB_LEAKS_SUPPRESSIONS": str(path)}
-        self.assertIn(f"cannot read the suppression file {path}: No such file",
+        self.assertIn(f"suppression file: cannot read {path}: No such file",
                       plumbrun(2, "--leaks", LEAKY, env=settings).stderr)
         path.write_text("\nwindw setup\n")
         result = plumbrun(2, "--leaks", LEAKY, env=settings)

@@ -1,13 +1,10 @@
 #include "src/audit/report/suppressions.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/whole_file.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -106,6 +103,10 @@ std::string_view take_kind(std::string_view& line, std::span<const std::string_v
     if (!words.starts_with(kind) || (end < line.size() && blanks.find(line[end]) == blanks.npos))
       continue;
     line = trimmed(line.substr(end));
+    // The report counts "info objects".
+    for (const std::string_view noun : {"object ", "objects "})
+      if (kind == "info" && lower_case(line).starts_with(noun))
+        line = trimmed(line.substr(noun.size()));
     return kind;
   }
   return {};
@@ -172,17 +173,12 @@ std::vector<Suppression> parse_suppressions(std::string_view content, std::strin
 
 std::vector<Suppression> read_suppressions(const std::string& path,
                                            std::span<const std::string_view> kinds) {
-  const auto close = [](FILE* file) { std::fclose(file); };
-  std::string content(largest_suppression_file + 1, '\0');
-  const std::unique_ptr<FILE, decltype(close)> file(std::fopen(path.c_str(), "re"), close);
-  if (file) content.resize(std::fread(content.data(), 1, content.size(), file.get()));
-  if (!file || std::ferror(file.get())) {
-    const int cause = errno;
-    fail(Fault::setting, "cannot read the suppression file {}: {}", printable(path),
-         std::strerror(cause));
+  std::string content;
+  try {
+    content = read_whole_file(path, largest_suppression_file);
+  } catch (const Error& error) {
+    fail(Fault::setting, "suppression file: {}", error.what());
   }
-  if (content.size() > largest_suppression_file)
-    fail(Fault::setting, "the suppression file {} is over the limit of 1 MiB", printable(path));
   return parse_suppressions(content, path, kinds);
 }
 

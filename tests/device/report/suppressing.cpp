@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::string_literals;
 
-constexpr std::string_view known_kinds[] = {"communicator", "op", "error handler"};
+constexpr std::string_view known_kinds[] = {"communicator", "op", "error handler", "info"};
 
 // The rules as "line kind|pattern;", or the complaint.
 std::string parsed(std::string_view content) {
@@ -33,6 +33,11 @@ TEST(Suppressions, AFileReadsTheSameHoweverItWasSaved) {
   EXPECT_EQ(parsed("error-handler a\nerror_handler b\nerror handler {lambda#1}"),
             "1 error handler|a;2 error handler|b;3 error handler|{lambda#1};");
   EXPECT_EQ(parsed(""), "");
+}
+
+TEST(Suppressions, AKindMayBeCopiedFromTheReport) {
+  EXPECT_EQ(parsed("info objects f\ninfo object  g\ninfo object"),
+            "1 info|f;2 info|g;3 info|object;");
 }
 
 TEST(Suppressions, ABadLineIsNamed) {
