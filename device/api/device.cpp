@@ -1,5 +1,7 @@
 #include "plumb/device.hpp"
 
+#include <cstdio>
+
 #include "device/collective/collectives.hpp"
 #include "device/core/error.hpp"
 #include "device/data/kernels.hpp"
@@ -145,6 +147,9 @@ struct Device::State {
 Device::Device() : state_(std::make_unique<State>()) {
   plumb::Device& device = state_->device;
   state_->bootstrap->set_active(true);
+  if (state_->bootstrap->identity().rank == 0)
+    for (const std::string& line : Settings::unknown_in_environment())
+      std::fprintf(stderr, "plumb: %s\n", line.c_str());
   device.open_transports();
   device.progress().run(device.start(state_->world.state().geometry, state_->self));
 }

@@ -77,6 +77,8 @@ class Tree(unittest.TestCase):
         succeed("c++", "-std=c++20", SOURCE / "docs" / "example" / "geometry.cpp", *flags, "-o",
                 FOLDER / "geometry")
         self.assertIn("sum over 1 ranks: 1", succeed(FOLDER / "geometry"))
+        self.assertIn("did you mean PLUMB_LEASE?",
+                      run(FOLDER / "geometry", env={"PLUMB_LEESE": "1"}).stderr)
 
     def test_man_pages_describe_the_flags(self):
         for tool, flag in [("plumbrun", "leaks"), ("plumb", "unsupported"), ("plumbcc", "showme")]:

@@ -1,4 +1,5 @@
 """The plumb command and its info subcommand."""
+import tempfile
 import unittest
 
 from harness import LIBRARY, PLUMB, SOURCE, run
@@ -34,6 +35,15 @@ class Tool(unittest.TestCase):
             result = run(PLUMB, *words)
             self.assertEqual(result.returncode, 2)
             self.assertIn(f"did you mean {guess}?", result.stderr)
+
+    def test_a_mistyped_setting_gets_one_suggestion(self):
+        workloads = SOURCE / "tests" / "record" / "workloads.plumb"
+        with tempfile.TemporaryDirectory() as folder:
+            for words in (["algorithms"], ["simulate", "--ranks", 2],
+                          ["tune", "-n", 2, "--collective", "barrier"],
+                          ["replay", workloads, "--partition", "1000/1000", "--max-bytes", 64]):
+                result = run(PLUMB, *words, env={"PLUMB_ALREDUCE": "ring"}, cwd=folder)
+                self.assertEqual(result.stderr.count("did you mean PLUMB_ALLREDUCE?"), 1, words)
 
     def test_help_and_version_succeed(self):
         self.assertIn("--unsupported", run(PLUMB, "info", "--help").stdout)

@@ -5,6 +5,7 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "src/tools/plumb/command.hpp"
+#include "src/tools/plumb/settings.hpp"
 
 namespace plumb::tool {
 namespace {
@@ -153,6 +154,7 @@ class AlgorithmsCommand : public Command {
   }
 
   int run() override {
+    remark_on_unknown_settings();
     const Settings settings = Settings::from_environment();
     Ledger ledger;
     const Directory directory(make_ref<Job>(1, 1, 1), 0);

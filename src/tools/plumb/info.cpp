@@ -8,6 +8,7 @@
 #include "device/core/text.hpp"
 #include "device/platform/module.hpp"
 #include "src/tools/plumb/command.hpp"
+#include "src/tools/plumb/settings.hpp"
 #include "version.hpp"
 
 namespace plumb::tool {
@@ -66,8 +67,7 @@ void print_installation() {
 }
 
 void print_settings() {
-  for (const std::string& line : Settings::unknown_in_environment())
-    fmt::print(stderr, "plumb: {}\n", line);
+  remark_on_unknown_settings();
   const Settings values = Settings::from_environment();
   fmt::print("\nSettings:\n");
   for (const Setting& setting : users_settings()) {

@@ -8,6 +8,7 @@
 #include "device/core/error.hpp"
 #include "device/simulation/life_cycle.hpp"
 #include "src/tools/plumb/command.hpp"
+#include "src/tools/plumb/settings.hpp"
 
 namespace plumb::tool {
 namespace {
@@ -43,6 +44,7 @@ class Simulate : public Command, LifeCycleObserver {
       fail(Fault::exhausted, "{} ranks need about {:.1f} GiB, and this machine has {:.1f}", ranks_,
            ranks_ * bytes_per_rank / gibibyte, memory / gibibyte);
     grow_heap_in_huge_pages(ranks_ * bytes_per_rank);
+    remark_on_unknown_settings();
     const Settings settings = Settings::from_environment();
     const int ranks = static_cast<int>(ranks_);
     const int per_node = static_cast<int>(std::min(ranks_per_node_, ranks_));

@@ -3,6 +3,7 @@
 #include "device/collective/table/algorithm_table.hpp"
 #include "device/core/error.hpp"
 #include "device/platform/futex.hpp"
+#include "src/tools/plumb/settings.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/progress_bar.hpp"
 #include "src/tools/record/replay/journal.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 // Else every case would seem to fail, for a mistake in the environment.
 void require_valid_settings() {
+  tool::remark_on_unknown_settings();
   Ledger ledger;
   const Directory directory(make_ref<Job>(1, 1, 1), 0);
   const AlgorithmTables tables(Settings::from_environment(), ledger, directory);

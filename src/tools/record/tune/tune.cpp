@@ -10,6 +10,7 @@
 #include "device/platform/whole_file.hpp"
 #include "device/simulation/simulation.hpp"
 #include "src/tools/plumb/command.hpp"
+#include "src/tools/plumb/settings.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/inputs.hpp"
 #include "src/tools/record/progress_bar.hpp"
@@ -87,6 +88,7 @@ class Tune : public tool::Command {
         unsetenv(std::string(setting.name).c_str());
     const Settings settings = Settings::from_environment();
     if (!measured_.empty()) return measure_as_rank(settings);
+    tool::remark_on_unknown_settings();
     if (!launcher_.empty() && ranks_per_node_ != 0)
       fail(Fault::invalid_argument, "--simulate starts no process, so it takes no --launcher");
     const std::vector<Rule> earlier = read_tuning(settings.text("PLUMB_TUNING"));

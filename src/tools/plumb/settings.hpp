@@ -1,0 +1,17 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "device/core/settings.hpp"
+
+namespace plumb::tool {
+
+// For a subcommand that reads settings. Its workers do not call it, so that it is said once.
+inline void remark_on_unknown_settings() {
+  for (const std::string& line : Settings::unknown_in_environment())
+    fmt::print(stderr, "plumb: {}\n", line);
+}
+
+}  // namespace plumb::tool
