@@ -1,15 +1,14 @@
 #include "device/bootstrap/pmix/lingering.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/syscall.h>
 
 #include <climits>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 
+#include "device/bootstrap/ancestry.hpp"
 #include "device/platform/file_descriptor.hpp"
 
 namespace plumb {
@@ -21,16 +20,6 @@ bool is_mpirun_or_its_daemon(pid_t process) {
     return false;
   const std::string_view name = basename(path);
   return name == "orterun" || name == "orted" || name == "prte" || name == "prted";
-}
-
-// 0 if it is not known.
-pid_t parent_of(pid_t process) {
-  const FileDescriptor file(open(fmt::format("/proc/{}/stat", process).c_str(), O_RDONLY));
-  char text[256] = {};
-  const char* after_name =
-      read(file.get(), text, sizeof text - 1) > 0 ? strrchr(text, ')') : nullptr;
-  pid_t parent = 0;
-  return after_name && std::sscanf(after_name, ") %*c %d", &parent) == 1 ? parent : 0;
 }
 
 }  // namespace

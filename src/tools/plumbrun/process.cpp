@@ -5,14 +5,15 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
 
+#include "device/bootstrap/ancestry.hpp"
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "device/platform/file_descriptor.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -40,16 +41,6 @@ void prepare_child(const ProcessPlan& plan, pid_t parent) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
-}
-
-// 0 if the process has gone.
-pid_t parent_of(pid_t process) {
-  const FileDescriptor file(open(fmt::format("/proc/{}/stat", process).c_str(), O_RDONLY));
-  char text[256] = {};
-  if (!file || read(file.get(), text, sizeof text - 1) <= 0) return 0;
-  // The line is "pid (name) state parent ...", and the name may hold anything.
-  const char* name_end = std::strrchr(text, ')');
-  return name_end ? std::atoi(name_end + 3) : 0;
 }
 
 }  // namespace

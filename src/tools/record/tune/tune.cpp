@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sched.h>
 
 #include <tuple>
 
@@ -7,6 +6,7 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/file_descriptor.hpp"
+#include "device/platform/topology.hpp"
 #include "device/platform/whole_file.hpp"
 #include "device/simulation/simulation.hpp"
 #include "src/tools/plumb/command.hpp"
@@ -23,11 +23,6 @@ namespace {
 // They fit on a command line.
 constexpr size_t most_points = 2000;
 constexpr int all_ranks = 999999999;
-
-int usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 // One algorithm serves the other unsized collectives at every size, so no one size can decide.
 bool is_tunable(Collective collective) {
@@ -226,7 +221,7 @@ class Tune : public tool::Command {
 
   std::vector<std::string> inputs_;
   std::string output_ = "tuning.toml";
-  int64_t ranks_ = std::max(usable_processors(), 2);
+  int64_t ranks_ = std::max(usable_processor_count(), 2);
   std::string launcher_;
   int64_t ranks_per_node_ = 0;
   double seconds_ = 60;
