@@ -67,7 +67,8 @@ class Tune : public tool::Command {
     flags.add("inputs", inputs_, "Collections whose calls to tune for, in place of the grid");
     flags.add("-o,--output", output_, "Tuning file to write");
     flags.add("-n,--ranks", ranks_, 2, 1 << 16, "Ranks to start on this machine");
-    flags.add("--launcher", launcher_, "Start the ranks with this instead, such as 'srun -n 128'");
+    flags.add("--launcher", launcher_,
+              "Start the ranks with this instead, such as 'srun --mpi=pmix -n 128'");
     flags.add("--simulate", ranks_per_node_, 0, 1 << 16,
               "Use the simulated network's times, with this many ranks on each node");
     flags.add("--seconds", seconds_, 0.01, 1e7, "Time budget");
