@@ -115,7 +115,7 @@ class LeakReport(unittest.TestCase):
     def test_a_bad_suppression_file_stops_the_job_at_its_start(self) -> None:
         path = self.folder / "known.supp"
         settings = {"PLUMB_LEAKS_SUPPRESSIONS": str(path)}
-        self.assertIn(f"cannot read the suppression file {path}: No such file",
+        self.assertIn(f"suppression file: cannot read {path}: No such file",
                       plumbrun(2, "--leaks", LEAKY, env=settings).stderr)
         path.write_text("\nwindw setup\n")
         result = plumbrun(2, "--leaks", LEAKY, env=settings)
@@ -134,12 +134,10 @@ class LeakReport(unittest.TestCase):
 
     if not SANITIZED:  # Valgrind cannot run a sanitized program.
         def test_the_audit_leaves_nothing_for_valgrind(self) -> None:
-            result = plumbrun(1, "--leaks", "--check", "--hang-seconds", 100, "valgrind", "-q",
-                              "--read-inline-info=no",
-                              "--leak-check=full", "--show-leak-kinds=all",
-                              "--errors-for-leak-kinds=all", "--error-exitcode=99", LEAKY)
+            result = plumbrun(1, "--leaks", "--check", "--hang-seconds", 100, "--valgrind", LEAKY)
             self.assertEqual(result.returncode, 0, result.stderr)
             self.assertIn("leaky.c:7", result.stderr)
+            self.assertIn("in use at exit: 0 bytes", result.stderr)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sched.h>
 
 #include <tuple>
 
@@ -7,9 +6,11 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/file_descriptor.hpp"
+#include "device/platform/topology.hpp"
 #include "device/platform/whole_file.hpp"
 #include "device/simulation/simulation.hpp"
 #include "src/tools/plumb/command.hpp"
+#include "src/tools/plumb/settings.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/inputs.hpp"
 #include "src/tools/record/progress_bar.hpp"
@@ -22,11 +23,6 @@ namespace {
 // They fit on a command line.
 constexpr size_t most_points = 2000;
 constexpr int all_ranks = 999999999;
-
-int usable_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 // One algorithm serves the other unsized collectives at every size, so no one size can decide.
 bool is_tunable(Collective collective) {
@@ -71,7 +67,8 @@ class Tune : public tool::Command {
     flags.add("inputs", inputs_, "Collections whose calls to tune for, in place of the grid");
     flags.add("-o,--output", output_, "Tuning file to write");
     flags.add("-n,--ranks", ranks_, 2, 1 << 16, "Ranks to start on this machine");
-    flags.add("--launcher", launcher_, "Start the ranks with this instead, such as 'srun -n 128'");
+    flags.add("--launcher", launcher_,
+              "Start the ranks with this instead, such as 'srun --mpi=pmix -n 128'");
     flags.add("--simulate", ranks_per_node_, 0, 1 << 16,
               "Use the simulated network's times, with this many ranks on each node");
     flags.add("--seconds", seconds_, 0.01, 1e7, "Time budget");
@@ -87,6 +84,7 @@ class Tune : public tool::Command {
         unsetenv(std::string(setting.name).c_str());
     const Settings settings = Settings::from_environment();
     if (!measured_.empty()) return measure_as_rank(settings);
+    tool::remark_on_unknown_settings();
     if (!launcher_.empty() && ranks_per_node_ != 0)
       fail(Fault::invalid_argument, "--simulate starts no process, so it takes no --launcher");
     const std::vector<Rule> earlier = read_tuning(settings.text("PLUMB_TUNING"));
@@ -224,7 +222,7 @@ class Tune : public tool::Command {
 
   std::vector<std::string> inputs_;
   std::string output_ = "tuning.toml";
-  int64_t ranks_ = std::max(usable_processors(), 2);
+  int64_t ranks_ = std::max(usable_processor_count(), 2);
   std::string launcher_;
   int64_t ranks_per_node_ = 0;
   double seconds_ = 60;
