@@ -107,7 +107,8 @@ void Batch::remove(Item& item) {
   pool().release(&item, sizeof(Item));
 }
 
-void Batch::start_send(int to, Buffer data) {
+void Batch::send(int to, const Buffer& data) {
+  if (to == nobody || team_.try_send(to, data)) return;
   Messenger& messenger = team_.services().messenger;
   const Envelope& envelope = team_.operation().envelope_;
   Item& item = add();

@@ -98,6 +98,9 @@ class Team {
   int ahead(int distance) const { return wrap(rank_ + distance); }
   int behind(int distance) const { return wrap(rank_ + size_ - distance); }
 
+  int after(int rank) const { return rank + 1 == size_ ? 0 : rank + 1; }
+  int before(int rank) const { return (rank == 0 ? size_ : rank) - 1; }
+
   Step send(int to, const Buffer& data = {}) const { return exchange(to, data, nobody, {}); }
   Step receive(int from, const Buffer& into = {}) const { return exchange(nobody, {}, from, into); }
   Step exchange(int to, int from) const { return exchange(to, {}, from, {}); }
@@ -117,13 +120,6 @@ class Team {
         operation_->form_ == Operation::blocking ? services().progress.patience() : 1;
     return services().messenger.try_take(process(from), {own.context, view_rank(from), own.tag},
                                          attempts, use);
-  }
-  bool try_receive(int from, const Buffer& into) const {
-    return try_take(from, [&](const Arrival& arrival, const std::byte* bytes) {
-      if (arrival.bytes > into.bytes()) [[unlikely]]
-        operation_->note_truncation();
-      into.unpack(0, {bytes, std::min(arrival.bytes, into.bytes())});
-    });
   }
 
   Scratch scratch(size_t bytes) const { return {pool(), bytes}; }
@@ -154,15 +150,11 @@ class Batch {
  public:
   explicit Batch(Team team) : team_(team) {}
   ~Batch() {
-    if (!is_empty()) abandon();
+    if (count_ != 0) abandon();
   }
 
-  void send(int to, const Buffer& data) {
-    if (to != nobody && !team_.try_send(to, data)) [[unlikely]]
-      start_send(to, data);
-  }
+  void send(int to, const Buffer& data);
   void receive(int from, const Buffer& into);
-  bool is_empty() const { return count_ == 0; }
   // Waits for the oldest until at most `in_flight` of those started are left.
   Task shrink_to(size_t in_flight) { return count_ > in_flight ? await_oldest(in_flight) : Task(); }
   Task finish() { return shrink_to(0); }
@@ -170,7 +162,6 @@ class Batch {
 
  private:
   struct Item;
-  void start_send(int to, Buffer data);
   Task await_oldest(size_t in_flight);
   void abandon();
   Item& add();

@@ -4,12 +4,9 @@
 
 namespace plumb {
 
-void copy(const Buffer& from, const Buffer& to) {
+void copy_through_layouts(Buffer from, Buffer to) {
   const size_t bytes = std::min(from.bytes(), to.bytes());
-  if (from.is_contiguous()) {
-    if (!to.is_contiguous() || to.data() != from.data()) to.unpack(0, {from.data(), bytes});
-    return;
-  }
+  if (from.is_contiguous()) return to.unpack(0, {from.data(), bytes});
   if (to.is_contiguous()) return from.pack(0, {to.data(), bytes});
   std::byte stage[8192];
   for (size_t offset = 0; offset < bytes; offset += sizeof stage) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "device/data/layout.hpp"
@@ -63,6 +64,9 @@ class Buffer {
     if (bytes >= 8 && bytes <= 16) {
       std::memcpy(to, from, 8);
       std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+    } else if (bytes > 16 && bytes <= 32) {
+      std::memcpy(to, from, 16);
+      std::memcpy(to + bytes - 16, from + bytes - 16, 16);
     } else if (bytes == 4) {
       std::memcpy(to, from, 4);
     } else if (bytes != 0) {
@@ -76,7 +80,12 @@ class Buffer {
   size_t start_ = 0;
 };
 
+void copy_through_layouts(Buffer from, Buffer to);
+
 // Copies as many bytes as both buffers hold, with bounded temporary memory.
-void copy(const Buffer& from, const Buffer& to);
+inline void copy(const Buffer& from, const Buffer& to) {
+  if (!from.is_contiguous() || !to.is_contiguous()) return copy_through_layouts(from, to);
+  if (to.data() != from.data()) to.unpack(0, {from.data(), std::min(from.bytes(), to.bytes())});
+}
 
 }  // namespace plumb

@@ -26,10 +26,10 @@ void EnvelopeIndex::grow() noexcept {
     while (Filed* entry = old[index].pop_front()) bucket(entry->key).push_back(*entry);
 }
 
-Posted* Matcher::find_among_wild(const Envelope& envelope) const {
+Posted* Matcher::find_among_wild(Envelope envelope) const {
   Posted* earliest = nullptr;
   for (int form = 0; form < envelope_forms; ++form) {
-    if (posted_by_form_[form] == 0) continue;
+    if ((form == 0 ? posted_.size() - posted_wild_ : posted_by_form_[form]) == 0) continue;
     auto* found = static_cast<Posted*>(posted_.find(in_form(envelope, form)));
     if (found && (!earliest || found->order < earliest->order)) earliest = found;
   }
@@ -60,7 +60,7 @@ void Matcher::unpark(Message& message) {
     if (message.wild[form - 1].linked()) parked_.remove(message.wild[form - 1]);
 }
 
-Message* Matcher::find_parked(const Envelope& pattern) {
+Message* Matcher::find_parked(Envelope pattern) {
   const int form = form_of(pattern);
   const size_t channel = channel_of(pattern);
   if (form != 0 && !(wild_forms_[channel] >> form & 1)) {

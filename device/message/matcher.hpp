@@ -91,19 +91,25 @@ class Matcher {
  public:
   void post(Posted& receive) {
     receive.order = next_order_++;
-    ++posted_by_form_[form_of(receive.key)];
+    if (is_wild(receive.key)) {
+      ++posted_by_form_[form_of(receive.key)];
+      ++posted_wild_;
+    }
     ++posted_by_channel_[channel_of(receive.key)];
     posted_.add(receive);
   }
   void withdraw(Posted& receive) {
-    --posted_by_form_[form_of(receive.key)];
+    if (is_wild(receive.key)) {
+      --posted_by_form_[form_of(receive.key)];
+      --posted_wild_;
+    }
     --posted_by_channel_[channel_of(receive.key)];
     posted_.remove(receive);
   }
   // The earliest posted receive that takes a message with this envelope.
   Posted* find_receive(const Envelope& envelope) const {
     if (posted_by_channel_[channel_of(envelope)] == 0) return nullptr;
-    if (posted_by_form_[0] == posted_.size()) return static_cast<Posted*>(posted_.find(envelope));
+    if (posted_wild_ == 0) return static_cast<Posted*>(posted_.find(envelope));
     return find_among_wild(envelope);
   }
 
@@ -128,17 +134,22 @@ class Matcher {
   static int form_of(const Envelope& pattern) {
     return (pattern.source == any_source ? 1 : 0) | (pattern.tag == any_tag ? 2 : 0);
   }
+  static bool is_wild(const Envelope& pattern) {
+    return pattern.source == any_source || pattern.tag == any_tag;
+  }
   static size_t channel_of(const Envelope& envelope) {
     return static_cast<size_t>(envelope.context.channel());
   }
-  Posted* find_among_wild(const Envelope& envelope) const;
-  Message* find_parked(const Envelope& pattern);
+  [[gnu::noinline]] Posted* find_among_wild(Envelope envelope) const;
+  [[gnu::noinline]] Message* find_parked(Envelope pattern);
   void file_wild(Message& message, int form);
 
   EnvelopeIndex posted_;
   EnvelopeIndex parked_;
   List<Message, Message> arrivals_;
   uint64_t next_order_ = 0;
+  // Only the wild forms are counted.
+  size_t posted_wild_ = 0;
   std::array<size_t, envelope_forms> posted_by_form_{};
   std::array<size_t, channels> posted_by_channel_{};
   // For each channel, a bit for each wild form under which its messages are filed.

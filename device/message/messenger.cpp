@@ -80,12 +80,26 @@ bool Messenger::push(Send& send) {
   return true;
 }
 
-bool Messenger::poll_for_credit(const Connection& connection) {
+bool Messenger::find_credit(const Connection& connection) {
+  if (has_credit(connection)) return true;
   if (poll() && doorbell_) doorbell_->ring();
   return has_credit(connection);
 }
 
-bool Messenger::send_whole_slowly(Connection& connection, Envelope envelope, Buffer data) {
+void Messenger::return_credit(Connection& connection) {
+  send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
+}
+
+bool Messenger::try_send_in_general(Connection& connection, Envelope envelope, Buffer data) {
+  if (!find_credit(connection) || !connection.backlog.empty() ||
+      !send_whole(connection, envelope, data))
+    return false;
+  ++messages_sent_;
+  return true;
+}
+
+inline bool Messenger::send_whole(Connection& connection, const Envelope& envelope,
+                                  const Buffer& data) {
   const bool sent = fits_eagerly(connection, data.bytes())
                         ? connection.link->try_send(header_for(eager, envelope, data.bytes()), data)
                         : rendezvous_->try_push(connection, envelope, data);
@@ -124,13 +138,16 @@ bool Messenger::poll() {
   return moved;
 }
 
-// Takes the next packet of the ring if it brings credit, which ends no wait.
-bool Messenger::take_credit(Connection& connection) {
-  const Packet packet = connection.rings->reader().front();
-  if (packet.header.kind != credit) return false;
-  handle(connection.process, packet);
-  connection.rings->pop();
-  return true;
+// Takes the packets at the front of the ring that bring credit, which ends no wait. Returns the one
+// behind them if it is an eager message.
+const Cell* Messenger::next_after_credit(Connection& connection, int attempts) {
+  const RingReader& ring = connection.rings->reader();
+  const Cell* cell = ring.next();
+  for (; cell && cell->kind() == credit; cell = ring.next(attempts)) {
+    handle(connection.process, ring.packet_in(*cell));
+    connection.rings->pop(cell->length);
+  }
+  return cell && cell->kind() == eager ? cell : nullptr;
 }
 
 ClaimedMessage Messenger::claim(const Envelope& pattern) {
@@ -209,10 +226,12 @@ void Messenger::discard(Message& message) {
 void Messenger::receive(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
   is_sated_ = false;
-  if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
+  if (header.kind != eager) [[unlikely]] {
+    if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
+    offer_in(packet);  // refused, if at all, before a receive is taken
+  }
   if (header.source < 0 || header.tag == any_tag) [[unlikely]]
     refuse(packet);
-  if (header.kind != eager) offer_in(packet);  // refused, if at all, before a receive is taken
   Posted* posted = matcher_.find_receive(envelope_of(header));
   if (!posted) return park(from, packet);
   matcher_.withdraw(*posted);

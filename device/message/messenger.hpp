@@ -27,11 +27,15 @@ class Messenger final : PacketSink {
   ~Messenger();
 
   // Sends a message at once, with no Send. False if it needs one.
-  bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
+  [[gnu::always_inline]] bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
     Connection& connection = connections_[to];
-    if (!find_credit(connection) || !connection.backlog.empty() ||
-        !send_whole(connection, envelope, data)) [[unlikely]]
+    const size_t bytes = data.bytes();
+    if (bytes > Cell::inline_bytes || bytes > eager_limit_ || !connection.rings ||
+        !has_credit(connection) || !connection.backlog.empty()) [[unlikely]]
+      return try_send_in_general(connection, envelope, data);
+    if (!connection.rings->try_send(protocol::header_for(protocol::eager, envelope, bytes), data))
       return false;
+    connection.charged += credit_for(bytes);
     ++messages_sent_;
     return true;
   }
@@ -57,7 +61,7 @@ class Messenger final : PacketSink {
       into.unpack(0, {bytes, std::min(came.bytes, into.bytes())});
     });
   }
-  void start(Receive& receive, const Envelope& pattern, const Buffer& into) {
+  void start(Receive& receive, Envelope pattern, Buffer into) {
     Message* parked = matcher_.find_message(pattern);
     begin(receive, into);
     if (parked) return deliver_parked(receive, *parked);
@@ -115,6 +119,7 @@ class Messenger final : PacketSink {
   // The memory that an eager message takes if it has to be parked: its pooled block, and its share
   // of the heap's and the index's overheads.
   static int64_t credit_for(size_t bytes) {
+    if (sizeof(Message) + bytes <= 128) return 128 + 48;
     return (int64_t{2} << (63 - __builtin_clzl(sizeof(Message) - 1 + bytes))) + 48;
   }
   bool fits_eagerly(const Connection& connection, size_t bytes) const {
@@ -122,20 +127,11 @@ class Messenger final : PacketSink {
   }
   bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
   // A rank that only sends never polls, and would not see the credit that has come back.
-  bool find_credit(const Connection& connection) {
-    return has_credit(connection) || poll_for_credit(connection);
-  }
-  [[gnu::noinline]] bool poll_for_credit(const Connection& connection);
-  bool send_whole(Connection& connection, const Envelope& envelope, const Buffer& data) {
-    if (!connection.rings || !fits_eagerly(connection, data.bytes())) [[unlikely]]
-      return send_whole_slowly(connection, envelope, data);
-    if (!connection.rings->try_send(protocol::header_for(protocol::eager, envelope, data.bytes()),
-                                    data))
-      return false;
-    connection.charged += credit_for(data.bytes());
-    return true;
-  }
-  [[gnu::noinline]] bool send_whole_slowly(Connection& connection, Envelope envelope, Buffer data);
+  bool find_credit(const Connection& connection);
+  // By value, so that the callers' own stay in registers.
+  [[gnu::noinline]] bool try_send_in_general(Connection& connection, Envelope envelope,
+                                             Buffer data);
+  bool send_whole(Connection& connection, const Envelope& envelope, const Buffer& data);
   bool push(Send& send);
   void enqueue(Connection& connection, Outgoing& outgoing);
   bool push_backlogs();
@@ -144,18 +140,18 @@ class Messenger final : PacketSink {
 
   [[gnu::noinline]] void handle(ProcessId from, const Packet& packet);
   [[gnu::noinline]] void park(ProcessId from, const Packet& packet);
-  [[gnu::noinline]] bool take_credit(Connection& connection);
+  [[gnu::noinline]] const Cell* next_after_credit(Connection& connection, int attempts);
   void fetch(Message& message);
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
-  void deliver_parked(Receive& receive, Message& message);
+  [[gnu::noinline]] void deliver_parked(Receive& receive, Message& message);
   [[gnu::noinline]] void discard(Message& message);
   int64_t lend(Connection& connection);
   void repay(Connection& connection, size_t bytes) {
     connection.owed += credit_for(bytes);
-    if (connection.owed >= credit_ / 4) [[unlikely]]
-      send_packet(connection,
-                  protocol::header_for(protocol::credit, std::exchange(connection.owed, 0)), {});
+    if (connection.owed >= credit_ >> 2) [[unlikely]]
+      return_credit(connection);
   }
+  [[gnu::noinline]] void return_credit(Connection& connection);
   void begin(Transfer& transfer, const Buffer& buffer) {
     transfer.done.clear();
     transfer.messenger_ = this;
@@ -198,21 +194,20 @@ bool Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, 
     bytes = parked->payload();
   } else {
     if (!rings || matcher_.may_be_claimed(pattern)) return false;
-    do
-      if (!rings->await(attempts)) return false;
-    while (rings->reader().front().header.kind != protocol::eager && take_credit(connection));
-    const auto [header, payload] = rings->reader().front();
-    if (header.kind != protocol::eager || header.context != pattern.context ||
-        header.source != pattern.source || (header.tag != pattern.tag && pattern.tag != any_tag))
+    const Cell* cell = rings->reader().next(attempts);
+    if (cell && cell->kind() != protocol::eager) [[unlikely]]
+      cell = next_after_credit(connection, attempts);
+    if (!cell || cell->context != pattern.context || cell->source != pattern.source ||
+        (cell->tag != pattern.tag && pattern.tag != any_tag))
       return false;
-    arrival = {header.source, header.tag, header.length};
-    bytes = payload;
+    arrival = {pattern.source, cell->tag, cell->length};
+    bytes = rings->reader().payload_in(*cell);
   }
   use(arrival, bytes);
   if (parked) [[unlikely]]
     discard(*parked);
   else
-    rings->pop();
+    rings->pop(arrival.bytes);
   repay(connection, arrival.bytes);
   return true;
 }

@@ -48,20 +48,18 @@ void Progress::advance_politely() {
 }
 
 void Progress::Wait::step() {
-  if (idle_rounds_ == 0) {
-    idle_rounds_ = 1;
-    progress_.set_idle(!progress_.messenger_.has_unattended_offers());
-  }
+  // Said afresh after each round that moved, since that may have made an offer or ended a sleep.
+  if (idle_rounds_ == 0) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
   if (progress_.messenger_.has_starved_senders()) [[unlikely]]
     progress_.relieve_when_due();
   if (!progress_.advance()) return rest();
-  idle_rounds_ = std::min<uint64_t>(idle_rounds_, 1);
+  idle_rounds_ = 0;
   idle_since_ = 0;
   if (progress_.lock_.contended()) progress_.yield();
 }
 
 void Progress::Wait::rest() {
-  if (++idle_rounds_ == 2) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
+  ++idle_rounds_;
   const bool spinning =
       idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended();
   if (spinning && idle_rounds_ % 32 != 0) return relax_processor();

@@ -80,9 +80,7 @@ class Progress {
   class Wait {
    public:
     explicit Wait(Progress& progress) : progress_(progress) {}
-    ~Wait() {
-      if (idle_rounds_ != 0 || stalled_) end();
-    }
+    ~Wait() { end(); }
     void step();
 
    private:

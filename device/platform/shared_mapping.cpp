@@ -25,6 +25,11 @@ FileDescriptor open_peer_file(const std::string& path) {
   return file;
 }
 
+void make_resident(std::span<std::byte> memory) {
+  const size_t into_page = reinterpret_cast<uintptr_t>(memory.data()) % getpagesize();
+  madvise(memory.data() - into_page, memory.size() + into_page, MADV_POPULATE_WRITE);
+}
+
 SharedMapping::SharedMapping(const FileDescriptor& file, size_t bytes) {
   if (bytes == 0) return;
   struct stat status {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "device/platform/file_descriptor.hpp"
@@ -14,6 +15,9 @@ FileDescriptor create_memory_file(const char* label);
 // A path by which the user's other processes on this node can open `file` while it stays open.
 std::string path_for_peers(const FileDescriptor& file);
 FileDescriptor open_peer_file(const std::string& path);
+
+// Takes the page faults of shared memory now, in one call, if the kernel can.
+void make_resident(std::span<std::byte> memory);
 
 // Zero-filled shared memory. A page costs nothing until it is touched.
 class SharedMapping {

@@ -5,7 +5,7 @@ namespace {
 
 struct AllreduceRound : ReducingRound {
   Buffer outgoing(int) const { return call.in; }
-  void meanwhile() { prepare(call.in); }
+  void meanwhile() { own = call.in; }
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ struct Round {
   void meanwhile() const {}
   bool hears_from(int /*peer*/) const { return true; }
   Buffer landing(int /*peer*/) const { return {}; }
+  // May use a message where it lies, in place of having it copied. All sends are over by then.
+  bool try_use(int /*peer*/, std::span<const std::byte> /*message*/) const { return false; }
   // Runs when all has come and gone.
   void finish() const {}
 
@@ -21,63 +23,75 @@ struct Round {
   const Call& call;
 };
 
-// Takes a vector from every other rank, and reduces them with its own into `call.out`, bracketed as
-// a hypercube would.
+// Reduces the vectors in `slots`, with `own` in this rank's place, bracketed as a hypercube would.
+void fold_slots(Team team, const Call& call, Buffer own, std::byte* slots);
+
+// Takes a vector from every other rank, and reduces them with `own` into `call.out`.
 struct ReducingRound : Round {
-  void prepare(const Buffer& operand) {
-    own = operand;
-    slots = team.scratch(own.bytes() * team.size());
+  Buffer landing(int peer) {
+    if (!slots.data()) slots = team.scratch(own.bytes() * team.size());
+    return {slots.data() + peer * own.bytes(), own.bytes()};
   }
-  Buffer landing(int peer) const { return {slots.data() + peer * own.bytes(), own.bytes()}; }
+  // A lone operand needs no slot, unless a user's function might drop the lock.
+  bool try_use(int peer, std::span<const std::byte> message) {
+    if (team.size() != 2 || call.reduction->op == Operator::user || message.size() != own.bytes())
+      return false;
+    const Buffer theirs(message.data(), message.size());
+    combine(call.reduction, peer == 0 ? theirs : own, peer == 0 ? own : theirs, call.out);
+    return is_reduced = true;
+  }
   void finish() const {
-    if (team.size() != 2) return fold();
-    const bool is_first = team.rank() == 0;
-    combine(call.reduction, is_first ? own : landing(0), is_first ? landing(1) : own, call.out);
+    if (!is_reduced) fold_slots(team, call, own, slots.data());
   }
-  void fold() const;
 
   Buffer own{};
   Scratch slots{};
+  bool is_reduced = false;
 };
 
+// The round, less its sends to the peers before `first_peer` in the ring.
 template <class Plan>
-void send_round(Team team, const Plan& round, Batch& sends) {
-  for (int distance = 1; distance < team.size(); ++distance)
-    if (const int peer = team.ahead(distance); round.sends_to(peer))
-      sends.send(peer, round.outgoing(peer));
-}
-
-template <class Plan>
-Task run_round(Team team, const Call& call, int /*radix*/) {
+[[gnu::noinline]] Task resume_round(Team team, const Call& call, int first_peer) {
   Plan round{Round{team, call}};
   Batch sends(team);
-  send_round(team, round, sends);
+  for (int peer = first_peer; peer != team.rank(); peer = team.after(peer))
+    if (round.sends_to(peer)) sends.send(peer, round.outgoing(peer));
   round.meanwhile();
-  for (int distance = 1; distance < team.size(); ++distance)
-    if (const int peer = team.behind(distance); round.hears_from(peer))
-      co_await team.receive(peer, round.landing(peer));
+  for (int peer = team.before(team.rank()); peer != team.rank(); peer = team.before(peer))
+    if (round.hears_from(peer)) co_await team.receive(peer, round.landing(peer));
   co_await sends.finish();
   round.finish();
 }
 
-// For a message that was not next in its ring.
+template <class Plan>
+Task run_round(Team team, const Call& call, int /*radix*/) {
+  return resume_round<Plan>(team, call, team.after(team.rank()));
+}
+
+// For what could not be done at once.
 void wait_for_message(Operation& operation, int from, Buffer into);
-void wait_for_batch(Operation& operation, Batch& batch);
+void wait_for_round(Operation& operation, const Call& call, int first_peer,
+                    Task (*resume)(Team, const Call&, int));
 
 template <class Plan>
 [[gnu::flatten]] void run_round_now(Operation& operation, const Call& call) {
   const Team team(operation);
   Plan round{Round{team, call}};
-  Batch sends(team);
-  send_round(team, round, sends);
+  for (int peer = team.after(team.rank()); peer != team.rank(); peer = team.after(peer))
+    if (round.sends_to(peer) && !team.try_send(peer, round.outgoing(peer))) [[unlikely]]
+      return wait_for_round(operation, call, peer, resume_round<Plan>);
   round.meanwhile();
-  for (int distance = 1; distance < team.size(); ++distance) {
-    const int peer = team.behind(distance);
-    if (round.hears_from(peer) && !team.try_receive(peer, round.landing(peer))) [[unlikely]]
+  for (int peer = team.before(team.rank()); peer != team.rank(); peer = team.before(peer)) {
+    const auto take = [&](const Arrival& arrival, const std::byte* bytes) {
+      if (round.try_use(peer, {bytes, arrival.bytes})) return;
+      const Buffer into = round.landing(peer);
+      if (arrival.bytes > into.bytes()) [[unlikely]]
+        operation.note_truncation();
+      if (into.bytes() != 0) into.unpack(0, {bytes, std::min(arrival.bytes, into.bytes())});
+    };
+    if (round.hears_from(peer) && !team.try_take(peer, take)) [[unlikely]]
       wait_for_message(operation, peer, round.landing(peer));
   }
-  if (!sends.is_empty()) [[unlikely]]
-    wait_for_batch(operation, sends);
   round.finish();
 }
 

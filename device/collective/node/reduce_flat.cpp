@@ -7,9 +7,7 @@ struct ReduceRound : ReducingRound {
   bool is_root() const { return team.rank() == call.root; }
   bool sends_to(int peer) const { return peer == call.root; }
   Buffer outgoing(int) const { return call.in; }
-  void meanwhile() {
-    if (is_root()) prepare(call.in);
-  }
+  void meanwhile() { own = call.in; }
   bool hears_from(int) const { return is_root(); }
   void finish() const {
     if (is_root()) ReducingRound::finish();

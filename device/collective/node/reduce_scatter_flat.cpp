@@ -5,7 +5,7 @@ namespace {
 
 struct ReduceScatterRound : ReducingRound {
   Buffer outgoing(int peer) const { return call.in[peer]; }
-  void meanwhile() { prepare(call.in[team.rank()]); }
+  void meanwhile() { own = call.in[team.rank()]; }
 };
 
 }  // namespace

@@ -15,6 +15,12 @@ std::optional<Collective> overridden_by(const Setting& setting) {
   return collective_named(setting.name.substr(std::string_view("PLUMB_").size()));
 }
 
+AlgorithmTable::Shortcut shortcut_for(const Rule& first) {
+  const Algorithm& algorithm = *first.algorithm;
+  if (!algorithm.run_now || first.bytes.least != 0 || algorithm.bytes.least != 0) return {};
+  return {std::min({first.bytes.most, algorithm.bytes.most, SIZE_MAX - 1}) + 1, algorithm.run_now};
+}
+
 }  // namespace
 
 AlgorithmTable::AlgorithmTable(Ledger& ledger, const Shape& shape, const Conditions& conditions,
@@ -35,6 +41,7 @@ AlgorithmTable::AlgorithmTable(Ledger& ledger, const Shape& shape, const Conditi
       if (rule->bytes == Interval<size_t>{} && rule->algorithm->always_works()) break;
     }
     starts_[index + 1] = static_cast<uint32_t>(rules_.size());
+    if (starts_[index] != rules_.size()) shortcuts_[index] = shortcut_for(*rules_[starts_[index]]);
   }
   rules_.shrink_to_fit();
 }

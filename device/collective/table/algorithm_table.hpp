@@ -31,12 +31,23 @@ class AlgorithmTable : public Counted {
     return last_resort(call.collective);
   }
 
+  // What `choose` gives for calls of fewer than `bytes_below` with a commutative op and separate
+  // buffers, if it can run with no coroutine.
+  struct Shortcut {
+    size_t bytes_below = 0;
+    void (*run_now)(Operation& operation, const Call& call) = nullptr;
+  };
+  const Shortcut& shortcut(Collective collective) const {
+    return shortcuts_[static_cast<size_t>(collective)];
+  }
+
  private:
   template <class Condition>
   std::vector<const Algorithm*> list(Collective collective, Condition condition) const;
 
   std::vector<const Rule*> rules_;
   std::array<uint32_t, tabled_collectives + 1> starts_{};
+  std::array<Shortcut, tabled_collectives> shortcuts_;
   Shape shape_;
   Conditions conditions_;
   LedgerEntry<Resource::algorithm_table> entry_;

@@ -12,6 +12,8 @@ namespace plumb {
 // twice as fast. A virtual machine hides which is the case, and changes it, so both are timed.
 class Filler {
  public:
+  static constexpr size_t least_bypassing = 2048;
+
   // `into` starts a cache line. A release store that follows publishes the bytes.
   void fill(const Buffer& payload, std::span<std::byte> into) {
     if (into.size() < least_bypassing) return payload.pack(0, into);
@@ -19,7 +21,6 @@ class Filler {
   }
 
  private:
-  static constexpr size_t least_bypassing = 2048;
   void fill_by_choice(const Buffer& payload, std::span<std::byte> into);
 
   // For each power of two from `least_bypassing`; then the same for payloads that must be packed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "device/platform/shared_mapping.hpp"
 #include "device/transport/shm/filler.hpp"
 #include "device/transport/transport.hpp"
 
@@ -20,13 +21,16 @@ struct alignas(64) Cell {
   int32_t source;
   int32_t tag;
   std::byte payload[inline_bytes];
+
+  uint32_t kind() const { return stamp.load(std::memory_order_relaxed) & 0xff; }
 };
 static_assert(sizeof(Cell) == 64);
 
 // The start of a ring. The writer reads `consumed` only when it seems to be out of room.
 struct RingControl {
-  // Cells in the high half and data bytes in the low, both modulo 2^32.
-  alignas(128) std::atomic<uint64_t> consumed;
+  // The reader's position, and its count of data bytes.
+  alignas(128) std::atomic<uint32_t> consumed;
+  std::atomic<uint32_t> consumed_bytes;
   std::atomic<uint32_t> writer_waits;
   // The reader polls this ring, so the writer need not knock.
   alignas(128) std::atomic<uint32_t> watched;
@@ -46,19 +50,22 @@ class RingEnd {
  public:
   RingEnd(std::byte* memory, RingShape shape)
       : control_(reinterpret_cast<RingControl*>(memory)),
-        cells_(reinterpret_cast<Cell*>(control_ + 1)),
-        data_(reinterpret_cast<std::byte*>(cells_ + shape.cells)),
-        shape_(shape) {}
+        cells_(memory + sizeof(RingControl)),
+        data_(cells_ + shape.cells * sizeof(Cell)),
+        shape_(shape),
+        cell_mask_((shape.cells - 1) * sizeof(Cell)) {}
 
   RingControl& control() const { return *control_; }
-  // Modulo 2^32.
-  uint32_t packets_passed() const { return cell_count_; }
+  // Changes with each packet that passes.
+  uint32_t position() const { return position_; }
 
  protected:
-  Cell& next_cell(uint32_t ahead = 0) const {
-    return cells_[(cell_count_ + ahead) & (shape_.cells - 1)];
+  // Positions count packets in the high 24 bits, as stamps do. A packet's stamp is the position
+  // after it, so that none in the first lap is 0.
+  static constexpr uint32_t step = 1 << 8;
+  Cell& cell_at(uint32_t position) const {
+    return *reinterpret_cast<Cell*>(cells_ + (position / (step / sizeof(Cell)) & cell_mask_));
   }
-  uint32_t next_stamp() const { return (cell_count_ + 1) << 8; }
   // Where a payload starts in the stream of data bytes. One never wraps round the end.
   uint32_t start_of(uint32_t length) const {
     const uint32_t to_end = shape_.data_bytes - (byte_count_ & (shape_.data_bytes - 1));
@@ -70,10 +77,11 @@ class RingEnd {
   std::byte* data_at(uint32_t start) const { return data_ + (start & (shape_.data_bytes - 1)); }
 
   RingControl* control_;
-  Cell* cells_;
+  std::byte* cells_;
   std::byte* data_;
   RingShape shape_;
-  uint32_t cell_count_ = 0;
+  uint32_t cell_mask_;
+  uint32_t position_ = 0;
   uint32_t byte_count_ = 0;
 };
 
@@ -83,22 +91,21 @@ class RingWriter : public RingEnd {
 
   [[gnu::always_inline]] bool try_write(const Header& header, const Buffer& payload) {
     const uint32_t length = header.length;
-    if (length > Cell::inline_bytes) {
-      if (!try_fill(payload)) return false;
-    } else {
-      if (!has_room(1, byte_count_) && !find_room(1, byte_count_)) [[unlikely]]
-        return false;
-      payload.pack(0, {next_cell().payload, length});
-    }
+    if (position_ == end_position_ && !find_room(1, byte_count_)) [[unlikely]]
+      return false;
+    Cell& cell = cell_at(position_);
+    if (length <= Cell::inline_bytes)
+      payload.pack(0, {cell.payload, length});
+    else if (!try_fill(payload))
+      return false;
     // The reader is polling the cell, so all stores to it come together, and last.
-    Cell& cell = next_cell();
-    const Cell& later = next_cell(cells_claimed_ahead);
-    const uint32_t stamp = ++cell_count_ << 8 | header.kind;
+    const uint32_t position = position_ += step;
+    const Cell& later = cell_at(position + cells_claimed_ahead * step);
     cell.length = length;
     cell.context = header.context;
     cell.source = header.source;
     cell.tag = header.tag;
-    cell.stamp.store(stamp, std::memory_order_release);
+    cell.stamp.store(position | header.kind, std::memory_order_release);
     prefetch_for_writing(&later);
     return true;
   }
@@ -129,24 +136,31 @@ class RingWriter : public RingEnd {
     const uint32_t start = start_of(length);
     const uint32_t end = end_of(start, length);
     if (!has_room(1, end) && !find_room(1, end)) return false;
+    // Page faults one by one would take as long as hundreds of messages, and mislead the choosers.
+    if (length >= Filler::least_bypassing && !std::exchange(is_resident_, true))
+      make_resident({data_, shape_.data_bytes});
     filler_.fill(payload, {data_at(start), length});
     byte_count_ = end;
     return true;
   }
   bool has_room(size_t packets, uint32_t end) const {
-    return cell_count_ - static_cast<uint32_t>(consumed_ >> 32) + packets <= shape_.cells &&
-           end - static_cast<uint32_t>(consumed_) <= shape_.data_bytes;
+    return (end_position_ - position_) / step >= packets &&
+           end - consumed_bytes_ <= shape_.data_bytes;
   }
   [[gnu::noinline]] bool find_room(size_t packets, uint32_t end) {
     // Acquire: the reader's loads of the old contents come before the stores that replace them.
-    consumed_ = control_->consumed.load(std::memory_order_acquire);
+    end_position_ = control_->consumed.load(std::memory_order_acquire) + shape_.cells * step;
+    consumed_bytes_ = control_->consumed_bytes.load(std::memory_order_acquire);
     if (has_room(packets, end)) return true;
     if (control_->writer_waits.load(std::memory_order_relaxed) == 0)
       control_->writer_waits.store(1, std::memory_order_relaxed);
     return false;
   }
 
-  uint64_t consumed_ = 0;
+  // As last seen.
+  uint32_t end_position_ = shape_.cells * step;
+  uint32_t consumed_bytes_ = 0;
+  bool is_resident_ = false;
   Filler filler_;
 };
 
@@ -154,25 +168,33 @@ class RingReader : public RingEnd {
  public:
   using RingEnd::RingEnd;
 
-  bool is_ready() const {
-    return (next_cell().stamp.load(std::memory_order_acquire) & ~0xffU) == next_stamp();
+  // The next packet's cell if it is there, else null. It looks up to `attempts` times.
+  const Cell* next(int attempts = 1) const {
+    const Cell& cell = cell_at(position_);
+    const uint32_t expected = position_ + step;
+    while ((cell.stamp.load(std::memory_order_acquire) ^ expected) >= step) {
+      if (--attempts <= 0) return nullptr;
+      relax_processor();
+    }
+    return &cell;
   }
-  // For a reader that has fallen behind: fetches cells that it is likely to find written.
-  void prefetch(uint32_t ahead) const { __builtin_prefetch(&next_cell(ahead)); }
-  // Once ready.
-  Packet front() const {
-    const Cell& cell = next_cell();
-    const uint32_t length = cell.length;
-    return {{cell.stamp.load(std::memory_order_relaxed) & 0xff, length, cell.context, cell.source,
-             cell.tag},
-            length <= Cell::inline_bytes ? cell.payload : data_at(start_of(length))};
+  // For a reader that has fallen behind: fetches a cell that it is likely to find written.
+  void prefetch(uint32_t ahead) const { __builtin_prefetch(&cell_at(position_ + ahead * step)); }
+
+  const std::byte* payload_in(const Cell& cell) const {
+    return cell.length <= Cell::inline_bytes ? cell.payload : data_at(start_of(cell.length));
   }
-  // Returns whether the writer was waiting for room.
-  bool pop() {
-    const uint32_t length = next_cell().length;
-    if (length > Cell::inline_bytes) byte_count_ = end_of(start_of(length), length);
-    control_->consumed.store(uint64_t{++cell_count_} << 32 | byte_count_,
-                             std::memory_order_release);
+  Packet packet_in(const Cell& cell) const {
+    return {{cell.kind(), cell.length, cell.context, cell.source, cell.tag}, payload_in(cell)};
+  }
+  // Gives back the next packet, whose payload had this length. Returns whether the writer was
+  // waiting for room.
+  bool pop(uint32_t length) {
+    if (length > Cell::inline_bytes) {
+      byte_count_ = end_of(start_of(length), length);
+      control_->consumed_bytes.store(byte_count_, std::memory_order_release);
+    }
+    control_->consumed.store(position_ += step, std::memory_order_release);
     if (control_->writer_waits.load(std::memory_order_relaxed) == 0) [[likely]]
       return false;
     control_->writer_waits.store(0, std::memory_order_relaxed);

@@ -23,16 +23,8 @@ class RingPair {
   bool has_room_for(size_t packets, size_t bytes) { return writer_.has_room_for(packets, bytes); }
 
   const RingReader& reader() const { return reader_; }
-  // Looks for the next packet up to `attempts` times.
-  bool await(int attempts) const {
-    while (!reader_.is_ready()) {
-      if (--attempts <= 0) return false;
-      relax_processor();
-    }
-    return true;
-  }
-  void pop() {
-    if (reader_.pop()) [[unlikely]]
+  void pop(uint32_t length) {
+    if (reader_.pop(length)) [[unlikely]]
       peer_->ring();
   }
 

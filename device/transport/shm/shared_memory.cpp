@@ -143,19 +143,20 @@ void SharedMemoryTransport::allow_cross_process_copy() {
 }
 
 // Returns whether the ring was left empty.
-bool SharedMemoryTransport::drain(int index, PacketSink& sink) {
+bool SharedMemoryTransport::drain(int index, const Cell* cell, PacketSink& sink) {
   RingPair& rings = inboxes_[index].rings;
   const RingReader& ring = rings.reader();
-  for (int taken = 0; taken < burst; ++taken) {
-    sink.receive(ProcessId{ranks_[index]}, ring.front());
-    rings.pop();
-    if (sink.is_sated()) break;
-    if (!ring.is_ready()) return true;
-    for (uint32_t ahead = taken == 1 ? 1 : cells_fetched_ahead;
-         taken >= 1 && ahead <= cells_fetched_ahead; ++ahead)
-      ring.prefetch(ahead);
+  const ProcessId peer{ranks_[index]};
+  for (int taken = 1;; ++taken) {
+    sink.receive(peer, ring.packet_in(*cell));
+    rings.pop(cell->length);
+    if (sink.is_sated() || taken == burst) return false;
+    cell = ring.next();
+    if (!cell) return true;
+    if (taken == 2)
+      for (uint32_t ahead = 1; ahead < cells_fetched_ahead; ++ahead) ring.prefetch(ahead);
+    if (taken >= 2) ring.prefetch(cells_fetched_ahead);
   }
-  return false;
 }
 
 bool SharedMemoryTransport::poll(PacketSink& sink) {
@@ -166,14 +167,16 @@ bool SharedMemoryTransport::poll(PacketSink& sink) {
 
   bool moved = false;
   for (const int index : watched_) {
-    if (!inboxes_[index].rings.reader().is_ready()) continue;
-    drain(index, sink);
+    const Cell* cell = inboxes_[index].rings.reader().next();
+    if (!cell) continue;
+    drain(index, cell, sink);
     moved = true;
   }
   for (size_t place = due_.size(); place-- > 0;) {
     const int index = due_[place];
     moved = true;
-    if (inboxes_[index].rings.reader().is_ready() && !drain(index, sink)) continue;
+    const Cell* cell = inboxes_[index].rings.reader().next();
+    if (cell && !drain(index, cell, sink)) continue;
     due_[place] = due_.back();
     due_.pop_back();
   }
@@ -206,8 +209,8 @@ void SharedMemoryTransport::watch(int index) {
 int& SharedMemoryTransport::quietest_watched() {
   for (const int index : watched_) {
     Inbox& inbox = inboxes_[index];
-    const uint32_t passed = inbox.rings.reader().packets_passed();
-    if (std::exchange(inbox.packets_passed, passed) != passed) inbox.last_heard = polls_;
+    const uint32_t position = inbox.rings.reader().position();
+    if (std::exchange(inbox.position, position) != position) inbox.last_heard = polls_;
   }
   return *std::min_element(watched_.begin(), watched_.end(), [&](int a, int b) {
     return inboxes_[a].last_heard < inboxes_[b].last_heard;
@@ -222,8 +225,7 @@ void SharedMemoryTransport::sweep() {
   for (size_t left = sleepy ? inboxes_.size() : polls_ % 8 == 0 ? 1 : 0; left > 0; --left) {
     if (++sweep_index_ == inboxes_.size()) sweep_index_ = 0;
     const Inbox& inbox = inboxes_[sweep_index_];
-    if (inbox.ever_watched && inbox.rings.reader().is_ready())
-      watch(static_cast<int>(sweep_index_));
+    if (inbox.ever_watched && inbox.rings.reader().next()) watch(static_cast<int>(sweep_index_));
   }
 }
 

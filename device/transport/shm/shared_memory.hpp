@@ -30,9 +30,9 @@ class SharedMemoryTransport final : public Transport {
   struct Inbox {
     RingPair rings;
     Way* way = nullptr;
-    // The poll at which `packets_passed` was last found to have moved.
+    // The poll at which the ring's position was last found to have moved.
     uint64_t last_heard = 0;
-    uint32_t packets_passed = 0;
+    uint32_t position = 0;
     bool watched = false;
     bool ever_watched = false;
   };
@@ -41,7 +41,7 @@ class SharedMemoryTransport final : public Transport {
   Porch& porch(int index) const;
   std::atomic<uint64_t>* knocks(int index) const;
   std::byte* ring(int from, int to) const;
-  bool drain(int index, PacketSink& sink);
+  bool drain(int index, const Cell* cell, PacketSink& sink);
   void answer_knocks(size_t word);
   void watch(int index);
   int& quietest_watched();

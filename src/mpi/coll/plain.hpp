@@ -14,18 +14,22 @@ inline bool is_plain(const Comm& comm) {
   return !comm.sides() && !comm.hints() && !CollectiveObserver::first();
 }
 
-inline bool are_plain_and_apart(const Buffer& in, const Buffer& out) {
+inline bool are_apart(const Buffer& in, const Buffer& out) {
   const auto in_start = reinterpret_cast<uintptr_t>(in.data());
   const auto out_start = reinterpret_cast<uintptr_t>(out.data());
-  return in.is_contiguous() && out.is_contiguous() &&
-         (in_start >= out_start + out.bytes() || out_start >= in_start + in.bytes());
+  return in_start >= out_start + out.bytes() || out_start >= in_start + in.bytes();
+}
+
+[[gnu::noinline]] inline void run_by_choice(Operation& operation, const Call& call) {
+  run_collective_now(operation, call, operation.view().algorithms()->choose(call));
 }
 
 inline bool run(Comm& comm, const Call& call) {
   Geometry& geometry = comm.geometry();
-  const Choice choice = geometry.algorithms()->choose(call);
+  const AlgorithmTable::Shortcut& shortcut = geometry.algorithms()->shortcut(call.collective);
+  const bool is_short = call.bytes < shortcut.bytes_below && !needs_segments(geometry, call);
   Operation operation(geometry, Operation::blocking);
-  run_collective_now(operation, call, choice);
+  (is_short ? shortcut.run_now : run_by_choice)(operation, call);
   operation.check();
   return true;
 }
@@ -36,51 +40,52 @@ inline bool barrier(Comm& comm) {
 }
 
 inline bool bcast(void* buffer, int count, MPI_Datatype datatype, int root, Comm& comm) {
-  if (!is_plain(comm) || count < 0 || root < 0 || root >= comm.peers().size()) return false;
-  Call call;
-  call.collective = Collective::bcast;
-  call.root = root;
-  call.out = resolve<Datatype>(datatype, "datatype").buffer(buffer, count, "buffer");
-  call.bytes = call.out.bytes();
-  return call.out.is_contiguous() && run(comm, call);
+  if (!is_plain(comm) || root < 0 || root >= comm.peers().size()) return false;
+  const Datatype& type = resolve<Datatype>(datatype, "datatype");
+  if (!type.is_plain(buffer, count)) return false;
+  const size_t bytes = count * type.plain_size();
+  return run(comm, {.collective = Collective::bcast,
+                    .root = root,
+                    .bytes = bytes,
+                    .out = Buffer(buffer, bytes)});
 }
 
 inline bool allreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype,
                       MPI_Op handle, Comm& comm) {
-  if (!is_plain(comm) || count < 0) return false;
+  if (!is_plain(comm)) return false;
   const Datatype& type = resolve<Datatype>(datatype, "datatype");
   const Op& op = resolve<Op>(handle, "op");
   // Replace, no-op and users' ops come last.
-  if (op.which() >= Operator::replace || !type.admits(op.which())) return false;
+  if (op.which() >= Operator::replace || !type.admits(op.which()) || !sendbuf ||
+      !type.is_plain(recvbuf, count))
+    return false;
+  const bool in_place = sendbuf == MPI_IN_PLACE;
+  const size_t bytes = count * type.plain_size();
+  const Buffer in(in_place ? recvbuf : sendbuf, bytes);
+  const Buffer out(recvbuf, bytes);
+  if (!in_place && !are_apart(in, out)) return false;
   const Element element = type.primitive().element;
   const Reduction reduction{op.kernel(element), nullptr, size_of(element), op.which()};
-  Call call;
-  call.collective = Collective::allreduce;
-  call.in_place = sendbuf == MPI_IN_PLACE;
-  call.out = type.buffer(recvbuf, count, "recvbuf");
-  call.in = type.buffer(call.in_place ? recvbuf : sendbuf, count, "sendbuf");
-  call.bytes = call.out.bytes();
-  call.reduction = &reduction;
-  return (call.in_place ? call.out.is_contiguous() : are_plain_and_apart(call.in, call.out)) &&
-         run(comm, call);
+  return run(comm, {Collective::allreduce, in_place, 0, bytes, in, out, &reduction});
 }
 
 // An allgather or an alltoall.
 inline bool exchange(Collective collective, const Side& send, const Side& receive, Comm& comm) {
-  if (!is_plain(comm) || send.address == MPI_IN_PLACE || send.count < 0 || receive.count < 0)
-    return false;
+  if (!is_plain(comm) || send.address == MPI_IN_PLACE) return false;
   const Datatype& send_type = resolve<Datatype>(send.type, "sendtype");
   const Datatype& receive_type = resolve<Datatype>(receive.type, "recvtype");
   const int64_t ranks = comm.peers().size();
-  const int64_t blocks_sent = collective == Collective::alltoall ? ranks : 1;
-  const size_t each = send.count * send_type.size();
-  Call call;
-  call.collective = collective;
-  call.in = {send_type.buffer(send.address, send.count * blocks_sent, "sendbuf"), each};
-  call.out = {receive_type.buffer(receive.address, receive.count * ranks, "recvbuf"),
-              receive.count * receive_type.size()};
-  call.bytes = each * ranks;
-  return are_plain_and_apart(call.in, call.out) && run(comm, call);
+  if (!send_type.is_plain(send.address, send.count * ranks) ||
+      !receive_type.is_plain(receive.address, receive.count * ranks))
+    return false;
+  const size_t each = send.count * send_type.plain_size();
+  const size_t room = receive.count * receive_type.plain_size();
+  const Buffer in(send.address, collective == Collective::alltoall ? each * ranks : each);
+  const Buffer out(receive.address, room * ranks);
+  return are_apart(in, out) && run(comm, {.collective = collective,
+                                          .bytes = each * ranks,
+                                          .in = {in, each},
+                                          .out = {out, room}});
 }
 
 }  // namespace plumb::mpi::plain

@@ -71,6 +71,7 @@ Datatype::Datatype(const Datatype& original, Contents contents)
       layout_(original.layout_),
       usual_(original.usual_),
       committed_(original.committed_),
+      plain_size_(original.plain_size_),
       signature_(original.signature_),
       bounds_(original.bounds_),
       contents_(std::move(contents)) {
@@ -110,6 +111,9 @@ void Datatype::set_depth() {
 void Datatype::commit() {
   committed_ = true;
   usual_ = size() <= INT32_MAX && extent() <= INT32_MAX && extent() >= INT32_MIN;
+  if (usual_ && layout_->is_one_run() && layout_->true_lower_bound() == 0 &&
+      extent() == static_cast<int64_t>(size()))
+    plain_size_ = static_cast<uint32_t>(size());
 }
 
 size_t Datatype::checked_bytes(int64_t count) const {

@@ -76,10 +76,18 @@ class Datatype final : public Annotated {
   // for an uncommitted type, an overflowing size, MPI_IN_PLACE, and a null address that is not
   // MPI_BOTTOM with absolute displacements.
   Buffer buffer(const void* address, int64_t count, const char* argument = "buf") const {
+    if (is_plain(address, count)) [[likely]]
+      return {address, static_cast<size_t>(count) * plain_size_};
     if (!usual_ || reinterpret_cast<uintptr_t>(address) <= 1 || count > INT32_MAX) [[unlikely]]
       check_unusual_buffer(address, count, argument);
     return {address, static_cast<size_t>(count), *layout_};
   }
+  // Whether those elements need no check, and are just the bytes from `address` on.
+  bool is_plain(const void* address, int64_t count) const {
+    return plain_size_ != 0 && reinterpret_cast<uintptr_t>(address) > 1 &&
+           static_cast<uint64_t>(count) <= INT32_MAX;
+  }
+  size_t plain_size() const { return plain_size_; }
   // The checks of `buffer` that need no address. Returns the packed size.
   size_t checked_bytes(int64_t count) const;
 
@@ -106,6 +114,8 @@ class Datatype final : public Annotated {
   bool usual_ = false;
   bool committed_ = false;
   int depth_ = 0;
+  // The size of a usual type that has no gap before, in or after its data; else 0.
+  uint32_t plain_size_ = 0;
   Signature signature_;
   Bounds bounds_;
   Contents contents_;

@@ -4,8 +4,8 @@
 namespace plumb::mpi {
 namespace {
 
-[[gnu::noinline]] void receive_and_wait(const Address& address, const Envelope& pattern,
-                                        const Buffer& into, MPI_Status* status) {
+[[gnu::noinline]] void receive_and_wait(Address address, Envelope pattern, Buffer into,
+                                        MPI_Status* status) {
   const Waiting waiting({}, address.described());
   Receive receive;
   device().messenger().start(receive, pattern, into);
@@ -41,9 +41,9 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 [[gnu::flatten]] void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag,
                                  Comm& comm, MPI_Request& request) {
   const Address address = Address::from(comm, source, tag);
-  const auto receive =
-      make_ref<ReceiveRequest>(comm, address, datatype, datatype.buffer(buf, count), false);
-  receive->restart();
+  const Buffer into = datatype.buffer(buf, count);
+  const auto receive = make_ref<ReceiveRequest>(comm, address, datatype, into, false);
+  receive->post(address, into);
   request = publish<Request>(*receive);
 }
 

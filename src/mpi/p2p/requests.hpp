@@ -68,9 +68,11 @@ class ReceiveRequest final : public MessageRequest<Receive> {
                  bool persistent)
       : MessageRequest(comm, address, type, buffer, persistent) {}
 
-  void restart() override {
-    if (address_.is_null()) return transfer_.done.set(device().scheduler());
-    device().messenger().start(transfer_, address_.pattern(), buffer_);
+  void restart() override { post(address_, buffer_); }
+  // For a caller that has the request's own address and buffer at hand.
+  void post(const Address& address, const Buffer& into) {
+    if (address.is_null()) return transfer_.done.set(device().scheduler());
+    device().messenger().start(transfer_, address.pattern(), into);
   }
   void take(ClaimedMessage message) {
     device().messenger().start(transfer_, std::move(message), buffer_);

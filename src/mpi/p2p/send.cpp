@@ -35,8 +35,7 @@ SendMode device_mode(Mode mode) {
                                         address.process(), address.envelope(), data));
 }
 
-[[gnu::noinline]] void send_and_wait(const Address& address, Datatype& type, const Buffer& data,
-                                     Mode mode) {
+[[gnu::noinline]] void send_and_wait(Address address, Datatype& type, Buffer data, Mode mode) {
   const Ref<Datatype> kept_type(type);
   const Ref<const Comm> kept_comm(address.comm);
   const Waiting waiting(address.described(), {});
@@ -54,8 +53,8 @@ SendMode device_mode(Mode mode) {
   if (!send_at_once(address, data, mode)) send_and_wait(address, type, data, mode);
 }
 
-[[gnu::noinline]] MPI_Request send_by_request(Comm& comm, const Address& address, Datatype& type,
-                                              const Buffer& data, Mode mode) {
+[[gnu::noinline]] MPI_Request send_by_request(Comm& comm, Address address, Datatype& type,
+                                              Buffer data, Mode mode) {
   const auto request = make_ref<SendRequest>(comm, address, type, data, mode, false);
   request->restart();
   return publish<Request>(*request);
@@ -92,12 +91,13 @@ void SendRequest::report(MPI_Status* status) {
   if (transfer_.failed()) reject_failed_transfer();
 }
 
-void api::Send(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm) {
+[[gnu::flatten]] void api::Send(const void* buf, Count count, Datatype& datatype, int dest, int tag,
+                                Comm& comm) {
   send_blocking(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 
-void api::Isend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
-                MPI_Request& request) {
+[[gnu::flatten]] void api::Isend(const void* buf, Count count, Datatype& datatype, int dest,
+                                 int tag, Comm& comm, MPI_Request& request) {
   request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 

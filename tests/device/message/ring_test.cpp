@@ -27,16 +27,16 @@ TEST(Ring, CarriesEveryLengthInOrderBetweenThreads) {
   });
   RingReader reader(memory, shape);
   for (uint32_t number = 0; number < packets; ++number) {
-    while (!reader.is_ready()) std::this_thread::yield();
-    const Packet packet = reader.front();
+    while (!reader.next()) std::this_thread::yield();
+    const Packet packet = reader.packet_in(*reader.next());
     EXPECT_EQ(packet.header.kind, number % 256);
     EXPECT_EQ(packet.header.context.serial, number);
     EXPECT_EQ(std::vector(packet.payload, packet.payload + packet.header.length),
               payload_of(number, shape.max_payload()));
-    reader.pop();
+    reader.pop(packet.header.length);
   }
   writing.join();
-  EXPECT_FALSE(reader.is_ready());
+  EXPECT_EQ(reader.next(), nullptr);
 }
 
 }  // namespace
