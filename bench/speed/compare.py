@@ -4,6 +4,7 @@ A ratio is the best peer's median over Plumb's: above 1, Plumb is faster.
 """
 import argparse
 import json
+import os
 import re
 import statistics
 import tempfile
@@ -14,7 +15,8 @@ from libraries import Library, find_libraries, install_peers
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-GROUPS = ["small", "limit", "comm", "matching", "idle", "job", "sweep", "applications"]
+GROUPS = ["p2p", "coll", "comm", "job", "small", "limit", "matching", "idle", "sweep",
+          "applications"]
 Figures = dict[str, float]
 
 
@@ -79,6 +81,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--thread-multiple", action="store_true")
     parser.add_argument("--deny-copies", action="store_true", help="no cross-process copy")
+    parser.add_argument("--distance", metavar="LEAST:MOST",
+                        help="time 2 ranks only while a bare exchange between their cores takes"
+                        " so many microseconds; for virtual machines whose cores move")
     parser.add_argument("--plumbrun", type=Path, default=ROOT / "build/release/bin/plumbrun")
     parser.add_argument("--peers", type=Path, default=Path.home() / ".cache/plumb-peers")
     parser.add_argument("--install-peers", action="store_true", help="with micromamba")
@@ -88,6 +93,8 @@ def parse_arguments() -> argparse.Namespace:
     for group in options.groups:
         if group.split(".")[0] not in GROUPS:
             parser.error(f"{group} is not a group")
+    if options.distance and not re.fullmatch(r"\d+(\.\d+)?:\d+(\.\d+)?", options.distance):
+        parser.error("--distance needs two numbers, such as 0:0.17")
     if not options.plumbrun.exists():
         parser.error(f"{options.plumbrun} does not exist; build Plumb first")
     return options
@@ -99,6 +106,8 @@ def main() -> None:
         install_peers(options.peers)
     libraries = find_libraries(options.plumbrun.resolve(), options.peers, options.ranks,
                                not options.deny_copies)
+    if options.distance:
+        os.environ["SPEED_DISTANCE"] = options.distance
     samples: dict[str, dict[str, list[float]]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -118,7 +127,8 @@ def main() -> None:
 
     options.output.mkdir(parents=True, exist_ok=True)
     report = {"version": 1, "ranks": options.ranks, "thread_multiple": options.thread_multiple,
-              "cross_process_copy": not options.deny_copies, "samples": samples}
+              "cross_process_copy": not options.deny_copies, "distance": options.distance,
+              "samples": samples}
     (options.output / "results.json").write_text(json.dumps(report, indent=1) + "\n")
     try:
         from plots import plot_sweeps

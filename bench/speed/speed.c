@@ -1,6 +1,7 @@
 /* Times one group of cases on any MPI library, and prints "case value unit" lines on rank 0.
  * Lower is better. Usage: speed GROUP [multiple], where GROUP is a name in `groups` below, or a
- * sweep such as sweep.allreduce; "multiple" asks for MPI_THREAD_MULTIPLE. */
+ * sweep such as sweep.allreduce; "multiple" asks for MPI_THREAD_MULTIPLE.
+ * SPEED_DISTANCE=LEAST:MOST, in microseconds, is for the placement that timing.h describes. */
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <stdatomic.h>
@@ -10,160 +11,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LARGEST = 64 << 20, SAMPLES = 5, BURST = 64, DECOYS = 10000, TIMED_ALONE = 4096 };
+#include "steps.h"
+#include "timing.h"
 
-static int rank, size, partner;
-static unsigned char *source, *target;
-static long turn;
-
-typedef void step(int bytes);
-
-static void expect(int truth) {
-  if (truth) return;
-  fprintf(stderr, "rank %d: wrong result\n", rank);
-  MPI_Abort(MPI_COMM_WORLD, 1);
-}
-
-static unsigned char mark(int of_rank) { return (unsigned char)(turn + of_rank); }
-
-static void round_trip(int bytes) {
-  if (partner >= size) return;
-  if (rank < partner) MPI_Send(source, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD);
-  MPI_Recv(target, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  if (rank > partner) MPI_Send(target, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD);
-  expect(target[bytes - 1] == mark(rank & ~1));
-}
-
-static void exchange(int bytes) {
-  MPI_Request requests[2];
-  if (partner >= size) return;
-  MPI_Irecv(target, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD, requests);
-  MPI_Isend(source, bytes, MPI_BYTE, partner, 0, MPI_COMM_WORLD, requests + 1);
-  MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
-  expect(target[bytes - 1] == mark(partner));
-}
-
-static void burst(int bytes) {
-  MPI_Request requests[2 * BURST];
-  if (partner >= size) return;
-  for (int i = 0; i < BURST; i++)
-    MPI_Irecv(target + i * bytes, bytes, MPI_BYTE, partner, i, MPI_COMM_WORLD, requests + i);
-  for (int i = 0; i < BURST; i++)
-    MPI_Isend(source, bytes, MPI_BYTE, partner, i, MPI_COMM_WORLD, requests + BURST + i);
-  MPI_Waitall(2 * BURST, requests, MPI_STATUSES_IGNORE);
-  expect(target[BURST * bytes - 1] == mark(partner));
-}
-
-static void barrier(int bytes) {
-  (void)bytes;
-  MPI_Barrier(MPI_COMM_WORLD);
-}
-
-static void bcast(int bytes) {
-  int root = (int)(turn % size);
-  unsigned char *data = rank == root ? source : target;
-  MPI_Bcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
-  expect(data[bytes - 1] == mark(root));
-}
-
-static void allreduce_on(MPI_Comm comm, int bytes) {
-  unsigned char all = 0;
-  for (int other = 0; other < size; other++) all |= mark(other);
-  if (bytes % 8 == 0)
-    MPI_Allreduce(source, target, bytes / 8, MPI_UINT64_T, MPI_BOR, comm);
-  else
-    MPI_Allreduce(source, target, bytes, MPI_UINT8_T, MPI_BOR, comm);
-  expect(target[bytes - 1] == all);
-}
-
-static void allreduce(int bytes) { allreduce_on(MPI_COMM_WORLD, bytes); }
-
-static void allgather(int bytes) {
-  int each = (bytes + size - 1) / size;
-  MPI_Allgather(source, each, MPI_BYTE, target, each, MPI_BYTE, MPI_COMM_WORLD);
-  expect(target[(size - 1) * each] == mark(size - 1));
-}
-
-static void alltoall(int bytes) {
-  int each = (bytes + size - 1) / size;
-  MPI_Alltoall(source, each, MPI_BYTE, target, each, MPI_BYTE, MPI_COMM_WORLD);
-  expect(rank > 0 || target[(size - 1) * each] == mark(size - 1));
-}
-
-static void dup_and_free(int bytes) {
-  MPI_Comm comm;
-  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  if (bytes > 1) allreduce_on(comm, bytes);
-  MPI_Comm_free(&comm);
-}
-
-static void split_and_free(int bytes) {
-  MPI_Comm comm;
-  MPI_Comm_split(MPI_COMM_WORLD, bytes, -rank, &comm);
-  MPI_Comm_free(&comm);
-}
-
-/* The same round trip and exchange with no MPI in the way, on the same two cores. */
-typedef struct {
-  _Alignas(128) atomic_long turn;
-} line;
-static line *lines;
-
-static void raise_flag(void) {
-  atomic_store_explicit(&lines[rank * 64 + turn % 64].turn, turn, memory_order_release);
-}
-
-static void await_flag(void) {
-  line *theirs = &lines[partner * 64 + turn % 64];
-  while (atomic_load_explicit(&theirs->turn, memory_order_acquire) < turn) {}
-}
-
-static void bare_round_trip(int bytes) {
-  (void)bytes;
-  if (rank == 0) raise_flag();
-  await_flag();
-  if (rank == 1) raise_flag();
-}
-
-static void bare_exchange(int bytes) {
-  (void)bytes;
-  raise_flag();
-  await_flag();
-}
-
-/* Seconds a step on the slowest rank. The source is written afresh each time, as a program's is;
- * for large sizes that is not timed. */
-static double sample(step *run, int bytes, long repeats) {
-  double seconds = 0, slowest;
-  MPI_Barrier(MPI_COMM_WORLD);
-  double start = MPI_Wtime();
-  for (long left = repeats; left > 0; left--) {
-    turn++;
-    memset(source, mark(rank), (size_t)bytes);
-    if (bytes >= TIMED_ALONE) {
-      MPI_Barrier(MPI_COMM_WORLD);
-      start = MPI_Wtime();
-    }
-    run(bytes);
-    if (bytes >= TIMED_ALONE || left == 1) seconds += MPI_Wtime() - start;
-  }
-  MPI_Allreduce(&seconds, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-  return slowest / (double)repeats;
-}
-
-static int by_value(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void time_case(const char *name, step *run, int bytes) {
-  long repeats = 1;
-  sample(run, bytes, repeats);
-  while (sample(run, bytes, repeats) * (double)repeats < 0.002) repeats *= 2;
-  double samples[SAMPLES];
-  for (int i = 0; i < SAMPLES; i++) samples[i] = sample(run, bytes, repeats);
-  qsort(samples, SAMPLES, sizeof *samples, by_value);
-  if (rank == 0) printf("%s %.4f us\n", name, samples[SAMPLES / 2] * 1e6);
-}
+enum { LARGEST = 64 << 20, DECOYS = 10000, KiB = 1 << 10, MiB = 1 << 20 };
 
 static void small_cases(void) {
   time_case("small.round_trip", round_trip, 8);
@@ -174,28 +25,47 @@ static void small_cases(void) {
   time_case("small.allreduce", allreduce, 8);
 }
 
+static void point_to_point_cases(void) {
+  time_case("p2p.round_trip_8B", round_trip, 8);
+  time_case("p2p.round_trip_1KiB", round_trip, KiB);
+  time_case("p2p.round_trip_64KiB", round_trip, 64 * KiB);
+  time_case("p2p.round_trip_4MiB", round_trip, 4 * MiB);
+  time_case("p2p.strided_round_trip_1MiB", strided_round_trip, MiB);
+  time_case("p2p.burst_of_64", burst, 8);
+}
+
+static void collective_cases(void) {
+  time_case("coll.barrier", barrier, 1);
+  time_case("coll.bcast_8B", bcast, 8);
+  time_case("coll.bcast_1MiB", bcast, MiB);
+  time_case("coll.allreduce_8B", allreduce, 8);
+  time_case("coll.allreduce_4KiB", allreduce, 4 * KiB);
+  time_case("coll.allreduce_1MiB", allreduce, MiB);
+  time_case("coll.allreduce_16MiB", allreduce, 16 * MiB);
+  time_case("coll.iallreduce_8B", iallreduce, 8);
+  time_case("coll.reduce_scatter_1MiB", reduce_scatter, MiB);
+  time_case("coll.allgather_64B", allgather, 64);
+  time_case("coll.allgather_1MiB", allgather, MiB);
+  time_case("coll.alltoall_64B", alltoall, 64);
+  time_case("coll.alltoall_1MiB", alltoall, MiB);
+}
+
 static void limit_cases(void) {
-  MPI_Win window;
-  MPI_Aint bytes = rank == 0 ? 129 * (MPI_Aint)sizeof(line) : 0;
-  int unit;
-  char *memory;
   if (size != 2) return;
-  MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
-  MPI_Win_shared_query(window, 0, &bytes, &unit, &memory);
-  if (rank == 0) memset(memory, 0, (size_t)bytes);
-  lines = (line *)(memory + (128 - (size_t)memory % 128) % 128);
+  share_lines();
   time_case("limit.bare_round_trip", bare_round_trip, 1);
   time_case("limit.round_trip", round_trip, 8);
   time_case("limit.bare_exchange", bare_exchange, 1);
   time_case("limit.barrier", barrier, 1);
   time_case("limit.allreduce", allreduce, 8);
-  MPI_Win_free(&window);
 }
 
 static void communicator_cases(void) {
   time_case("comm.dup_free", dup_and_free, 1);
   time_case("comm.dup_allreduce_free", dup_and_free, 8);
+  time_case("comm.idup_free", idup_and_free, 1);
   time_case("comm.split_free", split_and_free, 1);
+  time_case("comm.create_group_free", create_group_and_free, 1);
 }
 
 /* An exchange while many receives, and then many messages, wait under other tags. */
@@ -273,7 +143,8 @@ static const struct {
     {"idle", idle_cases, NULL},           {"sweep.round_trip", NULL, round_trip},
     {"sweep.exchange", NULL, exchange},   {"sweep.bcast", NULL, bcast},
     {"sweep.allreduce", NULL, allreduce}, {"sweep.allgather", NULL, allgather},
-    {"sweep.alltoall", NULL, alltoall},
+    {"sweep.alltoall", NULL, alltoall},   {"p2p", point_to_point_cases, NULL},
+    {"coll", collective_cases, NULL},
 };
 
 int main(int argc, char **argv) {
@@ -285,6 +156,13 @@ int main(int argc, char **argv) {
   source = aligned_alloc(4096, LARGEST + 4096);
   target = aligned_alloc(4096, LARGEST + 4096);
   expect(source && target);
+  MPI_Comm_group(MPI_COMM_WORLD, &everyone);
+  MPI_Type_create_resized(MPI_UINT64_T, 0, 16, &every_other_word);
+  MPI_Type_commit(&every_other_word);
+  if (getenv("SPEED_DISTANCE") && size == 2) {
+    expect(sscanf(getenv("SPEED_DISTANCE"), "%lf:%lf", &least_distance, &most_distance) == 2);
+    least_distance /= 1e6, most_distance /= 1e6;
+  }
 
   char version[MPI_MAX_LIBRARY_VERSION_STRING];
   int length;
@@ -297,6 +175,9 @@ int main(int argc, char **argv) {
     else
       sweep(groups[i].name, groups[i].swept);
   }
+  if (lines) MPI_Win_free(&window_of_lines);
+  MPI_Type_free(&every_other_word);
+  MPI_Group_free(&everyone);
   free(source);
   free(target);
   return MPI_Finalize();

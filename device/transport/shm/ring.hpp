@@ -178,8 +178,6 @@ class RingReader : public RingEnd {
     }
     return &cell;
   }
-  // For a reader that has fallen behind: fetches a cell that it is likely to find written.
-  void prefetch(uint32_t ahead) const { __builtin_prefetch(&cell_at(position_ + ahead * step)); }
 
   const std::byte* payload_in(const Cell& cell) const {
     return cell.length <= Cell::inline_bytes ? cell.payload : data_at(start_of(cell.length));

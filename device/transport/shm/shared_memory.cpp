@@ -13,7 +13,6 @@ namespace {
 constexpr size_t most_watched = 16;
 // Packets taken from one ring in one poll, so that a flood cannot starve the other peers.
 constexpr int burst = 64;
-constexpr uint32_t cells_fetched_ahead = 8;
 
 // Rings shrink as their number grows, with the square of the ranks.
 RingShape shape_for(const Settings& settings, size_t ranks) {
@@ -153,9 +152,6 @@ bool SharedMemoryTransport::drain(int index, const Cell* cell, PacketSink& sink)
     if (sink.is_sated() || taken == burst) return false;
     cell = ring.next();
     if (!cell) return true;
-    if (taken == 2)
-      for (uint32_t ahead = 1; ahead < cells_fetched_ahead; ++ahead) ring.prefetch(ahead);
-    if (taken >= 2) ring.prefetch(cells_fetched_ahead);
   }
 }
 

@@ -82,13 +82,21 @@ class Conclusions {
   std::optional<Failure> first_;
 };
 
+[[gnu::noinline]] void await(const Request& request) {
+  device().progress().wait_until([&] { return request.is_done(); });
+}
+
+// Each is put away as soon as it is done, while the later ones are still on their way.
 [[gnu::flatten]] void conclude_all(Requests requests, MPI_Status* statuses) {
   Conclusions conclusions;
   for (size_t index = 0; index < requests.size(); ++index) {
-    if (Request* request = active_request(requests[index]))
-      conclusions.add(requests[index], *request, status_at(statuses, index), index);
-    else
+    Request* request = active_request(requests[index]);
+    if (!request) {
       report_nothing(status_at(statuses, index));
+      continue;
+    }
+    if (!request->is_done()) await(*request);
+    conclusions.add(requests[index], *request, status_at(statuses, index), index);
   }
   conclusions.finish();
 }
@@ -175,7 +183,7 @@ bool test_done(const Request& request) {
   if (!request->is_done()) {
     const Waiting waiting({&handle, 1}, false);
     request->attend();
-    device().progress().wait_until([&] { return request->is_done(); });
+    await(*request);
   }
   conclude(handle, *request, status);
 }
@@ -193,9 +201,6 @@ void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
   if (current_runtime && device().messenger().has_unattended_offers())
     for (MPI_Request handle : requests)
       if (Request* request = active_request(handle)) request->attend();
-  for (MPI_Request handle : requests)
-    if (const Request* request = active_request(handle))
-      device().progress().wait_until([&] { return request->is_done(); });
   conclude_all(requests, statuses);
 }
 
