@@ -33,7 +33,7 @@ class Pool {
   void release(void* block, size_t bytes) noexcept {
     ledger_.remove(Resource::pooled_block);
     const size_t index = shelf_of(bytes);
-    if (index >= shelves || shelves_[index].bytes >= bytes_kept_) return ::operator delete(block);
+    if (index >= shelves || shelves_[index].bytes >= bytes_kept_) return give_back(block, index);
     Shelf& shelf = shelves_[index];
     shelf.bytes += least_block << index;
     shelf.first = new (block) Spare{shelf.first};
@@ -57,6 +57,7 @@ class Pool {
     return std::bit_width((bytes - (bytes != 0)) / least_block);
   }
   void* allocate_fresh(size_t bytes);
+  static void give_back(void* block, size_t shelf) noexcept;
 
   Ledger& ledger_;
   size_t bytes_kept_;

@@ -69,6 +69,10 @@ void Device::open_transports() {
   std::vector<int> neighbours = job.ranks_on(job.node_of(bootstrap_.identity().rank));
   const bool spans_nodes = static_cast<int>(neighbours.size()) < job.size();
   if (neighbours.size() > 1) {
+    const auto place = std::find(neighbours.begin(), neighbours.end(), bootstrap_.identity().rank) -
+                       neighbours.begin();
+    if (bootstrap_.identity().oversubscribed)
+      progress_.use_home({static_cast<int>(place), static_cast<int>(neighbours.size())});
     shared_memory_ = &static_cast<SharedMemoryTransport&>(connections_.add(
         std::make_unique<SharedMemoryTransport>(settings_, bootstrap_, std::move(neighbours))));
     progress_.use_doorbell(&shared_memory_->doorbell());

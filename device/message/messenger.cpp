@@ -168,6 +168,7 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
   const Header& header = packet.header;
   receive.arrival_ = {header.source, header.tag, header.length};
   Connection& connection = connections_[from];
+  partner_ = connection.rings;
   if (header.kind != eager) [[unlikely]] {
     rendezvous_->accept(receive, connection, packet);
     if (header.kind == pushed) repay(connection, offer_in(packet).bytes);
@@ -348,6 +349,7 @@ Task Messenger::flush(std::vector<ProcessId> peers) {
 void Messenger::shut_down() {
   for (const std::unique_ptr<Transport>& transport : connections_.transports())
     transport->shut_down(*this);
+  partner_ = nullptr;
   drop_all();
 }
 

@@ -85,6 +85,9 @@ class Messenger final : PacketSink {
   // It is to be called at intervals, and passes over those received from since the last call.
   void relieve_starved_senders();
   bool has_starved_senders() const { return parked_starved_ != 0; }
+  // A guess at whether waiting a moment will pay: the peer that was last looked for or heard from
+  // is on this node, and has a processor.
+  bool partner_is_running() const { return partner_ && partner_->peer_is_running(); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 
@@ -174,6 +177,7 @@ class Messenger final : PacketSink {
   int64_t credit_;
   uint64_t messages_sent_ = 0;
   Doorbell* doorbell_ = nullptr;
+  const RingPair* partner_ = nullptr;
   size_t unattended_offers_ = 0;
   size_t parked_starved_ = 0;
   size_t flushes_awaited_ = 0;
@@ -194,6 +198,7 @@ bool Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, 
     bytes = parked->payload();
   } else {
     if (!rings || matcher_.may_be_claimed(pattern)) return false;
+    partner_ = rings;
     const Cell* cell = rings->reader().next(attempts);
     if (cell && cell->kind() != protocol::eager) [[unlikely]]
       cell = next_after_credit(connection, attempts);

@@ -11,6 +11,9 @@ constexpr int64_t longest_spin = 50'000;
 constexpr int64_t first_sleep = 100'000;
 constexpr int64_t longest_sleep = 50'000'000;
 constexpr int64_t costly_yield = 1'000'000;
+constexpr int64_t costly_yields_are_shunned = 20'000'000;
+// About as long as a yield takes.
+constexpr int most_spins_for_partner = 48;
 constexpr int64_t relief_period = 100'000'000;
 
 }  // namespace
@@ -27,8 +30,21 @@ Progress::Progress(const Settings& settings, Messenger& messenger, Lock& lock, b
   use_doorbell(nullptr);
 }
 
+// While a thread is off its processor, without the lock.
+class Progress::Away {
+ public:
+  explicit Away(Progress& progress) : doorbell_(*progress.doorbell_), unlocked_(progress.lock_) {
+    doorbell_.away.store(1, std::memory_order_relaxed);
+  }
+  ~Away() { doorbell_.away.store(0, std::memory_order_relaxed); }
+
+ private:
+  Doorbell& doorbell_;
+  Unlocked unlocked_;
+};
+
 void Progress::yield() {
-  const Unlocked unlocked(lock_);
+  const Away away(*this);
   sched_yield();
 }
 
@@ -58,8 +74,18 @@ void Progress::Wait::step() {
   if (progress_.lock_.contended()) progress_.yield();
 }
 
+// Where ranks share processors, two that are both running get far more done before either yields.
+bool Progress::Wait::should_wait_for_partner() {
+  if (progress_.spins_before_yield_ != 0) return false;
+  const bool waits = spins_for_partner_ < most_spins_for_partner &&
+                     progress_.messenger_.partner_is_running() && !progress_.lock_.contended();
+  spins_for_partner_ = waits ? spins_for_partner_ + 1 : 0;
+  return waits;
+}
+
 void Progress::Wait::rest() {
   ++idle_rounds_;
+  if (should_wait_for_partner()) return relax_processor();
   const bool spinning =
       idle_rounds_ < progress_.spins_before_yield_ && !progress_.lock_.contended();
   if (spinning && idle_rounds_ % 32 != 0) return relax_processor();
@@ -70,13 +96,14 @@ void Progress::Wait::rest() {
   idle_rounds_ = std::max(idle_rounds_, progress_.spins_before_yield_);
   if (now - idle_since_ >= progress_.spin_nanoseconds_ || now < progress_.yields_are_costly_until_)
     return sleep(now - idle_since_);
+  progress_.home_.visit(now);
   progress_.yield();
   // Beside a busy process a yield costs a whole time slice, whereas a sleeper is run when woken.
   // Among ranks that only wait for each other most yields are quick, and far cheaper than sleeps.
   const int64_t after = now_nanoseconds();
   progress_.costly_yields_ = progress_.costly_yields_ << 1 | (after - now > costly_yield ? 1 : 0);
   if (std::popcount(progress_.costly_yields_) >= 12 && (progress_.costly_yields_ & 1))
-    progress_.yields_are_costly_until_ = after + longest_sleep;
+    progress_.yields_are_costly_until_ = after + costly_yields_are_shunned;
 }
 
 void Progress::Wait::sleep(int64_t idle_nanoseconds) {
@@ -99,7 +126,7 @@ void Progress::Wait::sleep(int64_t idle_nanoseconds) {
   next_sleep_ = std::min(2 * next_sleep_, longest_sleep);
   ++progress_.sleepers_;
   {
-    const Unlocked unlocked(progress_.lock_);
+    const Away away(progress_);
     futex_wait(armed, arming, duration);
   }
   --progress_.sleepers_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/message/messenger.hpp"
+#include "device/platform/home.hpp"
 #include "device/platform/lock.hpp"
 #include "device/transport/doorbell.hpp"
 
@@ -68,12 +69,14 @@ class Progress {
     doorbell_ = shared ? shared : &own_doorbell_;
     messenger_.use_doorbell(*doorbell_);
   }
+  void use_home(Home home) { home_ = home; }
   Doorbell& doorbell() { return *doorbell_; }
   void observe_stalls(StallObserver* observer) { observer_ = observer; }
 
  private:
   // Tells the other ranks on the node whether this one has time to share a copy.
   void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
+  class Away;
   void yield();
   void relieve_when_due();
 
@@ -84,6 +87,7 @@ class Progress {
     void step();
 
    private:
+    bool should_wait_for_partner();
     void rest();
     void sleep(int64_t idle_nanoseconds);
     void end();
@@ -92,6 +96,7 @@ class Progress {
     uint64_t idle_rounds_ = 0;
     int64_t idle_since_ = 0;
     int64_t next_sleep_ = 0;
+    int spins_for_partner_ = 0;
     bool stalled_ = false;
   };
 
@@ -110,6 +115,7 @@ class Progress {
   uint32_t costly_yields_ = 0;  // a bit for each of the latest
   uint32_t armings_ = 0;
   int sleepers_ = 0;
+  Home home_;
   Doorbell own_doorbell_;
 };
 

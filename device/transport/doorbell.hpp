@@ -14,8 +14,10 @@ namespace plumb {
 // arming is short for that reason.
 struct alignas(128) Doorbell {
   std::atomic<uint32_t> armed{0};
-  // A hint that the rank is spinning in a wait with nothing to do, on a line of its own.
+  // Hints, on a line of their own: the rank is spinning in a wait with nothing to do; it has given
+  // up its processor.
   alignas(128) std::atomic<uint32_t> idle{0};
+  std::atomic<uint32_t> away{0};
 
   void ring() {
     if (armed.load(std::memory_order_relaxed) != 0 &&

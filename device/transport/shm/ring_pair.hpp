@@ -22,6 +22,8 @@ class RingPair {
   }
   bool has_room_for(size_t packets, size_t bytes) { return writer_.has_room_for(packets, bytes); }
 
+  bool peer_is_running() const { return peer_->away.load(std::memory_order_relaxed) == 0; }
+
   const RingReader& reader() const { return reader_; }
   void pop(uint32_t length) {
     if (reader_.pop(length)) [[unlikely]]
