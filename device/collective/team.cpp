@@ -62,8 +62,9 @@ Step::Step(Operation& operation, int to, const Buffer& data, int from, const Buf
       const Envelope pattern{operation.envelope_.context, from, operation.envelope_.tag};
       const bool may_spin = operation.form_ == Operation::blocking && !pending_;
       Arrival arrival;
-      if (!messenger.try_receive(members[from], pattern, into, arrival,
-                                 may_spin ? services.progress.patience() : 1)) {
+      const auto use = copying(into, arrival);
+      if (may_spin ? !services.progress.take_soon(members[from], pattern, use)
+                   : messenger.try_take(members[from], pattern, 1, use) != Taking::done) {
         pending(operation).receiving = true;
         messenger.start(pending_->receive, pattern, into);
       } else if (arrival.bytes > into.bytes()) [[unlikely]] {

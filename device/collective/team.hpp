@@ -108,18 +108,16 @@ class Team {
     return {*operation_, view_rank(to), data, view_rank(from), into};
   }
 
-  // The two halves of a step, where they need no waiting; false if they do. `use` is as for
-  // Messenger::try_take.
+  // The two halves of a step, where they need no request; false if they do. Taking is for blocking
+  // operations, and `use` is as for Messenger::try_take.
   bool try_send(int to, const Buffer& data) const {
     return services().messenger.try_send(process(to), operation_->envelope_, data);
   }
   template <class Use>
   bool try_take(int from, Use use) const {
     const Envelope& own = operation_->envelope_;
-    const int attempts =
-        operation_->form_ == Operation::blocking ? services().progress.patience() : 1;
-    return services().messenger.try_take(process(from), {own.context, view_rank(from), own.tag},
-                                         attempts, use);
+    return services().progress.take_soon(process(from), {own.context, view_rank(from), own.tag},
+                                         use);
   }
 
   Scratch scratch(size_t bytes) const { return {pool(), bytes}; }

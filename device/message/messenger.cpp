@@ -138,16 +138,14 @@ bool Messenger::poll() {
   return moved;
 }
 
-// Takes the packets at the front of the ring that bring credit, which ends no wait. Returns the one
-// behind them if it is an eager message.
-const Cell* Messenger::next_after_credit(Connection& connection, int attempts) {
+// Takes the packet at the front of the ring if it brings credit, which ends no wait.
+bool Messenger::take_credit(Connection& connection) {
   const RingReader& ring = connection.rings->reader();
-  const Cell* cell = ring.next();
-  for (; cell && cell->kind() == credit; cell = ring.next(attempts)) {
-    handle(connection.process, ring.packet_in(*cell));
-    connection.rings->pop(cell->length);
-  }
-  return cell && cell->kind() == eager ? cell : nullptr;
+  const Packet packet = ring.packet_in(*ring.next());
+  if (packet.header.kind != credit) return false;
+  handle(connection.process, packet);
+  connection.rings->pop(packet.header.length);
+  return true;
 }
 
 ClaimedMessage Messenger::claim(const Envelope& pattern) {

@@ -19,6 +19,22 @@ struct ReleaseMessage {
 };
 using ClaimedMessage = std::unique_ptr<Message, ReleaseMessage>;
 
+enum class Taking : uint8_t {
+  done,
+  // Nothing is in the way, but it has not come.
+  not_yet,
+  // It must go through matching.
+  refused,
+};
+
+// A `use` for Messenger::try_take that copies the message, cut to fit, and tells what came.
+inline auto copying(const Buffer& into, Arrival& arrival) {
+  return [&](const Arrival& came, const std::byte* bytes) {
+    arrival = came;
+    into.unpack(0, {bytes, std::min(came.bytes, into.bytes())});
+  };
+}
+
 // Sends and receives messages over any transport: matching, the eager protocol and flow control.
 // Nothing here waits; Progress does that.
 class Messenger final : PacketSink {
@@ -53,14 +69,7 @@ class Messenger final : PacketSink {
   // peer's ring, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
   // it lies, and must not drop the lock.
   template <class Use>
-  bool try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
-  bool try_receive(ProcessId from, const Envelope& pattern, const Buffer& into, Arrival& arrival,
-                   int attempts) {
-    return try_take(from, pattern, attempts, [&](const Arrival& came, const std::byte* bytes) {
-      arrival = came;
-      into.unpack(0, {bytes, std::min(came.bytes, into.bytes())});
-    });
-  }
+  Taking try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
   void start(Receive& receive, Envelope pattern, Buffer into) {
     Message* parked = matcher_.find_message(pattern);
     begin(receive, into);
@@ -88,6 +97,7 @@ class Messenger final : PacketSink {
   // A guess at whether waiting a moment will pay: the peer that was last looked for or heard from
   // is on this node, and has a processor.
   bool partner_is_running() const { return partner_ && partner_->peer_is_running(); }
+  bool partner_has_sent() const { return partner_ && partner_->reader().next(); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 
@@ -143,7 +153,7 @@ class Messenger final : PacketSink {
 
   [[gnu::noinline]] void handle(ProcessId from, const Packet& packet);
   [[gnu::noinline]] void park(ProcessId from, const Packet& packet);
-  [[gnu::noinline]] const Cell* next_after_credit(Connection& connection, int attempts);
+  [[gnu::noinline]] bool take_credit(Connection& connection);
   void fetch(Message& message);
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
   [[gnu::noinline]] void deliver_parked(Receive& receive, Message& message);
@@ -186,25 +196,26 @@ class Messenger final : PacketSink {
 
 // What can be done before the packet arrives is done first, since that time is free.
 template <class Use>
-bool Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
+Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
   Connection& connection = connections_[from];
   RingPair* rings = connection.rings;
   Message* parked = matcher_.find_message(pattern);
   Arrival arrival;
   const std::byte* bytes;
   if (parked) [[unlikely]] {
-    if (parked->kind != protocol::eager) return false;
+    if (parked->kind != protocol::eager) return Taking::refused;
     arrival = {parked->envelope().source, parked->envelope().tag, parked->bytes};
     bytes = parked->payload();
   } else {
-    if (!rings || matcher_.may_be_claimed(pattern)) return false;
+    if (!rings || matcher_.may_be_claimed(pattern)) return Taking::refused;
     partner_ = rings;
     const Cell* cell = rings->reader().next(attempts);
-    if (cell && cell->kind() != protocol::eager) [[unlikely]]
-      cell = next_after_credit(connection, attempts);
-    if (!cell || cell->context != pattern.context || cell->source != pattern.source ||
+    if (!cell) return Taking::not_yet;
+    if (cell->kind() != protocol::eager) [[unlikely]]
+      return take_credit(connection) ? Taking::not_yet : Taking::refused;
+    if (cell->context != pattern.context || cell->source != pattern.source ||
         (cell->tag != pattern.tag && pattern.tag != any_tag))
-      return false;
+      return Taking::refused;
     arrival = {pattern.source, cell->tag, cell->length};
     bytes = rings->reader().payload_in(*cell);
   }
@@ -214,7 +225,7 @@ bool Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, 
   else
     rings->pop(arrival.bytes);
   repay(connection, arrival.bytes);
-  return true;
+  return Taking::done;
 }
 
 }  // namespace plumb

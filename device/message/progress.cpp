@@ -14,6 +14,7 @@ constexpr int64_t costly_yield = 1'000'000;
 constexpr int64_t costly_yields_are_shunned = 20'000'000;
 // About as long as a yield takes.
 constexpr int most_spins_for_partner = 48;
+constexpr int most_lingering_yields = 6;
 constexpr int64_t relief_period = 100'000'000;
 
 }  // namespace
@@ -26,7 +27,7 @@ Progress::Progress(const Settings& settings, Messenger& messenger, Lock& lock, b
   // Valgrind runs one thread at a time, and slowly.
   const bool sharing = oversubscribed || memory_is_checked();
   spins_before_yield_ = sharing ? 0 : 2048;
-  patience_ = sharing ? 1 : 256;
+  patience_ = sharing ? 1 : 32;
   use_doorbell(nullptr);
 }
 
@@ -46,6 +47,32 @@ class Progress::Away {
 void Progress::yield() {
   const Away away(*this);
   sched_yield();
+}
+
+// Beside a busy process a yield costs a whole time slice, whereas a sleeper is run when woken.
+// Among ranks that only wait for each other most yields are quick, and far cheaper than sleeps.
+bool Progress::try_yield(int64_t now) {
+  if (now < yields_are_costly_until_) return false;
+  home_.visit(now);
+  yield();
+  const int64_t after = now_nanoseconds();
+  costly_yields_ = costly_yields_ << 1 | (after - now > costly_yield ? 1 : 0);
+  if (std::popcount(costly_yields_) >= 12 && (costly_yields_ & 1))
+    yields_are_costly_until_ = after + costly_yields_are_shunned;
+  return true;
+}
+
+// Passes a little time in `take_soon`; false when it is time to wait properly.
+bool Progress::linger(int turn) {
+  if (lock_.contended()) return false;
+  if (spins_before_yield_ != 0) return turn < 7;
+  if (messenger_.partner_has_sent()) return turn < 64;
+  if (turn >= most_lingering_yields) return false;
+  for (int spin = 0; spin < most_spins_for_partner && messenger_.partner_is_running(); ++spin) {
+    if (messenger_.partner_has_sent()) return true;
+    relax_processor();
+  }
+  return try_yield(now_nanoseconds());
 }
 
 void Progress::relieve_when_due() {
@@ -94,16 +121,8 @@ void Progress::Wait::rest() {
   // A poll of the network is a system call, so the spin is bounded in time as well.
   if (spinning && now - idle_since_ < longest_spin) return;
   idle_rounds_ = std::max(idle_rounds_, progress_.spins_before_yield_);
-  if (now - idle_since_ >= progress_.spin_nanoseconds_ || now < progress_.yields_are_costly_until_)
-    return sleep(now - idle_since_);
-  progress_.home_.visit(now);
-  progress_.yield();
-  // Beside a busy process a yield costs a whole time slice, whereas a sleeper is run when woken.
-  // Among ranks that only wait for each other most yields are quick, and far cheaper than sleeps.
-  const int64_t after = now_nanoseconds();
-  progress_.costly_yields_ = progress_.costly_yields_ << 1 | (after - now > costly_yield ? 1 : 0);
-  if (std::popcount(progress_.costly_yields_) >= 12 && (progress_.costly_yields_ & 1))
-    progress_.yields_are_costly_until_ = after + costly_yields_are_shunned;
+  const int64_t idle = now - idle_since_;
+  if (idle >= progress_.spin_nanoseconds_ || !progress_.try_yield(now)) sleep(idle);
 }
 
 void Progress::Wait::sleep(int64_t idle_nanoseconds) {

@@ -57,12 +57,19 @@ class Progress {
     if (sleepers_ != 0) doorbell_->ring();
   }
 
-  // How often a blocking call may look for one peer's packet before it must wait properly. Each so
-  // many calls it advances, so that a run of lucky calls cannot starve other peers.
-  int patience() {
+  // Messenger::try_take for a blocking call, which watches that one peer for a while. Other peers'
+  // messages so stay in their rings, to be taken in turn with no copy between.
+  template <class Use>
+  bool take_soon(ProcessId from, const Envelope& pattern, Use use) {
+    // Each so many calls it advances, so that a run of lucky calls cannot starve other peers.
     if (++hurried_calls_ % 256 == 0 || !scheduler_.idle() || messenger_.has_backlog()) [[unlikely]]
       advance();
-    return lock_.contended() ? 1 : patience_;
+    for (int turn = 0;; ++turn) {
+      const Taking taking = messenger_.try_take(from, pattern, patience_, use);
+      if (taking != Taking::not_yet) [[likely]]
+        return taking == Taking::done;
+      if (!linger(turn)) return false;
+    }
   }
 
   void use_doorbell(Doorbell* shared) {
@@ -78,6 +85,8 @@ class Progress {
   void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
   class Away;
   void yield();
+  bool try_yield(int64_t now);
+  [[gnu::noinline]] bool linger(int turn);
   void relieve_when_due();
 
   class Wait {

@@ -85,7 +85,9 @@ class Partial {
   // Takes in the next message from a rank straight from its ring, if it is there.
   bool try_absorb(Team team, int from, bool from_lower_ranks) {
     // A user's function may drop the lock.
-    if (reduction_->op == Operator::user || !home_) return false;
+    if (reduction_->op == Operator::user || !home_ ||
+        team.operation().form() != Operation::blocking)
+      return false;
     return team.try_take(from, [&](const Arrival& arrival, const std::byte* bytes) {
       if (arrival.bytes > bytes_) team.operation().note_truncation();
       if (arrival.bytes >= bytes_) absorb(bytes, from_lower_ranks);

@@ -25,8 +25,7 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
     Device& device = current_runtime->device;
     const ProcessId sender = address.process();
     Arrival arrival;
-    if (device.messenger().try_receive(sender, pattern, into, arrival,
-                                       device.progress().patience()))
+    if (device.progress().take_soon(sender, pattern, copying(into, arrival)))
       return report_arrival(arrival, into.bytes(), status);
   }
   receive_and_wait(address, pattern, into, status);
