@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/data/bulk_copy.hpp"
 #include "device/data/layout.hpp"
 
 namespace plumb {
@@ -37,30 +38,42 @@ class Buffer {
   // The first byte; only for a contiguous buffer.
   std::byte* data() const { return base_; }
 
+  // The same data, if no more than `bytes` of it are of any use.
+  Buffer cut_to(size_t bytes) const {
+    Buffer part = *this;
+    part.bytes_ = std::min(bytes, bytes_);
+    return part;
+  }
   // A part of the packed stream. It need not fall on element boundaries.
   Buffer slice(size_t offset, size_t bytes) const {
     Buffer part = *this;
     part.bytes_ = bytes;
-    if (layout_)
+    if (layout_) {
       part.start_ += offset;
-    else
+    } else {
       part.base_ = displace(base_, static_cast<int64_t>(offset));
+      part.start_ = std::max(bytes_, start_);
+    }
     return part;
   }
 
   void pack(size_t offset, std::span<std::byte> into) const {
     if (layout_) return layout_->pack(base_, start_ + offset, into);
-    move_bytes(into.data(), displace(base_, static_cast<int64_t>(offset)), into.size());
+    move_bytes(into.data(), displace(base_, static_cast<int64_t>(offset)), into.size(), false);
   }
   void unpack(size_t offset, std::span<const std::byte> from) const {
     if (layout_) return layout_->unpack(base_, start_ + offset, from);
-    move_bytes(displace(base_, static_cast<int64_t>(offset)), from.data(), from.size());
+    move_bytes(displace(base_, static_cast<int64_t>(offset)), from.data(), from.size(),
+               std::max(start_, from.size()) >= vast_bytes);
   }
 
  private:
+  // With its source and a peer's two, a buffer of this size fills a last-level cache.
+  static constexpr size_t vast_bytes = 8 << 20;
+
   // Most small messages are a few words, for which a call costs more than the copy.
-  [[gnu::always_inline]] static void move_bytes(std::byte* to, const std::byte* from,
-                                                size_t bytes) {
+  [[gnu::always_inline]] static void move_bytes(std::byte* to, const std::byte* from, size_t bytes,
+                                                bool is_of_vast) {
     if (bytes >= 8 && bytes <= 16) {
       std::memcpy(to, from, 8);
       std::memcpy(to + bytes - 8, from + bytes - 8, 8);
@@ -69,6 +82,8 @@ class Buffer {
       std::memcpy(to + bytes - 16, from + bytes - 16, 16);
     } else if (bytes == 4) {
       std::memcpy(to, from, 4);
+    } else if (bytes >= least_bulk_copy) {
+      bulk_copy(to, from, bytes, is_of_vast);
     } else if (bytes != 0) {
       std::memcpy(to, from, bytes);
     }
@@ -77,6 +92,7 @@ class Buffer {
   std::byte* base_ = nullptr;
   size_t bytes_ = 0;
   const Layout* layout_ = nullptr;
+  // With a layout, the offset in its packed stream. Without, the size of what this is a slice of.
   size_t start_ = 0;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "device/platform/processor.hpp"
+
 namespace plumb {
 namespace {
 

@@ -26,12 +26,14 @@ void Rendezvous::seat(Transfer& transfer, bool sends) {
   first_free_ = seat.next_free;
   seat.transfer = &transfer;
   seat.sends = sends;
+  ++(sends ? open_offers_ : open_receives_);
   transfer.ticket_ = uint64_t{seat.generation} << 32 | index;
 }
 
 void Rendezvous::unseat(Transfer& transfer) {
   const auto index = static_cast<uint32_t>(std::exchange(transfer.ticket_, 0));
   Seat& seat = seats_[index];
+  --(seat.sends ? open_offers_ : open_receives_);
   seat = {nullptr, std::max(seat.generation + 1, 1U), first_free_};
   first_free_ = index + 1;
 }
@@ -48,9 +50,7 @@ void Rendezvous::forget(Send& send) {
     send.connection_->link->withdraw(send.exposed_);
     if (!send.is_attended_) --messenger_.unattended_offers_;
   }
-  if (send.ticket_ == 0) return;
-  unseat(send);
-  --open_offers_;
+  if (send.ticket_ != 0) unseat(send);
 }
 
 void Rendezvous::forget(Receive& receive) {
@@ -114,7 +114,6 @@ bool Rendezvous::offer(Send& send, bool starved) {
   const Buffer& data = send.buffer_;
   if (send.ticket_ == 0) {
     seat(send, true);
-    ++open_offers_;
     send.write_failed_ = false;
     send.exposed_ = {};
     send.is_exposed_ = link.can_read() && data.is_contiguous() &&
@@ -152,7 +151,9 @@ bool Rendezvous::offer_filled(Send& send) {
 bool Rendezvous::stream(Send& send) {
   Link& link = *send.connection_->link;
   const size_t piece = fragment_bytes(link, send.wanted_);
-  while (send.moved_ < send.wanted_) {
+  for (int sent = 0; send.moved_ < send.wanted_; ++sent) {
+    // In an exchange, fragments are best taken while they are still in the nearest caches.
+    if (sent == 2 && open_receives_ != 0 && link.rings() && !link.shares_processors()) return false;
     const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
     if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
                        send.buffer_.slice(send.moved_, bytes)))
@@ -196,7 +197,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   const bool has_help = receive.wanted_ >= least_shared_copy && link.peer_can_help();
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
-  if (has_help && prefers_stream(receive, exchanging)) return ask_for_stream(receive);
+  if (has_help && prefers_stream(receive, body.source, exchanging)) return ask_for_stream(receive);
   const bool shared = has_help && !exchanging;
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
@@ -210,10 +211,24 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
 }
 
-bool Rendezvous::prefers_stream(Receive& receive, bool exchanging) {
+bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging) {
   const size_t bytes = receive.wanted_;
+  const bool is_skewed =
+      (source.address ^ reinterpret_cast<uint64_t>(receive.buffer_.data())) % 32 != 0;
+  const Chooser::Turn turn = is_skewed && !string_moves_are_quick()
+                                 ? Chooser::Turn{true}
+                                 : choose_timed(receive, exchanging);
+  // Where fragments win, they win at smaller sizes too.
+  if (turn.takes_other && !turn.is_trial && bytes <= push_limit())
+    messenger_.send_packet(*receive.connection_,
+                           header_for(invitation, 2 * std::bit_floor(bytes) - 1), {});
+  return turn.takes_other;
+}
+
+Chooser::Turn Rendezvous::choose_timed(Receive& receive, bool exchanging) {
   auto& by_size = choosers_[exchanging ? 1 : 0];
-  Chooser& chooser = by_size[std::min<size_t>(std::bit_width(bytes >> 15), by_size.size() - 1)];
+  Chooser& chooser =
+      by_size[std::min<size_t>(std::bit_width(receive.wanted_ >> 15), by_size.size() - 1)];
   const Chooser::Turn turn = chooser.choose();
   if (!find(timed_ticket_, false)) {
     timed_ticket_ = receive.ticket_;
@@ -221,11 +236,7 @@ bool Rendezvous::prefers_stream(Receive& receive, bool exchanging) {
     timed_turn_ = turn;
     timed_since_ = now_nanoseconds();
   }
-  // Where fragments win, they win at smaller sizes too.
-  if (turn.takes_other && !turn.is_trial && bytes <= push_limit())
-    messenger_.send_packet(*receive.connection_,
-                           header_for(invitation, 2 * std::bit_floor(bytes) - 1), {});
-  return turn.takes_other;
+  return turn;
 }
 
 void Rendezvous::ask_for_stream(Receive& receive) {
@@ -299,9 +310,9 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
       if (receive.parts_left_ != 0 || length > receive.wanted_ - receive.moved_) refuse(packet);
       // There may be less room than was pushed, or than was asked for before a hand-over.
       if (receive.moved_ < receive.capacity())
-        receive.buffer_.unpack(
-            receive.moved_,
-            {packet.payload, std::min(length, receive.capacity() - receive.moved_)});
+        copy({packet.payload, length},
+             receive.buffer_.cut_to(receive.wanted_)
+                 .slice(receive.moved_, receive.capacity() - receive.moved_));
       receive.moved_ += length;
       if (receive.moved_ == receive.wanted_) finish(receive);
       return;

@@ -23,7 +23,7 @@ class Rendezvous {
   static constexpr int pushes_per_invitation = 64;
   bool try_push(Connection& connection, const Envelope& envelope, const Buffer& data);
 
-  // Each returns false if the link is full.
+  // Each returns false if it must be called again.
   bool offer(Send& send, bool starved);
   bool stream(Send& send);
   uint64_t fragments_sent() const { return fragments_sent_; }
@@ -56,7 +56,8 @@ class Rendezvous {
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
-  bool prefers_stream(Receive& receive, bool exchanging);
+  bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
+  Chooser::Turn choose_timed(Receive& receive, bool exchanging);
   size_t push_limit() const { return 8 * messenger_.eager_limit_; }
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
@@ -68,6 +69,7 @@ class Rendezvous {
   std::vector<Seat> seats_;
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
+  int open_receives_ = 0;
   uint64_t fragments_sent_ = 0;
   // The kernel's copies, or else fragments. Which is faster differs by a factor of two, in either
   // direction, between processors. For messages that go one way and for exchanges, by powers of

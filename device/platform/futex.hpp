@@ -12,12 +12,4 @@ void futex_wake(std::atomic<uint32_t>& word, int waiters = INT32_MAX);
 // Monotonic time.
 int64_t now_nanoseconds();
 
-inline void relax_processor() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
-
 }  // namespace plumb

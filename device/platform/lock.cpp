@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "device/platform/futex.hpp"
+#include "device/platform/processor.hpp"
 
 namespace plumb {
 

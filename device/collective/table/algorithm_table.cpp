@@ -2,6 +2,7 @@
 
 #include "device/collective/tuning/tuning_file.hpp"
 #include "device/core/error.hpp"
+#include "device/platform/processor.hpp"
 
 namespace plumb {
 namespace {
@@ -88,11 +89,8 @@ AlgorithmTables::AlgorithmTables(const Settings& settings, Ledger& ledger,
 }
 
 void AlgorithmTables::allow_cross_process_copy(bool allowed) {
-  conditions_.cross_process_copy = conditions_.quick_kernel_copy = allowed;
-#ifdef __x86_64__
-  // Between two ranks the kernel's copies measured faster than the rings on Intel, slower on AMD.
-  if (__builtin_cpu_is("amd")) conditions_.quick_kernel_copy = false;
-#endif
+  conditions_.cross_process_copy = allowed;
+  conditions_.quick_kernel_copy = allowed && string_moves_are_quick();
 }
 
 void AlgorithmTables::add_tuning(std::span<const Rule> rules) {

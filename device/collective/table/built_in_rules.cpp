@@ -56,7 +56,7 @@ std::span<const Rule> built_in_rules() {
       {allreduce, &allreduce_pipelined, {}, pair},
       {allreduce, &allreduce_flat, {0, 512}, few},
       {allreduce, &allreduce_reduce_bcast, {0, 16 * KiB}, few, one, 8},
-      if_kernel_is_quick({allreduce, &allreduce_direct, {64 * KiB}, few}),
+      {allreduce, &allreduce_direct, {64 * KiB}, few},
       {allreduce, &allreduce_pipelined, {16 * KiB}, few},
       {allreduce, &allreduce_direct, {512 * KiB}},
       {allreduce, &allreduce_domains, {0, 16 * KiB}},

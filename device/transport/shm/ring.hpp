@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "device/platform/processor.hpp"
 #include "device/platform/shared_mapping.hpp"
 #include "device/transport/shm/filler.hpp"
 #include "device/transport/transport.hpp"
@@ -122,15 +123,9 @@ class RingWriter : public RingEnd {
  private:
   // In a burst, cells are then already this core's when their turn comes.
   static constexpr uint32_t cells_claimed_ahead = 16;
+  // The same for short payloads; the processor sees long ones coming.
+  static constexpr uint32_t bytes_claimed_ahead = 2048;
 
-  static void prefetch_for_writing(const Cell* cell) {
-#if defined(__x86_64__)
-    // The builtin gives a plain prefetch unless the whole build asks for a newer processor.
-    asm("prefetchw %0" : : "m"(*reinterpret_cast<const char*>(cell)));
-#else
-    __builtin_prefetch(cell, 1);
-#endif
-  }
   [[gnu::noinline]] bool try_fill(Buffer payload) {
     const auto length = static_cast<uint32_t>(payload.bytes());
     const uint32_t start = start_of(length);
@@ -141,6 +136,8 @@ class RingWriter : public RingEnd {
       make_resident({data_, shape_.data_bytes});
     filler_.fill(payload, {data_at(start), length});
     byte_count_ = end;
+    for (uint32_t line = start; length < bytes_claimed_ahead && line != end; line += 64)
+      prefetch_for_writing(data_at(line + bytes_claimed_ahead));
     return true;
   }
   bool has_room(size_t packets, uint32_t end) const {
@@ -172,11 +169,13 @@ class RingReader : public RingEnd {
   const Cell* next(int attempts = 1) const {
     const Cell& cell = cell_at(position_);
     const uint32_t expected = position_ + step;
-    while ((cell.stamp.load(std::memory_order_acquire) ^ expected) >= step) {
+    for (;;) {
+      for (uint32_t offset = 0; offset < bytes_expected_; offset += 64)
+        __builtin_prefetch(data_at(byte_count_ + offset));
+      if ((cell.stamp.load(std::memory_order_acquire) ^ expected) < step) return &cell;
       if (--attempts <= 0) return nullptr;
       relax_processor();
     }
-    return &cell;
   }
 
   const std::byte* payload_in(const Cell& cell) const {
@@ -188,7 +187,9 @@ class RingReader : public RingEnd {
   // Gives back the next packet, whose payload had this length. Returns whether the writer was
   // waiting for room.
   bool pop(uint32_t length) {
+    bytes_expected_ = 0;
     if (length > Cell::inline_bytes) {
+      if (length <= most_expected) bytes_expected_ = length;
       byte_count_ = end_of(start_of(length), length);
       control_->consumed_bytes.store(byte_count_, std::memory_order_release);
     }
@@ -198,6 +199,12 @@ class RingReader : public RingEnd {
     control_->writer_waits.store(0, std::memory_order_relaxed);
     return true;
   }
+
+ private:
+  // After a short payload another is likely, and its lines are fetched together with its cell
+  // instead of after it. With more lines, that hinders the writer more than it helps.
+  static constexpr uint32_t most_expected = 256;
+  uint32_t bytes_expected_ = 0;
 };
 
 }  // namespace plumb

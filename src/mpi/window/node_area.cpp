@@ -7,6 +7,7 @@
 #include <array>
 
 #include "device/collective/collectives.hpp"
+#include "device/platform/processor.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 

@@ -22,7 +22,7 @@ TEST_F(FileTest, InterleavedCollectiveAccessesBecomeAFewLargeOnes) {
   EXPECT_TRUE(contents() == sequence(count * ranks));
 }
 
-TEST_F(FileTest, EachRankReadsItsOwnBlocksIfTheyAreLong) {
+TEST_F(FileTest, EachRankReadsItsOwnBlocksIfTheyAreLongAndAllShareANode) {
   constexpr int block = 1024, blocks = 16;
   open();
   fill(sequence(block * blocks * ranks));
@@ -30,7 +30,12 @@ TEST_F(FileTest, EachRankReadsItsOwnBlocksIfTheyAreLong) {
   Ints back(block * blocks);
   EXPECT_OK(MPI_File_read_all(file, back.data(), block * blocks, MPI_INT, &status));
   EXPECT_EQ(back[block], block * (ranks + rank));
-  EXPECT_EQ(disk.reads, ranks == 1 ? 1 : blocks);
+  MPI_Comm node;
+  int ranks_on_node = 0;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_size(node, &ranks_on_node);
+  MPI_Comm_free(&node);
+  EXPECT_EQ(disk.reads, ranks == 1 || ranks_on_node < ranks ? 1 : blocks);
 }
 
 TEST_F(FileTest, ACollectiveReadSeesWhatASlowRankWroteBeforeIt) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+namespace plumb {
+
+// From this size on, the C library may copy with an instruction that is slow on some processors.
+inline constexpr size_t least_bulk_copy = 2048;
+
+// As memcpy, for at least `least_bulk_copy` bytes. `is_of_vast` says that they are part of a buffer
+// too large for the caches, which it would be no use to bring them into.
+void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool is_of_vast);
+
+#if defined(__x86_64__)
+// As memcpy, but whole cache lines go straight to memory. Unlike all other stores on x86, these may
+// pass later ones, until `settle_copies_past_cache`.
+void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes);
+void settle_copies_past_cache();
+#endif
+
+}  // namespace plumb
