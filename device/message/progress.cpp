@@ -84,12 +84,14 @@ void Progress::relieve_when_due() {
   next_relief_ = now + relief_period;
 }
 
-void Progress::advance_politely() {
+bool Progress::advance_politely() {
   if (messenger_.has_starved_senders()) relieve_when_due();
-  if (advance())
+  if (advance()) {
     fruitless_tests_ = 0;
-  else if (++fruitless_tests_ % 2048 == 0 || spins_before_yield_ == 0)
-    yield();
+    return true;
+  }
+  if (++fruitless_tests_ % 2048 == 0 || spins_before_yield_ == 0) yield();
+  return false;
 }
 
 void Progress::Wait::step() {

@@ -33,7 +33,7 @@ class Progress {
     return true;
   }
   // The same for MPI_Test and its like, which callers spin on.
-  void advance_politely();
+  bool advance_politely();
 
   template <class Condition>
   void wait_until(Condition condition) {

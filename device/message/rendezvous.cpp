@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/platform/futex.hpp"
+#include "device/platform/processor.hpp"
 
 namespace plumb {
 
@@ -229,7 +230,8 @@ Chooser::Turn Rendezvous::choose_timed(Receive& receive, bool exchanging) {
   auto& by_size = choosers_[exchanging ? 1 : 0];
   Chooser& chooser =
       by_size[std::min<size_t>(std::bit_width(receive.wanted_ >> 15), by_size.size() - 1)];
-  const Chooser::Turn turn = chooser.choose();
+  // Noise must not tip the choice away from the way that is likelier to be the better.
+  const Chooser::Turn turn = chooser.choose(string_moves_are_quick() ? 1.05F : 0.8F);
   if (!find(timed_ticket_, false)) {
     timed_ticket_ = receive.ticket_;
     timed_chooser_ = &chooser;

@@ -61,7 +61,8 @@ proctype writer() {
      do
      :: HAS_ROOM(w_seen_cells, w_seen_lines) -> break
      :: else ->
-        d_step { rung = false; w_seen_cells = consumed_cells; w_seen_lines = consumed_lines }
+        d_step { rung = false; w_seen_cells = consumed_cells }
+        w_seen_lines = consumed_lines;
         if
         :: HAS_ROOM(w_seen_cells, w_seen_lines)
         :: else ->
@@ -124,9 +125,12 @@ proctype reader() {
      :: d_step { load_line(0) }
      :: d_step { load_line(1) }
      :: d_step {
-          !popped && (r_loads == 0 || variant == RELAXED_CONSUMED_STORE);
+          consumed_lines != r_lines && (r_loads == 0 || variant == RELAXED_CONSUMED_STORE);
+          consumed_lines = r_lines
+        }
+     :: d_step {
+          !popped && consumed_lines == r_lines && (r_loads == 0 || variant == RELAXED_CONSUMED_STORE);
           consumed_cells = CELL_COUNT(r_cells + 1);
-          consumed_lines = r_lines;
           popped = true
         }
      :: popped && r_loads == 0 -> break

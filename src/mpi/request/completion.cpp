@@ -124,8 +124,7 @@ int await_first(Requests requests) {
 int test_first(Requests requests) {
   const int found = first_done(requests);
   if (found != none_done) return found;
-  device().progress().advance_politely();
-  return first_done(requests);
+  return device().progress().advance_politely() ? first_done(requests) : none_done;
 }
 
 // Any would do by the standard, but programs with several receives posted, HPCC among them, take a
@@ -207,10 +206,7 @@ void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
 void Testall(int count, MPI_Request* array, int& flag, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
   flag = all_done(requests);
-  if (!flag) {
-    device().progress().advance_politely();
-    flag = all_done(requests);
-  }
+  if (!flag) flag = device().progress().advance_politely() && all_done(requests);
   if (flag) conclude_all(requests, statuses);
 }
 
