@@ -199,6 +199,7 @@ template <class Use>
 Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
   Connection& connection = connections_[from];
   RingPair* rings = connection.rings;
+  partner_ = rings;
   Message* parked = matcher_.find_message(pattern);
   Arrival arrival;
   const std::byte* bytes;
@@ -208,7 +209,6 @@ Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts
     bytes = parked->payload();
   } else {
     if (!rings || matcher_.may_be_claimed(pattern)) return Taking::refused;
-    partner_ = rings;
     const Cell* cell = rings->reader().next(attempts);
     if (!cell) return Taking::not_yet;
     if (cell->kind() != protocol::eager) [[unlikely]]

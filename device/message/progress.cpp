@@ -16,7 +16,10 @@ constexpr int64_t costly_yield = 1'000'000;
 constexpr int64_t costly_yields_are_shunned = 20'000'000;
 // About as long as a yield takes.
 constexpr int most_spins_for_partner = 48;
+// Turns of `take_soon`: spinning, yielding, and in all when packets keep coming.
+constexpr int most_lingering_spins = 7;
 constexpr int most_lingering_yields = 6;
+constexpr int most_lingering_turns = 64;
 constexpr int64_t relief_period = 100'000'000;
 
 }  // namespace
@@ -67,8 +70,8 @@ bool Progress::try_yield(int64_t now) {
 // Passes a little time in `take_soon`; false when it is time to wait properly.
 bool Progress::linger(int turn) {
   if (lock_.contended()) return false;
-  if (spins_before_yield_ != 0) return turn < 7;
-  if (messenger_.partner_has_sent()) return turn < 64;
+  if (spins_before_yield_ != 0) return turn < most_lingering_spins;
+  if (messenger_.partner_has_sent()) return turn < most_lingering_turns;
   if (turn >= most_lingering_yields) return false;
   for (int spin = 0; spin < most_spins_for_partner && messenger_.partner_is_running(); ++spin) {
     if (messenger_.partner_has_sent()) return true;

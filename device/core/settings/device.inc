@@ -6,7 +6,7 @@
 {"PLUMB_DESTROY_DELAY", Setting::integer, Setting::local, "0", "0..1000000",
  "Rounds of progress by which each destroy callback is held back, for stress tests."},
 {"PLUMB_EAGER_LIMIT", Setting::integer, Setting::job, "16384", "0..32768",
- "Largest message, in bytes, that is sent before its receive is known."},
+ "Largest message, in bytes, that is sent in one packet before its receive is known. On one node, messages of up to 8 times as much may be too."},
 {"PLUMB_CREDIT_BYTES", Setting::integer, Setting::job, "4194304", "1024..1073741824",
  "Memory that one sender's unreceived messages may take at a receiver before the sender waits."},
 {"PLUMB_RING_BYTES", Setting::integer, Setting::job, "0", "0..16777216",

@@ -1,5 +1,8 @@
 #include "device/transport/socket/listener.hpp"
 
+// With its definitions: Clang cannot link to the format_to in a libfmt that GCC built.
+#include <fmt/format.h>
+
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <ifaddrs.h>

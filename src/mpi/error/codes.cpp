@@ -1,5 +1,7 @@
 #include "src/mpi/error/codes.hpp"
 
+// With its definitions: Clang cannot link to the format_to in a libfmt that GCC built.
+#include <fmt/format.h>
 #include <pthread.h>
 
 #include <algorithm>

@@ -1,5 +1,8 @@
 #include "src/mpi/error/error_handler.hpp"
 
+// With its definitions: Clang cannot link to the format_to in a libfmt that GCC built.
+#include <fmt/format.h>
+
 #include "src/mpi/base/entry.hpp"
 #include "src/mpi/error/api.hpp"
 #include "src/mpi/error/codes.hpp"

@@ -91,7 +91,9 @@ void FileTest::fill(const Ints& values) const {
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 0) {
     std::FILE* stream = std::fopen(path.c_str(), "wb");
-    EXPECT_EQ(std::fwrite(values.data(), sizeof(int), values.size(), stream), values.size());
+    if (!values.empty()) {
+      EXPECT_EQ(std::fwrite(values.data(), sizeof(int), values.size(), stream), values.size());
+    }
     std::fclose(stream);
   }
   MPI_Barrier(MPI_COMM_WORLD);
