@@ -32,6 +32,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-mstringop-strategy=libcall>")
   endif()
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # Valgrind 3.19 cannot read Clang's DWARF 5.
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fdebug-default-version=4>")
+endif()
 if(PLUMB_SANITIZE STREQUAL thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Windows use fences between processes, which ThreadSanitizer neither models nor needs to.
   add_compile_options(-Wno-tsan)

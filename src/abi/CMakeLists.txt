@@ -50,5 +50,12 @@ plumb_abi_library(mpi_cxx cxx)
 target_link_libraries(mpi_cxx PRIVATE mpi)
 target_include_directories(mpi_cxx SYSTEM PRIVATE ${PLUMB_MPI_INCLUDE})
 set_target_properties(mpi_cxx PROPERTIES CXX_VISIBILITY_PRESET default)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # It emits only one of the two constructors of an abstract class, and Open MPI exports both.
+  foreach(parameters Ev ERKNS_9Comm_NullE)
+    target_link_options(mpi_cxx PRIVATE
+      LINKER:--defsym=_ZN3MPI4CommC1${parameters}=_ZN3MPI4CommC2${parameters})
+  endforeach()
+endif()
 
 set_target_properties(mpi_mpifh mpi_cxx PROPERTIES INSTALL_RPATH $ORIGIN)

@@ -218,5 +218,21 @@ TEST_F(FileTest, AFileMayBeLeftOpen) {
   file = MPI_FILE_NULL;
 }
 
+TEST_F(FileTest, BadPositionsAndViewsAreRefusedAndLeaveTheFileUsable) {
+  open();
+  MPI_Datatype uncommitted = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(2, MPI_INT, &uncommitted);
+  EXPECT_CLASS(MPI_File_set_view(file, 0, MPI_INT, uncommitted, "native", MPI_INFO_NULL),
+               MPI_ERR_TYPE);
+  MPI_Type_free(&uncommitted);
+  EXPECT_CLASS(
+      MPI_File_set_view(file, MPI_DISPLACEMENT_CURRENT, MPI_INT, MPI_INT, "native", MPI_INFO_NULL),
+      MPI_ERR_ARG);
+  EXPECT_CLASS(MPI_File_seek(file, 0, -5), MPI_ERR_ARG);
+  set_view(0, MPI_INT);
+  EXPECT_CLASS(MPI_File_write_at(file, INT64_MAX, &rank, 1, MPI_INT, &status), MPI_ERR_ARG);
+  EXPECT_OK(MPI_File_write_at(file, rank, &rank, 1, MPI_INT, &status));
+}
+
 }  // namespace
 }  // namespace plumb::test
