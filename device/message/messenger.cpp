@@ -118,7 +118,7 @@ void Messenger::send_packet(Connection& connection, Header header, const Buffer&
   enqueue(connection, *new QueuedPacket(header, payload));
 }
 
-bool Messenger::push_backlogs() {
+[[gnu::noinline]] bool Messenger::push_backlogs() {
   const uint64_t fragments = rendezvous_->fragments_sent();
   bool moved = false;
   for (Connection* next = backlogged_.first(); next;) {

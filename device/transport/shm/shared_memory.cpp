@@ -155,7 +155,17 @@ bool SharedMemoryTransport::drain(int index, const Cell* cell, PacketSink& sink)
   }
 }
 
+// Programs spin on polls that find nothing, so that case comes first, and saves no registers.
 bool SharedMemoryTransport::poll(PacketSink& sink) {
+  if (ranks_.size() > most_watched + 1 || own_knocks_->load(std::memory_order_relaxed) != 0)
+    return poll_fully(sink);
+  // With so few peers there is one word of knocks, and no ring loses its place.
+  for (const int index : watched_)
+    if (inboxes_[index].rings.reader().next()) return poll_fully(sink);
+  return false;
+}
+
+bool SharedMemoryTransport::poll_fully(PacketSink& sink) {
   ++polls_;
   for (size_t word = 0; word < knock_words_; ++word)
     if (own_knocks_[word].load(std::memory_order_relaxed) != 0) answer_knocks(word);

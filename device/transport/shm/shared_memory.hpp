@@ -41,6 +41,7 @@ class SharedMemoryTransport final : public Transport {
   Porch& porch(int index) const;
   std::atomic<uint64_t>* knocks(int index) const;
   std::byte* ring(int from, int to) const;
+  [[gnu::noinline]] bool poll_fully(PacketSink& sink);
   bool drain(int index, const Cell* cell, PacketSink& sink);
   void answer_knocks(size_t word);
   void watch(int index);

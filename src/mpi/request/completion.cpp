@@ -140,9 +140,9 @@ int earliest_done(Requests requests, int first) {
   return first;
 }
 
-void conclude_one(Requests requests, int found, int& index, MPI_Status* status) {
+[[gnu::noinline]] void conclude_one(Requests requests, int found, int& index, MPI_Status* status) {
   if (found >= 0) found = earliest_done(requests, found);
-  index = found == none_done ? MPI_UNDEFINED : found;
+  index = found;
   if (found == MPI_UNDEFINED) report_nothing(status);
   if (found >= 0) conclude(requests[found], *active_request(requests[found]), status);
 }
@@ -187,7 +187,7 @@ bool test_done(const Request& request) {
   conclude(handle, *request, status);
 }
 
-void Test(MPI_Request& handle, int& flag, MPI_Status* status) {
+[[gnu::flatten]] void Test(MPI_Request& handle, int& flag, MPI_Status* status) {
   Request* request = active_request(handle);
   flag = !request || test_done(*request);
   if (!request) return report_nothing(status);
@@ -215,11 +215,13 @@ void Waitany(int count, MPI_Request* array, int& index, MPI_Status* status) {
   conclude_one(requests, await_first(requests), index, status);
 }
 
-void Testany(int count, MPI_Request* array, int& index, int& flag, MPI_Status* status) {
+[[gnu::flatten]] void Testany(int count, MPI_Request* array, int& index, int& flag,
+                              MPI_Status* status) {
   const Requests requests = checked_requests(count, array);
   const int found = test_first(requests);
   flag = found != none_done;
-  conclude_one(requests, found, index, status);
+  index = MPI_UNDEFINED;
+  if (flag) conclude_one(requests, found, index, status);
 }
 
 // These two look at the transports first, so that one busy peer cannot hide the others.
