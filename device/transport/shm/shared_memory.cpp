@@ -53,7 +53,13 @@ class SharedMemoryTransport::Way final : public Link {
     sink.read_finished(token, read_process(porch_.process, from.address, into, bytes));
   }
   bool peer_can_help() const override {
-    return !transport_.oversubscribed_ && porch_.doorbell.idle.load(std::memory_order_relaxed) != 0;
+    if (transport_.oversubscribed_) return false;
+    // An offer often arrives before its sender has got from MPI_Isend to its wait.
+    for (int looks = 0; porch_.doorbell.idle.load(std::memory_order_relaxed) == 0; ++looks) {
+      if (looks == 24) return false;
+      relax_processor();
+    }
+    return true;
   }
   bool shares_processors() const override { return transport_.oversubscribed_; }
   bool write(uint64_t address, const void* from, size_t bytes) override {

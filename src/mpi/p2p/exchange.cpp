@@ -16,7 +16,7 @@ bool send_half_at_once(const Half& out) {
          device().messenger().try_send(out.address.process(), out.address.envelope(), out.buffer);
 }
 
-Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace,
+Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace, bool is_awaited,
                      MPI_Status* status) {
   Scratch copy;
   Send send;
@@ -28,6 +28,7 @@ Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace,
       out.buffer = {copy.data(), copy.size()};
     }
     device.messenger().start(send, out.address.process(), out.address.envelope(), out.buffer);
+    if (is_awaited) device.messenger().attend(send);
   }
   if (!in.address.is_null()) {
     device.messenger().start(receive, in.address.pattern(), in.buffer);
@@ -45,13 +46,13 @@ void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status
   if (send_half_at_once(out)) return receive_blocking(in.address, *in.type, in.buffer, status);
   const Ref<const Comm> kept(out.address.comm);
   const Waiting waiting(out.address.described(), in.address.described());
-  run_blocking(exchange_halves(device(), out, false, in, replace, status));
+  run_blocking(exchange_halves(device(), out, false, in, replace, true, status));
 }
 
 MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
   const auto request = make_ref<TaskRequest>(&comm);
   request->launch(
-      exchange_halves(device(), out, send_half_at_once(out), in, replace, &request->status));
+      exchange_halves(device(), out, send_half_at_once(out), in, replace, false, &request->status));
   return publish<Request>(*request);
 }
 
