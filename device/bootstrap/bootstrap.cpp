@@ -14,7 +14,7 @@ namespace {
 }  // namespace
 
 SharedMapping Bootstrap::map_node_arena(size_t bytes) {
-  return {create_memory_file("plumb-arena"), bytes};
+  return SharedMapping(create_shared_memory("plumb-arena", bytes));
 }
 
 void Bootstrap::publish(std::string_view, std::string_view) { refuse("address exchange"); }

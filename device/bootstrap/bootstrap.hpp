@@ -19,7 +19,7 @@ struct Identity {
   int universe_size = 1;
   // The node has more ranks than processors, so a waiting rank should yield at once.
   bool oversubscribed = false;
-  // A process that all of the node's ranks descend from, or 0.
+  // A process that all of the node's ranks descend from, as this PID namespace numbers it, or 0.
   pid_t launcher = 0;
   // The port at which the job that spawned this one waits, or empty.
   std::string parent_port;

@@ -47,18 +47,14 @@ class LocalBootstrap : public Bootstrap {
  public:
   LocalBootstrap(const std::string& address, ControlChannel channel, int rank,
                  ControlMessage& welcome)
-      : address_(address),
-        channel_(std::move(channel)),
-        lifeline_(address),
-        arena_(welcome.take_file()) {
-    if (!arena_) fail(Fault::exhausted, "no file descriptor is free for the job's shared memory");
+      : address_(address), channel_(std::move(channel)), lifeline_(address) {
     const auto id = static_cast<uint32_t>(welcome.number());
     const std::vector<int> nodes(welcome.number(), 0);
     identity_.rank = rank;
     identity_.application = static_cast<int>(welcome.number());
     identity_.universe_size = static_cast<int>(welcome.number());
     identity_.oversubscribed = welcome.number() != 0;
-    identity_.launcher = static_cast<pid_t>(welcome.number());
+    identity_.launcher = channel_.trusted_peer().value_or(0);
     identity_.parent_port = welcome.word();
     std::vector<int> domains;
     while (!welcome.exhausted()) domains.push_back(static_cast<int>(welcome.number()));
@@ -74,8 +70,9 @@ class LocalBootstrap : public Bootstrap {
   const Identity& identity() const override { return identity_; }
 
   SharedMapping map_node_arena(size_t bytes) override {
-    const FileDescriptor file = std::move(arena_);
-    return {file, bytes};
+    return SharedMapping(
+        ask_launcher(channel_, ControlMessage("arena").add(static_cast<int64_t>(bytes)))
+            .rest.take_memory());
   }
 
   void spawn(const std::vector<SpawnCommand>& commands, const std::string& parent_port) override {
@@ -126,7 +123,6 @@ class LocalBootstrap : public Bootstrap {
   std::string address_;
   ControlChannel channel_;
   Lifeline lifeline_;
-  FileDescriptor arena_;
   Identity identity_;
   bool activity_told_ = false;
 };

@@ -15,7 +15,7 @@
 namespace plumb {
 namespace {
 
-// One datagram, with room for one descriptor.
+// One datagram, with room for the descriptors of shared memory.
 struct ControlPacket {
   ControlPacket(const char* bytes, size_t length) : part{const_cast<char*>(bytes), length} {
     header.msg_iov = &part;
@@ -24,7 +24,7 @@ struct ControlPacket {
     header.msg_controllen = sizeof space;
   }
   iovec part;
-  alignas(cmsghdr) char space[CMSG_SPACE(sizeof(int))] = {};
+  alignas(cmsghdr) char space[CMSG_SPACE(most_memory_files * sizeof(int))] = {};
   msghdr header{};
 };
 
@@ -41,7 +41,7 @@ struct AbstractAddress {
 
 FileDescriptor open_control_socket(int flags) {
   FileDescriptor result(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0));
-  if (!result) fail_with_errno("cannot open a socket for the launcher");
+  if (!result) fail_with_errno("cannot open a local socket");
   return result;
 }
 
@@ -81,29 +81,34 @@ std::vector<std::string> ControlMessage::words() {
   return result;
 }
 
-ControlChannel ControlChannel::connect(const std::string& address) {
+SharedMemory ControlMessage::take_memory() {
+  if (memory_.empty()) fail(Fault::exhausted, "no file descriptor is free for shared memory");
+  return std::move(memory_);
+}
+
+ControlChannel ControlChannel::connect(const std::string& address, std::string_view whom) {
   ControlChannel channel(open_control_socket(0));
   AbstractAddress target(address);
   if (TEMP_FAILURE_RETRY(::connect(channel.descriptor(), target.get(), target.length)) != 0)
     fail(Fault::unreachable,
-         "cannot reach plumbrun at '{}' ({}): it has ended, or this process is in another network "
+         "cannot reach {} at '{}' ({}): it has ended, or this process is in another network "
          "namespace",
-         printable(address), std::strerror(errno));
+         whom, printable(address), std::strerror(errno));
   if (!channel.trusted_peer())
-    fail(Fault::unreachable, "the plumbrun at '{}' belongs to another user", printable(address));
+    fail(Fault::unreachable, "{} at '{}' belongs to another user", whom, printable(address));
   return channel;
 }
 
-bool ControlChannel::send(const ControlMessage& message, int file) {
+bool ControlChannel::send(const ControlMessage& message, const SharedMemory& memory) {
+  static_assert(sizeof(FileDescriptor) == sizeof(int));
   ControlPacket packet(message.bytes_.data(), message.bytes_.size());
-  if (file >= 0) {
-    cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
+  const size_t bytes = memory.size() * sizeof(int);
+  packet.header.msg_controllen = memory.empty() ? 0 : CMSG_SPACE(bytes);
+  if (cmsghdr* rights = CMSG_FIRSTHDR(&packet.header)) {
     rights->cmsg_level = SOL_SOCKET;
     rights->cmsg_type = SCM_RIGHTS;
-    rights->cmsg_len = CMSG_LEN(sizeof file);
-    std::memcpy(CMSG_DATA(rights), &file, sizeof file);
-  } else {
-    packet.header.msg_controllen = 0;
+    rights->cmsg_len = CMSG_LEN(bytes);
+    std::memcpy(CMSG_DATA(rights), memory.data(), bytes);
   }
   if (TEMP_FAILURE_RETRY(sendmsg(descriptor(), &packet.header, MSG_NOSIGNAL)) >= 0) return true;
   if (errno == EMSGSIZE)
@@ -122,10 +127,13 @@ std::optional<ControlMessage> ControlChannel::receive() {
     return std::nullopt;
   const cmsghdr* rights = CMSG_FIRSTHDR(&packet.header);
   if (rights && rights->cmsg_type == SCM_RIGHTS) {
-    int file = -1;
-    std::memcpy(&file, CMSG_DATA(rights), sizeof file);
-    message.file_ = FileDescriptor(file);
+    for (size_t offset = 0; CMSG_LEN(offset) < rights->cmsg_len; offset += sizeof(int)) {
+      int file = -1;
+      std::memcpy(&file, CMSG_DATA(rights) + offset, sizeof file);
+      message.memory_.emplace_back(file);
+    }
   }
+  if (packet.header.msg_flags & MSG_CTRUNC) message.memory_.clear();
   return message;
 }
 

@@ -5,13 +5,14 @@
 #include <string_view>
 #include <vector>
 
-#include "device/platform/file_descriptor.hpp"
+#include "device/platform/shared_mapping.hpp"
 
 // How ranks talk to plumbrun. The socket has an abstract address, so it is found again behind a
 // wrapper that closes descriptors, and leaves no file. Both ends refuse any other user.
 //
-//   join VERSION JOB RANK   welcome ID SIZE APPLICATION UNIVERSE OVERSUBSCRIBED LAUNCHER PORT
-//                           DOMAIN... with the node's arena, or `taken`
+//   join VERSION JOB RANK   welcome ID SIZE APPLICATION UNIVERSE OVERSUBSCRIBED PORT DOMAIN...,
+//                           or `taken`
+//   arena BYTES             yes, with the node's shared memory; on the channel that joined
 //   active 0|1, status N, abort N          no answer; on the channel that joined
 //   spawn PORT FOLDER {COUNT FOLDER N ARGUMENT... N VARIABLE...}...     yes
 //   publish NAME PORT, unpublish NAME, lookup NAME                      yes [PORT], or no
@@ -19,7 +20,7 @@
 // Any request may be answered with `error TEXT`.
 namespace plumb {
 
-constexpr int control_version = 1;
+constexpr int control_version = 2;
 
 // A list of words, written at the back and read from the front.
 class ControlMessage {
@@ -37,30 +38,33 @@ class ControlMessage {
   std::vector<std::string> words();
   bool exhausted() const { return cursor_ == bytes_.size(); }
 
-  // The descriptor that came with a received message, if any.
-  FileDescriptor take_file() { return std::move(file_); }
+  bool operator==(const ControlMessage& other) const { return bytes_ == other.bytes_; }
+
+  // What came with a received message. Throws Fault::exhausted if there was no room for it.
+  SharedMemory take_memory();
 
  private:
   friend class ControlChannel;
   std::string bytes_;
   size_t cursor_ = 0;
-  FileDescriptor file_;
+  SharedMemory memory_;
 };
 
 class ControlChannel {
  public:
   explicit ControlChannel(FileDescriptor socket) : socket_(std::move(socket)) {}
   // Throws Fault::unreachable unless a process of this user listens at `address`.
-  static ControlChannel connect(const std::string& address);
+  static ControlChannel connect(const std::string& address, std::string_view whom = "plumbrun");
 
   // False if the other end has gone. Throws Fault::exhausted for a message that is too long.
-  bool send(const ControlMessage& message, int file = -1);
+  bool send(const ControlMessage& message, const SharedMemory& memory = {});
   // Blocks. Empty once the other end has gone.
   std::optional<ControlMessage> receive();
   // Whether receive would return at once.
   bool ready() const;
 
-  // The process at the other end, or nothing if it is another user's.
+  // The process at the other end (0 if this PID namespace has no number for it), or nothing if it
+  // is another user's.
   std::optional<pid_t> trusted_peer() const;
   int descriptor() const { return socket_.get(); }
 

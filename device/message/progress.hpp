@@ -77,6 +77,7 @@ class Progress {
     messenger_.use_doorbell(*doorbell_);
   }
   void use_home(Home home) { home_ = home; }
+  Lock& lock() { return lock_; }
   Doorbell& doorbell() { return *doorbell_; }
   void observe_stalls(StallObserver* observer) { observer_ = observer; }
 

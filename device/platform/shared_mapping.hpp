@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
+#include <vector>
 
 #include "device/platform/file_descriptor.hpp"
 
@@ -12,19 +12,25 @@ namespace plumb {
 // only its owner may open.
 FileDescriptor create_memory_file(const char* label);
 
-// A path by which the user's other processes on this node can open `file` while it stays open.
-std::string path_for_peers(const FileDescriptor& file);
-FileDescriptor open_peer_file(const std::string& path);
+// Shared memory as processes hand it to each other: unnamed files, to be mapped end to end. There
+// is one file, unless `ulimit -f` allows none so large.
+using SharedMemory = std::vector<FileDescriptor>;
+// As many as one message on a socket can carry.
+inline constexpr size_t most_memory_files = 253;
+
+// Zero-filled. Throws Fault::exhausted if `ulimit -f` is too low for it.
+SharedMemory create_shared_memory(const char* label, size_t bytes);
 
 // Takes the page faults of shared memory now, in one call, if the kernel can.
 void make_resident(std::span<std::byte> memory);
+// Gives whole pages of shared memory back to the system, for every process that maps them.
+void discard_pages(std::span<std::byte> memory);
 
-// Zero-filled shared memory. A page costs nothing until it is touched.
+// Shared memory in this process's address space. A page costs nothing until it is touched.
 class SharedMapping {
  public:
   SharedMapping() = default;
-  // Grows the file to `bytes` if it is shorter; every process must give the same size.
-  SharedMapping(const FileDescriptor& file, size_t bytes);
+  explicit SharedMapping(const SharedMemory& memory);
   SharedMapping(SharedMapping&& other) noexcept;
   SharedMapping& operator=(SharedMapping&& other) noexcept;
   ~SharedMapping();

@@ -1,6 +1,7 @@
 #include "src/audit/board.hpp"
 
-#include "device/collective/collectives.hpp"
+#include "device/collective/share_memory.hpp"
+#include "device/core/error.hpp"
 #include "src/audit/report/hang_report.hpp"
 
 namespace plumb::audit {
@@ -15,15 +16,10 @@ RankMap ranks_on_own_node(Device& device) {
 
 Board::Board(Device& device)
     : ranks_(ranks_on_own_node(device)), own_place_(ranks_.find(device.job_view().rank())) {
-  std::array<char, 64> path{};
-  if (own_place_ == 0) {
-    file_ = create_memory_file("plumb-waits");
-    path_for_peers(file_).copy(path.data(), path.size() - 1);
-  }
   Operation operation(device.job_view(), Operation::nonblocking);
-  device.progress().run(broadcast(Team(operation, ranks_, own_place_), Buffer::of(path), 0));
-  if (own_place_ != 0) file_ = open_peer_file(path.data());
-  memory_ = SharedMapping(file_, sizeof(Head) + ranks_.size() * sizeof(Place));
+  memory_ = share_memory(Team(operation, ranks_, own_place_), "plumb-waits",
+                         sizeof(Head) + ranks_.size() * sizeof(Place));
+  if (!memory_.data()) fail(Fault::unreachable, "rank {} could not make shared memory", ranks_[0]);
 }
 
 void Board::post(std::string_view notice) {

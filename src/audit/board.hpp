@@ -61,8 +61,6 @@ class Board {
 
   RankMap ranks_;
   int own_place_;
-  // Open for as long as a peer may still be opening it.
-  FileDescriptor file_;
   SharedMapping memory_;
 };
 

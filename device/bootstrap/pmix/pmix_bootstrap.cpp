@@ -74,15 +74,13 @@ std::vector<int> PmixBootstrap::meet_neighbours(int size) {
   std::vector<int> neighbours = parse_ranks(list, size);
   const int first = *std::min_element(neighbours.begin(), neighbours.end());
   if (first == identity_.rank) {
-    arena_ = create_memory_file("plumb-arena");
-    publish("arena", path_for_peers(arena_));
+    if (neighbours.size() > 1) publish("arena", arena_offer_.emplace().ticket());
     publish("node", list);
     publish("host", client_.bytes(first, PMIX_HOSTNAME).value_or(Bootstrap::host_of(first)));
   }
   // Namespaces repeat from one mpirun to another, whose jobs may yet connect.
   if (identity_.rank == 0) publish("salt", std::to_string(std::random_device("/dev/urandom")()));
   fence();
-  if (!arena_) arena_ = open_peer_file(lookup(first, "arena"));
   return neighbours;
 }
 
@@ -96,7 +94,17 @@ std::vector<int> PmixBootstrap::find_nodes(int size) {
   return nodes;
 }
 
-SharedMapping PmixBootstrap::map_node_arena(size_t bytes) { return {arena_, bytes}; }
+SharedMapping PmixBootstrap::map_node_arena(size_t bytes) {
+  const Job& job = *identity_.job;
+  const std::vector<int> neighbours = job.ranks_on(job.node_of(identity_.rank));
+  if (neighbours[0] != identity_.rank)
+    return SharedMapping(claim_memory(lookup(neighbours[0], "arena")));
+  const SharedMemory memory = create_shared_memory("plumb-arena", bytes);
+  while (arena_offer_ && arena_offer_->served() + 1 < std::ssize(neighbours))
+    arena_offer_->serve(memory, -1);
+  arena_offer_.reset();
+  return SharedMapping(memory);
+}
 
 void PmixBootstrap::publish(std::string_view key, std::string_view value) {
   client_.put(own_key(key), value);

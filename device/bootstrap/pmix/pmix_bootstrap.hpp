@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "device/bootstrap/bootstrap.hpp"
+#include "device/bootstrap/memory_offer.hpp"
 #include "device/bootstrap/pmix/client.hpp"
 
 namespace plumb {
@@ -37,7 +38,8 @@ class PmixBootstrap final : public Bootstrap {
 
   PmixClient client_;
   Identity identity_;
-  FileDescriptor arena_;
+  // On the first rank of a node, until the others have their arena.
+  std::optional<MemoryOffer> arena_offer_;
   bool active_ = false;
   std::atomic<bool> host_is_silent_{false};
 };

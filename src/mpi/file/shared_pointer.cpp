@@ -1,6 +1,7 @@
 #include "src/mpi/file/shared_pointer.hpp"
 
 #include "device/collective/collectives.hpp"
+#include "device/collective/share_memory.hpp"
 #include "device/core/error.hpp"
 #include "device/data/kernels.hpp"
 #include "src/mpi/runtime/runtime.hpp"
@@ -14,33 +15,17 @@ constexpr int pointer_reply_tag = 1;
 }  // namespace
 
 SharedPointer::SharedPointer(View& view, int64_t value, bool may_map) : view_(view) {
-  const Directory& directory = view.services().directory;
   const bool is_owner = view.rank() == 0;
-  FileDescriptor memory;
-  const auto try_to_map = [&](auto open_memory) {
-    try {
-      memory = open_memory();
-      mapping_ = SharedMapping(memory, sizeof *counter_);
-      counter_ = reinterpret_cast<int64_t*>(mapping_.data());
-    } catch (const Error&) {
-      // Messages work where shared memory does not.
-      memory = {};
-    }
-  };
-
-  char path[64] = {};
-  if (is_owner) {
-    counter_ = &unshared_;
-    if (may_map && view.size() > 1)
-      try_to_map([] { return create_memory_file("plumb-file-pointer"); });
-    if (memory) path_for_peers(memory).copy(path, sizeof path - 1);
-    store(value);
-  }
   Operation operation(view, Operation::blocking);
-  run_blocking(broadcast(Team(operation), Buffer::of(path), 0));
-  if (!is_owner && path[0] != '\0' &&
-      directory.node_of(view.members()[0]) == directory.node_of(directory.self()))
-    try_to_map([&] { return open_peer_file(path); });
+  try {
+    mapping_ = share_memory(Team(operation), "plumb-file-pointer",
+                            may_map && view.size() > 1 ? sizeof *counter_ : 0);
+  } catch (const Error&) {
+    // Messages work where shared memory does not.
+  }
+  counter_ = reinterpret_cast<int64_t*>(mapping_.data());
+  if (is_owner && !counter_) counter_ = &unshared_;
+  if (is_owner) store(value);
 
   int32_t askers = counter_ ? 0 : 1;
   run_blocking(all_reduce(Team(operation), &askers, &askers, 1,

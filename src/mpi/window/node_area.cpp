@@ -4,9 +4,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include <array>
-
-#include "device/collective/collectives.hpp"
+#include "device/collective/share_memory.hpp"
 #include "device/platform/processor.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
@@ -62,19 +60,11 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
       holds_memory_ ? plan_area(comm, parts, arrangement) : AreaPlan{sizeof(Berth) * comm.size()};
   check_memory_exists(plan.bytes);
 
-  // Rank 0 keeps the file open until the others have reported, as their path to it needs.
-  FileDescriptor file;
-  std::array<char, 64> path{};
   all_or_none(comm.geometry(), [&] {
-    if (comm.rank() != 0) return;
-    file = create_memory_file("plumb-window");
-    mapping_ = SharedMapping(file, plan.bytes);
-    path_for_peers(file).copy(path.data(), path.size() - 1);
-  });
-  Operation operation(comm.geometry(), Operation::blocking);
-  run_blocking(broadcast(Team(operation), Buffer::of(path), 0));
-  all_or_none(comm.geometry(), [&] {
-    if (comm.rank() != 0) mapping_ = SharedMapping(open_peer_file(path.data()), plan.bytes);
+    Operation operation(comm.geometry(), Operation::blocking);
+    mapping_ = share_memory(Team(operation), "plumb-window", plan.bytes);
+    // Rank 0 has failed, and says why.
+    if (!mapping_.data()) return;
     Berth& own = (*this)[comm.rank()];
     own.base = holds_memory_ ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);
     if (plan.slack != 0)

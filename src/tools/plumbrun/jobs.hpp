@@ -2,6 +2,7 @@
 
 #include <list>
 #include <map>
+#include <memory>
 
 #include "device/bootstrap/local_channel.hpp"
 #include "src/tools/plumbrun/watch.hpp"
@@ -34,8 +35,9 @@ struct Rank {
 
 // What the ranks' Nth joins share.
 struct Generation {
-  uint32_t id;
-  FileDescriptor arena;
+  uint32_t id = fresh_job_id();
+  // Made for the first rank that asks.
+  SharedMemory arena;
   size_t joined = 0;
 };
 
@@ -45,7 +47,7 @@ struct LaunchedJob {
   std::vector<int> domains;
   bool oversubscribed = false;
   // Those that some ranks have joined and others have not.
-  std::map<int, Generation> forming;
+  std::map<int, std::shared_ptr<Generation>> forming;
 
   std::string parent_port;
   // Where the spawning process waits until every rank has joined, and for how long.

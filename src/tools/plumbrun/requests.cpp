@@ -41,6 +41,11 @@ void Supervisor::answer(Client& client, ControlMessage& request) {
   const auto tell = [&](bool yes) { client.channel.send(ControlMessage(yes ? "yes" : "no")); };
   if (verb == "join" && !client.rank) {
     join(client, request);
+  } else if (verb == "arena" && client.generation) {
+    const std::shared_ptr<Generation> generation = std::move(client.generation);
+    if (generation->arena.empty())
+      generation->arena = create_shared_memory("plumb-arena", request.number());
+    client.channel.send(ControlMessage("yes"), generation->arena);
   } else if (verb == "spawn" && !client.rank) {
     spawn(client, request);
   } else if (verb == "publish") {
@@ -87,18 +92,19 @@ void Supervisor::join(Client& client, ControlMessage& request) {
   if (rank.active || rank.finished)
     fail(Fault::unreachable, "the previous MPI program of {} has failed", rank.name());
 
-  Generation& generation = job->forming[rank.joins];
-  if (!generation.arena) generation = {fresh_job_id(), create_memory_file("plumb-arena")};
+  std::shared_ptr<Generation>& forming = job->forming[rank.joins];
+  if (!forming) forming = std::make_shared<Generation>();
+  client.generation = forming;
+  Generation& generation = *forming;
   ControlMessage welcome("welcome");
   welcome.add(generation.id)
       .add(std::ssize(job->ranks))
       .add(rank.application)
       .add(std::max<int64_t>(starter_.processors(), std::ssize(job->ranks)))
       .add(job->oversubscribed ? 1 : 0)
-      .add(getpid())
       .add(rank.joins == 0 ? job->parent_port : "");
   for (const int domain : job->domains) welcome.add(domain);
-  client.channel.send(welcome, generation.arena.get());
+  client.channel.send(welcome);
 
   client.rank = &rank;
   rank.member = client.process;

@@ -24,6 +24,8 @@ class Supervisor {
     pid_t process;
     // The place that this channel holds.
     Rank* rank = nullptr;
+    // From its join until it has asked for the arena.
+    std::shared_ptr<Generation> generation;
     bool open() const { return channel.descriptor() >= 0; }
   };
 

@@ -1,11 +1,8 @@
 #include "src/tools/record/replay/journal.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
+#include "device/bootstrap/memory_offer.hpp"
 #include "device/collective/collectives.hpp"
 #include "device/core/error.hpp"
-#include "device/core/text.hpp"
 #include "device/simulation/simulation.hpp"
 #include "src/tools/record/replay/play.hpp"
 #include "src/tools/record/worker.hpp"
@@ -60,36 +57,18 @@ void play_on_processes(Geometry& world, const Journal& journal, const std::vecto
 }  // namespace
 
 Journal::Journal(std::string_view collection, std::span<const Case> cases, const Limits& limits)
-    : file_(memfd_create("plumb-replay", MFD_CLOEXEC)),
-      bytes_(sizeof(Header) + cases.size_bytes() + collection.size()) {
-  if (!file_ || ftruncate(file_.get(), static_cast<off_t>(bytes_)) != 0)
-    fail_with_errno("cannot make the replay's journal");
-  map();
-  new (memory_) Header{limits, cases.size()};
+    : memory_(create_shared_memory("plumb-replay",
+                                   sizeof(Header) + cases.size_bytes() + collection.size())),
+      mapping_(memory_) {
+  new (mapping_.data()) Header{limits, cases.size()};
   std::copy(cases.begin(), cases.end(), this->cases().begin());
   std::copy(collection.begin(), collection.end(), const_cast<char*>(this->collection().data()));
 }
 
-Journal::Journal(const std::string& path) {
-  if (!path.starts_with("/proc/"))
-    fail(Fault::invalid_argument, "--journal is for the workers that replay itself starts");
-  file_ = FileDescriptor(open(path.c_str(), O_RDWR | O_CLOEXEC));
-  if (!file_) fail_with_errno("cannot open the replay's journal " + printable(path));
-  bytes_ = lseek(file_.get(), 0, SEEK_END);
-  map();
-}
-
-Journal::~Journal() { munmap(memory_, bytes_); }
-
-void Journal::map() {
-  memory_ = mmap(nullptr, bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, file_.get(), 0);
-  if (memory_ == MAP_FAILED) fail_with_errno("cannot map the replay's journal");
-}
-
-std::string Journal::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+Journal::Journal(const std::string& ticket) : mapping_(claim_memory(ticket)) {}
 
 std::string_view Journal::collection() const {
-  return std::string_view(static_cast<const char*>(memory_), bytes_)
+  return std::string_view(reinterpret_cast<const char*>(mapping_.data()), mapping_.size())
       .substr(sizeof(Header) + cases().size_bytes());
 }
 

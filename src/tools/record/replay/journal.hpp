@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "device/platform/file_descriptor.hpp"
+#include "device/platform/shared_mapping.hpp"
 #include "src/tools/record/replay/cases.hpp"
 
 namespace plumb::record {
@@ -24,25 +24,19 @@ class Journal {
 
   // The cases must all be of one mode and, on processes, of one size.
   Journal(std::string_view collection, std::span<const Case> cases, const Limits& limits);
-  // The worker's side.
-  explicit Journal(const std::string& path);
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  ~Journal();
+  // The worker's side, from the ticket of a MemoryOffer.
+  explicit Journal(const std::string& ticket);
 
-  std::string path() const;
-  Header& header() const { return *static_cast<Header*>(memory_); }
+  const SharedMemory& memory() const { return memory_; }
+  Header& header() const { return *reinterpret_cast<Header*>(mapping_.data()); }
   std::span<Case> cases() const { return {reinterpret_cast<Case*>(&header() + 1), header().cases}; }
   std::string_view collection() const;
   // Only the first is kept.
   void complain(std::string_view cause) const;
 
  private:
-  void map();
-
-  FileDescriptor file_;
-  size_t bytes_ = 0;
-  void* memory_ = nullptr;
+  SharedMemory memory_;
+  SharedMapping mapping_;
 };
 
 // Runs the journal's cases from its position on. Returns the exit status.

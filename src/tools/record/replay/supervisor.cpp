@@ -1,5 +1,6 @@
 #include "src/tools/record/replay/supervisor.hpp"
 
+#include "device/bootstrap/memory_offer.hpp"
 #include "device/collective/table/algorithm_table.hpp"
 #include "device/core/error.hpp"
 #include "device/platform/futex.hpp"
@@ -25,14 +26,17 @@ std::string watch_worker(const Journal& journal, int processes,
   constexpr double least_seconds_to_begin = 120;
   Journal::Header& header = journal.header();
   header.has_begun = header.has_cause = false;
+  MemoryOffer offer;
   std::vector<std::string> words;
   if (processes != 0) words = plumbrun_words(processes);
-  words.insert(words.end(), {own_program(), "replay", "--journal", journal.path()});
+  words.insert(words.end(), {own_program(), "replay", "--journal", offer.ticket()});
   Child worker(words);
   size_t position = header.position;
   int64_t moved = now_nanoseconds();
   for (bool begun = false;; show(position)) {
-    if (const std::optional<std::string> end = worker.wait(0.1)) {
+    const bool is_claimed = offer.served() >= std::max(processes, 1);
+    if (!is_claimed) offer.serve(journal.memory(), 100);
+    if (const std::optional<std::string> end = worker.wait(is_claimed ? 0.1 : 0)) {
       if (header.has_cause) return header.cause;
       if (end->empty() && header.position == header.cases) return {};
       return "the worker " + (end->empty() ? "stopped early" : *end);
