@@ -344,6 +344,9 @@ Task Messenger::flush(std::vector<ProcessId> peers) {
   if (!peers.empty()) co_await flushed_;
 }
 
+void Messenger::stop_direct_copies() { rendezvous_->stop_direct_copies(); }
+bool Messenger::has_direct_copies() const { return rendezvous_->has_direct_copies(); }
+
 void Messenger::shut_down() {
   for (const std::unique_ptr<Transport>& transport : connections_.transports())
     transport->shut_down(*this);

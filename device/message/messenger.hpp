@@ -105,6 +105,10 @@ class Messenger final : PacketSink {
   Task flush(std::vector<ProcessId> peers);
   // A packet for this peer waits for room, or a large message to or from it has not finished.
   bool is_busy_with(ProcessId peer) const;
+  // From now on this rank's receives ask for fragments, which either end may abandon at any time.
+  void stop_direct_copies();
+  // A receive here is reading its sender's memory, or being written by its sender.
+  bool has_direct_copies() const;
   // Lets the transports finish, and frees what is still parked.
   void shut_down();
   void drop_all();

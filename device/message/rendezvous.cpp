@@ -73,6 +73,12 @@ bool Rendezvous::has_transfers_on(const Connection& connection) const {
   });
 }
 
+bool Rendezvous::has_direct_copies() const {
+  return std::any_of(seats_.begin(), seats_.end(), [](const Seat& seat) {
+    return seat.transfer && !seat.sends && static_cast<Receive*>(seat.transfer)->parts_left_ != 0;
+  });
+}
+
 void Rendezvous::fail_all(Connection& connection) {
   while (Outgoing* outgoing = connection.backlog.pop_front()) outgoing->drop();
   for (const Seat& seat : seats_) {
@@ -192,7 +198,8 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   }
   seat(receive, false);
   Link& link = *connection.link;
-  if (packet.header.kind != readable_offer || !link.can_read() || !receive.buffer_.is_contiguous())
+  if (packet.header.kind != readable_offer || !link.can_read() ||
+      !receive.buffer_.is_contiguous() || !copies_directly_)
     return ask_for_stream(receive);
 
   const bool has_help = receive.wanted_ >= least_shared_copy && link.peer_can_help();

@@ -39,6 +39,8 @@ class Rendezvous {
   // `heir` carries on with a stream that `receive` asked for, and gets what has come so far.
   void hand_over(Receive& receive, Receive& heir);
   bool has_transfers_on(const Connection& connection) const;
+  void stop_direct_copies() { copies_directly_ = false; }
+  bool has_direct_copies() const;
   // Ends every transfer on a connection that is about to close.
   void fail_all(Connection& connection);
 
@@ -70,6 +72,7 @@ class Rendezvous {
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
   int open_receives_ = 0;
+  bool copies_directly_ = true;
   uint64_t fragments_sent_ = 0;
   // The kernel's copies, or else fragments. Which is faster differs by a factor of two, in either
   // direction, between processors. For messages that go one way and for exchanges, by powers of

@@ -38,7 +38,8 @@ void DirectAccess::read(int peer, size_t offset, const Buffer& into) {
   const Stretch& stretch = taken_[peer].readable;
   if (into.bytes() == 0 || news_for_all_ & refused) return;
   if (!stretch.holds(offset, into.bytes())) return team_.operation().note_truncation();
-  const bool copied = read_process(team_.copyable_process(peer), stretch.address + offset,
+  const bool copied = team_.services().cross_process_copy &&
+                      read_process(team_.copyable_process(peer), stretch.address + offset,
                                    into.data(), into.bytes());
   news_for_all_ |= copied ? has_copied : refused;
 }
@@ -50,7 +51,8 @@ void DirectAccess::write(int peer, size_t offset, const Buffer& data) {
     news_for_peer_[peer] = too_long;
     return;
   }
-  const bool copied = write_process(team_.copyable_process(peer), stretch.address + offset,
+  const bool copied = team_.services().cross_process_copy &&
+                      write_process(team_.copyable_process(peer), stretch.address + offset,
                                     data.data(), data.bytes());
   news_for_all_ |= copied ? has_copied : refused;
 }

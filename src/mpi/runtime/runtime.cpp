@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "device/collective/collectives.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/runtime/extension.hpp"
 
@@ -30,6 +31,16 @@ void drop_predefined(MPI_Comm handle, Ref<Comm>& comm) {
   comm->abandon();
   library().handles.unbind(handle);
   comm = nullptr;
+}
+
+// Leaked operations are still under way, and to reclaim one frees its memory and closes its keys.
+// On return no rank is touching another's memory, or will again.
+void end_direct_copies(Device& device) {
+  device.services().cross_process_copy = false;
+  device.messenger().stop_direct_copies();
+  device.progress().wait_until([&] { return !device.messenger().has_direct_copies(); });
+  Operation operation(device.job_view(), Operation::nonblocking);
+  run_blocking(barrier(Team(operation)));
 }
 
 // Work first, then what it uses. Info objects and error handlers may be used after MPI_Finalize,
@@ -84,6 +95,7 @@ void stop_runtime() {
   run_blocking(state.device.quiesce());
   Extension::run_all(&Extension::report);
 
+  end_direct_copies(state.device);
   reclaim_handles();
   Extension::run_all(&Extension::stop);
   drop_predefined(MPI_COMM_SELF, state.self);
