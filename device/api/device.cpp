@@ -118,7 +118,7 @@ void Geometry::send(std::span<const std::byte> data, int to, int tag) {
   geometry.device().messenger().start(send, geometry.members()[to],
                                       {geometry.context(), geometry.rank(), tag}, buffer_of(data));
   state().progress().wait(send.done);
-  if (send.failed()) fail(Fault::unreachable, "rank {} did not take the message", to);
+  if (send.failed()) fail(Fault::unavailable, "rank {} did not take the message", to);
 }
 
 size_t Geometry::receive(std::span<std::byte> into, int from, int tag) {
@@ -127,7 +127,7 @@ size_t Geometry::receive(std::span<std::byte> into, int from, int tag) {
   Receive receive;
   geometry.device().messenger().start(receive, {geometry.context(), from, tag}, buffer_of(into));
   state().progress().wait(receive.done);
-  if (receive.failed()) fail(Fault::unreachable, "rank {} gave up its message", from);
+  if (receive.failed()) fail(Fault::unavailable, "rank {} gave up its message", from);
   if (receive.truncated())
     fail(Fault::truncated, "the message has {} bytes, but the buffer holds {}",
          receive.arrival().bytes, into.size());

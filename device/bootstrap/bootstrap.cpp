@@ -8,7 +8,7 @@ namespace plumb {
 namespace {
 
 [[noreturn]] void refuse(std::string_view service) {
-  fail(Fault::unreachable, "this job's launcher offers no {}", service);
+  fail(Fault::unavailable, "this job's launcher offers no {}", service);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ const Directory::Connected& Directory::connected(ProcessId process) const {
       connected_.begin(), connected_.end(),
       [&](const Connected& entry) { return entry.first + entry.job->size() <= number; });
   if (found == connected_.end() || number < found->first)
-    fail(Fault::unreachable, "a process belongs to a job that is no longer connected");
+    fail(Fault::unavailable, "a process belongs to a job that is no longer connected");
   return *found;
 }
 
@@ -32,7 +32,7 @@ ProcessId Directory::find(ProcessName name) const {
   for (const Connected& entry : connected_)
     if (entry.job->id() == name.job && name.rank >= 0 && name.rank < entry.job->size())
       return ProcessId{entry.first + name.rank};
-  fail(Fault::unreachable, "rank {} of job {:08x} is not connected", name.rank, name.job);
+  fail(Fault::unavailable, "rank {} of job {:08x} is not connected", name.rank, name.job);
 }
 
 const Job* Directory::find_job(uint32_t id) const {

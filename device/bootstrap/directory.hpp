@@ -28,7 +28,7 @@ class Directory {
 
   const Job& job_of(ProcessId process) const;
   ProcessName name_of(ProcessId process) const;
-  // Throws Fault::unreachable for a job that is not known.
+  // Throws Fault::unavailable for a job that is not known.
   ProcessId find(ProcessName name) const;
   const Job* find_job(uint32_t id) const;
   // Equal for the processes that share memory. Different jobs count as different nodes.

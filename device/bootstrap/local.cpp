@@ -39,7 +39,7 @@ ControlAnswer ask_launcher(ControlChannel& channel, const ControlMessage& reques
   std::optional<ControlMessage> answer = channel.receive();
   if (!answer) fail(Fault::unreachable, "plumbrun has ended");
   std::string verb = answer->word();
-  if (verb == "error") fail(Fault::unreachable, "{}", answer->word());
+  if (verb == "error") fail(Fault::unavailable, "{}", answer->word());
   return {std::move(verb), std::move(*answer)};
 }
 

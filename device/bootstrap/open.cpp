@@ -16,7 +16,7 @@ void refuse_foreign_launcher() {
     const char* value = std::getenv(variable);
     const long size = value ? std::strtol(value, nullptr, 10) : 0;
     if (size > 1)
-      fail(Fault::unreachable,
+      fail(Fault::unavailable,
            "this process is one of {0} ({1}={0}), but its launcher does not speak PMIx; start the "
            "job with plumbrun, Open MPI's mpirun or srun --mpi=pmix, or unset {1} to run alone",
            size, variable);

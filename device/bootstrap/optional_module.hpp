@@ -14,7 +14,7 @@ template <class Function>
 Function* load_entry(std::string_view name, std::string_view need, std::string_view package) {
   const std::string file = fmt::format("plumb_{}.so", name);
   if (access((library_folder() + "/" + file).c_str(), F_OK) != 0)
-    fail(Fault::unreachable, "{}, but Plumb was built without {}; install {} and build it again",
+    fail(Fault::unavailable, "{}, but Plumb was built without {}; install {} and build it again",
          need, file, package);
   return Module(file).function<Function>(fmt::format("plumb_open_{}", name).c_str());
 }

@@ -7,7 +7,7 @@ namespace plumb {
 void Operation::throw_flaw() {
   if (std::exchange(flaw_, Flaw::none) == Flaw::truncated)
     fail(Fault::truncated, "another rank sent more data than this rank's arguments make room for");
-  fail(Fault::unreachable, "data could not be moved from or to another rank");
+  fail(Fault::unavailable, "data could not be moved from or to another rank");
 }
 
 void Operation::inspect(const Receive& receive) {

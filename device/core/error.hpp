@@ -12,7 +12,8 @@ enum class Fault {
   invalid_argument,
   truncated,    // a message was longer than the buffer that received it
   exhausted,    // a stated limit was reached
-  unreachable,  // a peer cannot be reached, or has gone
+  unreachable,  // a peer seems to have ended; see device/bootstrap/first_cause.hpp
+  unavailable,  // something cannot be had or reached, with no sign that a peer has ended
   protocol,     // a peer sent something impossible
   setting,
   system,

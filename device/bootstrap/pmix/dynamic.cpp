@@ -74,7 +74,7 @@ std::string service_key(const std::string& service) {
 
 void PmixBootstrap::refuse_under_slurm(std::string_view service) const {
   if (client_.job_name().starts_with("slurm.pmix."))
-    fail(Fault::unreachable, "srun offers no {}; start the job with mpirun inside the allocation",
+    fail(Fault::unavailable, "srun offers no {}; start the job with mpirun inside the allocation",
          service);
 }
 

@@ -28,14 +28,14 @@ Peer& Peers::add(int rank) {
   Card card{.version = 0};
   if (name_end != std::string::npos) std::memcpy(&card, text.data(), sizeof card);
   if (card.version != protocol_version)
-    fail(Fault::unreachable,
+    fail(Fault::unavailable,
          "{} speaks version {} of Plumb's protocol and this rank version {}; install one Plumb on "
          "all hosts",
          describe(rank), card.version, protocol_version);
   const std::string provider = text.substr(sizeof card, name_end - sizeof card);
   const std::string address = text.substr(name_end + 1);
   if (provider != endpoint_.provider() || address.size() != endpoint_.address().size())
-    fail(Fault::unreachable,
+    fail(Fault::unavailable,
          "{} uses libfabric provider {} with {}-byte addresses, and this rank {} with {}; set "
          "PLUMB_OFI_PROVIDER and PLUMB_OFI_DOMAIN",
          describe(rank), printable(provider), address.size(), endpoint_.provider(),
