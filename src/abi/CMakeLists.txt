@@ -29,13 +29,15 @@ add_dependencies(plumb_bindings plumb_generate_bindings)
 # plumb_abi_library(<target> <folder> <generated source>...) exports what the folder's exports.map
 # lists. Programs copy the predefined objects, so no reference to data may be bound at link time.
 # None may be unloaded: an exit handler, or a callback that libmpi holds, can still point into it.
+# static_objects.hpp says why __cxa_atexit is wrapped.
 function(plumb_abi_library target folder)
   plumb_sources(sources src/abi/${folder})
-  add_library(${target} SHARED ${sources} ${ARGN})
+  add_library(${target} SHARED ${sources} static_objects.cpp ${ARGN})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
   target_link_libraries(${target} PRIVATE plumb_bindings)
   target_link_options(${target} PRIVATE
-    LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${exports})
+    LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${exports}
+    LINKER:--wrap=__cxa_atexit)
   set_target_properties(${target} PROPERTIES SOVERSION 40 LINK_DEPENDS ${exports})
 endfunction()
 

@@ -14,9 +14,7 @@ namespace {
 
 class Audit final : mpi::Extension {
  public:
-  Audit() : parts_() {}
-  // A process that exits without finalize tears nothing down; see Library::running.
-  ~Audit() {
+  void report_open_sessions() const {
     if (parts_.leaks) parts_.leaks->report_open_sessions();
   }
 
@@ -59,10 +57,11 @@ class Audit final : mpi::Extension {
     parts_.sites.reset();
   }
 
-  union {
-    Parts parts_;
-  };
+  Parts parts_;
 } the_audit;
+
+// Its priority puts it after the runtime's last chance to stop, in src/mpi/runtime/life.cpp.
+[[gnu::destructor(102)]] void report_sessions_at_exit() { the_audit.report_open_sessions(); }
 
 }  // namespace
 }  // namespace plumb::audit

@@ -1,27 +1,10 @@
 #include "src/mpi/base/library.hpp"
 
-#include <new>
-
 namespace plumb::mpi {
 namespace {
 
-union LibraryStorage {
-  constexpr LibraryStorage() {}
-  ~LibraryStorage() {}
-  char unused{};
-  Library instance;
-} library_storage;
-
 // The first static object to be made, and so the last to be destroyed.
-struct LibraryLife {
-  LibraryLife() { new (&library_storage.instance) Library; }
-  ~LibraryLife() {
-    if (library().running) return;
-    library().handles.clear();
-    library().~Library();
-  }
-};
-[[gnu::init_priority(101)]] const LibraryLife library_life;
+[[gnu::init_priority(101)]] Library only_library;
 
 int error_class_for(Kind kind) {
   constexpr int session_class = 78;  // MPI_ERR_SESSION, in Open MPI 5
@@ -33,7 +16,7 @@ int error_class_for(Kind kind) {
 
 }  // namespace
 
-Library* const the_library = &library_storage.instance;
+Library* const the_library = &only_library;
 
 void reject_handle(Kind kind, const void* handle, const void* null_handle, const char* argument) {
   const int code = error_class_for(kind);

@@ -9,14 +9,16 @@ namespace plumb::mpi {
 // What exists from the library's load to its unload. It is made before any other static object, so
 // a chapter binds its predefined handles from a static initialiser.
 struct Library {
+  ~Library() { handles.clear(); }
+
   // Each entry point holds it. Drop it, with Unlocked, around every call into the application.
   Lock lock;
   Handles handles;
-  // The process may exit in this state with threads still in MPI, so nothing is then torn down.
+  // The process may exit in this state with threads still in MPI, so no static object is then
+  // destroyed; see src/abi/static_objects.hpp.
   bool running = false;
 };
 
-// Storage that no static destructor touches; see Library::running.
 extern Library* const the_library;
 inline Library& library() { return *the_library; }
 

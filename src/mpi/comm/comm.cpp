@@ -64,7 +64,6 @@ class PredefinedValues final : Extension {
   int universe_size_ = 1;
 } predefined_values;
 
-// No static destructor may run on it; see Library::running.
 Borrowed* parent_handle = nullptr;
 
 }  // namespace

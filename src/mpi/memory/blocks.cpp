@@ -13,7 +13,6 @@ namespace plumb::mpi {
 
 namespace {
 
-// Made at load, so that it outlives the application's exit handlers, which may call MPI.
 MemoryBlocks all_blocks;
 
 }  // namespace

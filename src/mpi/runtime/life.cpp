@@ -23,12 +23,6 @@ bool sessions_were_used = false;
 // The process that stops the runtime when it exits; not its forked children.
 pid_t stopping_process = 0;
 bool exiting = false;
-// A library that was loaded by dlopen loses its static objects before its destructor runs.
-bool statics_exist = true;
-
-const struct NoteEndOfStatics {
-  ~NoteEndOfStatics() { statics_exist = false; }
-} note_end_of_statics;
 
 void start_once() {
   while (starting) {
@@ -71,7 +65,7 @@ void stop_on_exit(int status, void*) {
 // The application's own exit handlers have now had their chance to close a session, so one that is
 // still open has leaked.
 [[gnu::destructor]] void stop_despite_sessions() {
-  if (exiting && statics_exist) stop_while_exiting();
+  if (exiting) stop_while_exiting();
 }
 
 void arrange_to_stop_on_exit() {

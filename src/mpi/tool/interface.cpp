@@ -6,7 +6,6 @@ namespace plumb::mpi {
 
 namespace {
 
-// Made at load, so that it outlives the application's exit handlers, which may call MPI.
 tool::State tool_state;
 
 }  // namespace

@@ -33,12 +33,6 @@ std::string prepare_job_file(const std::string& folder, uint32_t job) {
 }
 
 class Recording final : mpi::Extension {
- public:
-  Recording() : parts_() {}
-  // A process that exits without finalize tears nothing down; see Library::running.
-  ~Recording() {}
-
- private:
   struct Parts {
     std::string path;
     Recorder recorder;
@@ -70,9 +64,7 @@ class Recording final : mpi::Extension {
     }
   }
 
-  union {
-    std::unique_ptr<Parts> parts_;
-  };
+  std::unique_ptr<Parts> parts_;
 } the_recording;
 
 }  // namespace
