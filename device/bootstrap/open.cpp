@@ -5,6 +5,7 @@
 #include "device/bootstrap/pmix_loader.hpp"
 #include "device/bootstrap/single.hpp"
 #include "device/core/error.hpp"
+#include "device/platform/file_descriptor.hpp"
 
 namespace plumb {
 namespace {
@@ -26,6 +27,8 @@ void refuse_foreign_launcher() {
 }  // namespace
 
 std::unique_ptr<Bootstrap> open_bootstrap(const Settings& settings) {
+  // Before PMIx and libfabric open their sockets.
+  reserve_standard_descriptors();
   if (const std::string& address = settings.text("PLUMB_CONTROL"); !address.empty()) {
     std::unique_ptr<Bootstrap> local =
         open_local_bootstrap(address, static_cast<int>(settings.integer("PLUMB_JOB")),

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "device/core/text.hpp"
+#include "device/platform/file_descriptor.hpp"
 #include "src/audit/communicators.hpp"
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/merge.hpp"
@@ -57,6 +58,7 @@ std::string json_path_of(Device& device) {
 
 // Says why if it fails.
 bool write_json(const std::string& path, const std::string& json) {
+  reserve_standard_descriptors();
   FILE* file = std::fopen(path.c_str(), "we");
   const bool written = file && std::fwrite(json.data(), 1, json.size(), file) == json.size();
   if (file && std::fclose(file) == 0 && written) return true;
