@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "device/bootstrap/first_cause.hpp"
 #include "device/collective/collectives.hpp"
 #include "device/core/error.hpp"
 #include "device/data/kernels.hpp"
@@ -21,15 +22,32 @@ void run_callback(void* cookie) {
   (*done)();
 }
 
+// For whatever may find that a peer has ended.
+template <class Body>
+auto with_peers(Body body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    if (follows_from_peers_end(error)) wait_for_first_cause();
+    throw;
+  }
+}
+
 }  // namespace
 
 struct Geometry::State {
   Progress& progress() const { return geometry->device().progress(); }
+  void run(Task task) const {
+    with_peers([&] { progress().run(std::move(task)); });
+  }
+  void wait(const Signal& signal) const {
+    with_peers([&] { progress().wait(signal); });
+  }
 
   template <class Start>
   void collective(Start start) {
     Operation operation(*geometry, Operation::blocking);
-    progress().run(start(Team(operation)));
+    run(start(Team(operation)));
     operation.check();
   }
 
@@ -66,14 +84,13 @@ int Geometry::size() const { return state().geometry->size(); }
 
 Geometry Geometry::duplicate() {
   auto child = std::make_unique<State>();
-  state().progress().run(plumb::duplicate(*state().geometry, child->geometry));
+  state().run(plumb::duplicate(*state().geometry, child->geometry));
   return Geometry(std::move(child));
 }
 
 std::optional<Geometry> Geometry::split(int colour, int key) {
   auto child = std::make_unique<State>();
-  state().progress().run(
-      plumb::split(*state().geometry, colour, key, Operation::blocking, child->geometry));
+  state().run(plumb::split(*state().geometry, colour, key, Operation::blocking, child->geometry));
   if (!child->geometry) return std::nullopt;
   return Geometry(std::move(child));
 }
@@ -117,7 +134,7 @@ void Geometry::send(std::span<const std::byte> data, int to, int tag) {
   Send send;
   geometry.device().messenger().start(send, geometry.members()[to],
                                       {geometry.context(), geometry.rank(), tag}, buffer_of(data));
-  state().progress().wait(send.done);
+  state().wait(send.done);
   if (send.failed()) fail(Fault::unavailable, "rank {} did not take the message", to);
 }
 
@@ -126,7 +143,7 @@ size_t Geometry::receive(std::span<std::byte> into, int from, int tag) {
   plumb::Geometry& geometry = *state().geometry;
   Receive receive;
   geometry.device().messenger().start(receive, {geometry.context(), from, tag}, buffer_of(into));
-  state().progress().wait(receive.done);
+  state().wait(receive.done);
   if (receive.failed()) fail(Fault::unavailable, "rank {} gave up its message", from);
   if (receive.truncated())
     fail(Fault::truncated, "the message has {} bytes, but the buffer holds {}",
@@ -136,7 +153,7 @@ size_t Geometry::receive(std::span<std::byte> into, int from, int tag) {
 
 struct Device::State {
   Settings settings = Settings::from_environment();
-  std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
+  std::unique_ptr<Bootstrap> bootstrap = with_peers([this] { return open_bootstrap(settings); });
   Lock lock;
   Ledger ledger;
   plumb::Device device{settings, *bootstrap, lock, ledger};
@@ -150,8 +167,10 @@ Device::Device() : state_(std::make_unique<State>()) {
   if (state_->bootstrap->identity().rank == 0)
     for (const std::string& line : Settings::unknown_in_environment())
       std::fprintf(stderr, "plumb: %s\n", line.c_str());
-  device.open_transports();
-  device.progress().run(device.start(state_->world.state().geometry, state_->self));
+  with_peers([&] {
+    device.open_transports();
+    device.progress().run(device.start(state_->world.state().geometry, state_->self));
+  });
 }
 
 // Geometries that outlive it still point into the state.
@@ -163,18 +182,22 @@ Device::State& Device::state() const {
 }
 
 Geometry& Device::world() { return state().world; }
-bool Device::progress() { return state().device.progress().advance(); }
+bool Device::progress() {
+  return with_peers([this] { return state().device.progress().advance(); });
+}
 int64_t Device::live_geometries() const { return state().ledger.live(Resource::geometry); }
 
 void Device::finalize() {
   plumb::Device& device = state().device;
   const int64_t held = device.owned_geometries() - (world().state_ ? 2 : 1);
   if (held > 0) fail(Fault::invalid_argument, "{} geometries have not been destroyed", held);
-  device.progress().run(device.quiesce());
-  world().state_.reset();
-  state_->self.reset();
-  device.progress().run(device.stop());
-  device.close();
+  with_peers([&] {
+    device.progress().run(device.quiesce());
+    world().state_.reset();
+    state_->self.reset();
+    device.progress().run(device.stop());
+    device.close();
+  });
   state_->bootstrap->set_active(false);
   const std::string left = state_->ledger.describe();
   state_.reset();

@@ -21,9 +21,9 @@ OwnedValue get_value(pmix_proc_t process, pmix_rank_t rank, const char* key) {
 
 }  // namespace
 
-void check_pmix(pmix_status_t status, std::string_view action) {
+void check_pmix(pmix_status_t status, std::string_view action, Fault fault) {
   if (status != PMIX_SUCCESS && status != PMIX_OPERATION_SUCCEEDED)
-    fail(Fault::unreachable, "{}: PMIx says {}", action, PMIx_Error_string(status));
+    fail(fault, "{}: PMIx says {}", action, PMIx_Error_string(status));
 }
 
 pmix_value_t& PmixAttributes::add(const char* key, pmix_data_type_t type) {
@@ -89,7 +89,7 @@ void PmixClient::fence() const {
   PmixAttributes collect;
   collect.flag(PMIX_COLLECT_DATA);
   check_pmix(PMIx_Fence(nullptr, 0, collect.data(), collect.size()),
-             "cannot exchange addresses with the other ranks");
+             "cannot exchange addresses with the other ranks", Fault::unreachable);
 }
 
 void PmixClient::leave() const noexcept {

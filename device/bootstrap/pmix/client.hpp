@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "device/core/error.hpp"
+
 namespace plumb {
 
-// Throws Fault::unreachable unless `status` is success.
-void check_pmix(pmix_status_t status, std::string_view action);
+// Throws unless `status` is success.
+void check_pmix(pmix_status_t status, std::string_view action, Fault fault = Fault::unavailable);
 
 // Attributes for one PMIx call.
 class PmixAttributes {

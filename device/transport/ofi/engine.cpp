@@ -88,9 +88,9 @@ void Engine::post_receives() {
         endpoint_.receive({slot->data, largest_frame}, receives_.region(), *slot);
     if (result == -FI_EAGAIN) return;
     if (result != 0)
-      return note_failure(fmt::format("fi_recv failed on libfabric provider {}: {}",
-                                      endpoint_.provider(),
-                                      fi_strerror(static_cast<int>(-result))));
+      return note_failure(
+          Fault::system, fmt::format("fi_recv failed on libfabric provider {}: {}",
+                                     endpoint_.provider(), fi_strerror(static_cast<int>(-result))));
     receives_.take();
   }
 }
@@ -214,20 +214,25 @@ void Engine::check_peers(int64_t elapsed) {
   // Silence is noticed up to a period late, which must not lengthen the deadline.
   if (!quietest || quietest->silent_nanoseconds < timeout_nanoseconds_ / 8 * 7) return;
   bootstrap_.note_silent_host();
-  note_failure(fmt::format(
-      "{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): it has died or been stopped, or "
-      "the network to it is down",
-      peers_.describe(quietest->rank), timeout_nanoseconds_ / second));
+  // The launcher has had all this time to find a cause, so there is none to wait for.
+  note_failure(Fault::unavailable,
+               fmt::format("{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): it has died "
+                           "or been stopped, or "
+                           "the network to it is down",
+                           peers_.describe(quietest->rank), timeout_nanoseconds_ / second));
 }
 
 void Engine::lose(const Peer& peer, ssize_t error) {
   if (!leaving_ && failure_.empty())
-    note_failure(fmt::format("the connection to {} is lost: {}", peers_.describe(peer.rank),
+    note_failure(Fault::unreachable,
+                 fmt::format("the connection to {} is lost: {}", peers_.describe(peer.rank),
                              fi_strerror(static_cast<int>(std::abs(error)))));
 }
 
-void Engine::note_failure(std::string message) {
-  if (failure_.empty()) failure_ = std::move(message);
+void Engine::note_failure(Fault fault, std::string message) {
+  if (!failure_.empty()) return;
+  fault_ = fault;
+  failure_ = std::move(message);
 }
 
 }  // namespace plumb::ofi

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "device/core/error.hpp"
 #include "device/transport/ofi/reads.hpp"
 #include "device/transport/ofi/slots.hpp"
 
@@ -35,7 +36,8 @@ class Engine {
   bool busy() const { return !sends_.all_free() || reads_.any_unfinished() || !owed_.empty(); }
   // Why the job cannot go on, or empty.
   const std::string& failure() const { return failure_; }
-  void note_failure(std::string message);
+  Fault fault() const { return fault_; }
+  void note_failure(Fault fault, std::string message);
   // From now on peers may close their connections.
   void expect_departures() { leaving_ = true; }
 
@@ -72,6 +74,7 @@ class Engine {
   int64_t last_check_;
   uint32_t verdicts_told_ = 0;
   bool leaving_ = false;
+  Fault fault_ = Fault::internal;
   std::string failure_;
 };
 

@@ -5,6 +5,9 @@
 #include <mutex>
 #include <optional>
 
+#include "device/bootstrap/first_cause.hpp"
+#include "device/platform/file_descriptor.hpp"
+#include "device/platform/pages.hpp"
 #include "device/transport/network.hpp"
 #include "device/transport/ofi/engine.hpp"
 #include "device/transport/ofi/ticker.hpp"
@@ -75,6 +78,8 @@ class OfiLink final : public Link {
   }
 
   bool expose(const void* data, size_t bytes, RemoteBuffer& exposed) override {
+    // A TCP provider that meets a bad address tells neither end, and falls silent.
+    read_each_page({static_cast<const std::byte*>(data), bytes});
     const OfiTransport::Guard guard(transport_.mutex_);
     std::unique_ptr<Region> region =
         transport_.engine_.endpoint().register_memory(data, bytes, FI_REMOTE_READ);
@@ -108,6 +113,7 @@ class OfiLink final : public Link {
 };
 
 std::unique_ptr<Link> OfiTransport::connect(ProcessId process) {
+  reserve_standard_descriptors();
   const Guard guard(mutex_);
   return std::make_unique<OfiLink>(*this, engine_.peer(static_cast<int>(process)));
 }
@@ -115,11 +121,16 @@ std::unique_ptr<Link> OfiTransport::connect(ProcessId process) {
 bool OfiTransport::poll(PacketSink& sink) {
   const Guard guard(mutex_);
   const bool due = attention_due_.load(std::memory_order_relaxed);
-  if (due) attention_due_.store(false, std::memory_order_relaxed);
+  if (due) {
+    attention_due_.store(false, std::memory_order_relaxed);
+    // A provider may accept a connection at any time. The stand-in must not do this: it could come
+    // between the application's `close(1)` and the `open` that is to take its place.
+    reserve_standard_descriptors();
+  }
   const bool moved = due ? engine_.attend(&sink) : engine_.advance(&sink);
   if (!engine_.failure().empty()) [[unlikely]] {
     failure_told_ = true;
-    throw Error(Fault::unreachable, engine_.failure());
+    throw Error(engine_.fault(), engine_.failure());
   }
   busy_.store(exposures_ != 0 || engine_.busy(), std::memory_order_relaxed);
   return moved;
@@ -134,11 +145,12 @@ int64_t OfiTransport::stand_in() {
   } catch (const std::bad_alloc&) {
     return idle_tick;  // the frame waits where it is
   } catch (const Error& error) {
-    engine_.note_failure(error.what());
+    engine_.note_failure(error.fault(), error.what());
   }
   if (!engine_.failure().empty() && !failure_told_) {
     if (failed_at_ == 0) failed_at_ = now;
-    if (now - failed_at_ >= failure_grace) {
+    const bool has_other_cause = engine_.fault() == Fault::unreachable;
+    if (now - failed_at_ >= (has_other_cause ? first_cause_nanoseconds : failure_grace)) {
       std::fprintf(stderr, "plumb: rank %d: %s\n", bootstrap_.identity().rank,
                    engine_.failure().c_str());
       bootstrap_.abort(1);

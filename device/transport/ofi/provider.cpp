@@ -75,7 +75,7 @@ std::string list_providers(const Info& list) {
         std::pair{"PLUMB_OFI_DOMAIN", domain.c_str()},
         std::pair<const char*, const char*>{"FI_PROVIDER", getenv("FI_PROVIDER")}})
     if (value && *value) asked += fmt::format(" {}={}", name, printable(value));
-  fail(Fault::unreachable,
+  fail(Fault::setting,
        "no usable libfabric provider{}{}: Plumb needs reliable datagrams with RMA between nodes. "
        "Providers that have them: {}. All that were found: {}",
        asked.empty() ? "" : " with", asked, list_providers(query(needs("", domain).get())),

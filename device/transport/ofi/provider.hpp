@@ -13,7 +13,7 @@ struct FreeInfo {
 };
 using Info = std::unique_ptr<fi_info, FreeInfo>;
 
-// The best provider and domain that the settings allow. Throws Fault::unreachable, listing what
+// The best provider and domain that the settings allow. Throws Fault::setting, listing what
 // there is, if none will do.
 Info choose_provider(const Settings& settings);
 

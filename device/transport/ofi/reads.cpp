@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/platform/pages.hpp"
+
 namespace plumb::ofi {
 namespace {
 
@@ -28,6 +30,9 @@ bool Reads::add(Peer& peer, const RemoteBuffer& from, std::span<std::byte> into,
 std::pair<ssize_t, Peer*> Reads::post() {
   while (!waiting_.empty() && posted_.size() < most_posted) {
     Read& read = waiting_.front();
+    // A TCP provider takes a bad address for a broken connection, which would blame the peer.
+    if (!std::exchange(read.piece_is_writable, true))
+      write_each_page(read.rest.first(piece_of(read)));
     const ssize_t result = endpoint_.read(read.peer->address, read.from,
                                           read.rest.first(piece_of(read)), read.region.get(), read);
     if (result == -FI_EAGAIN) break;
@@ -39,6 +44,7 @@ std::pair<ssize_t, Peer*> Reads::post() {
 
 void Reads::piece_arrived(Read& read) {
   const size_t piece = piece_of(read);
+  read.piece_is_writable = false;
   read.from.address += piece;
   read.rest = read.rest.subspan(piece);
   const auto place = std::find_if(posted_.begin(), posted_.end(),

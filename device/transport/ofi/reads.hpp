@@ -16,6 +16,7 @@ class Reads {
     std::span<std::byte> rest;
     std::unique_ptr<Region> region;
     uint64_t token;
+    bool piece_is_writable = false;
   };
 
   explicit Reads(Endpoint& endpoint) : endpoint_(endpoint) {}

@@ -1,8 +1,9 @@
 #include "src/mpi/base/error.hpp"
 
+#include <atomic>
 #include <new>
 
-#include "device/core/error.hpp"
+#include "device/bootstrap/first_cause.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -17,12 +18,20 @@ int error_class_for(Fault fault) {
   }
 }
 
+// Whatever the error handler: an application that is given the code will mostly abort with it.
+// A process that outlives one wait has a launcher that lets it, so it does not wait again.
+void give_way_to_first_cause(const Error& error) {
+  static std::atomic<bool> has_waited = false;
+  if (follows_from_peers_end(error) && !has_waited.exchange(true)) wait_for_first_cause();
+}
+
 Failure translate_current_exception() {
   try {
     throw;
   } catch (const Failure& failure) {
     return failure;
   } catch (const Error& error) {
+    give_way_to_first_cause(error);
     return {error_class_for(error.fault()), error.what()};
   } catch (const std::bad_alloc&) {
     throw;

@@ -30,7 +30,7 @@ template <class... Args>
 }
 
 // Inside a catch block: the exception in flight, be it the device's or std::bad_alloc, as a
-// Failure.
+// Failure. For Fault::unreachable it first waits; see device/bootstrap/first_cause.hpp.
 Failure current_failure() noexcept;
 
 }  // namespace plumb::mpi

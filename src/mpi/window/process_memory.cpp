@@ -3,7 +3,9 @@
 #include <sys/uio.h>
 
 #include <array>
+#include <cerrno>
 
+#include "device/core/error.hpp"
 #include "device/platform/cross_process.hpp"
 #include "src/mpi/base/error.hpp"
 
@@ -46,6 +48,7 @@ class ScatteredCopy final : public RunVisitor {
 
 void ProcessMemory::move(bool writing, size_t offset, std::span<std::byte> here) const {
   bool moved = false;
+  errno = 0;
   if (layout_) {
     ScatteredCopy copy(process_, start_, here.data(), writing);
     layout_->walk(offset, here.size(), copy);
@@ -55,6 +58,8 @@ void ProcessMemory::move(bool writing, size_t offset, std::span<std::byte> here)
     moved = writing ? write_process(process_, address, here.data(), here.size())
                     : read_process(process_, address, here.data(), here.size());
   }
+  if (!moved && errno == ESRCH)
+    fail(Fault::unreachable, "the window's target, process {}, has ended", process_);
   if (!moved)
     raise(MPI_ERR_BUFFER,
           "cannot {} the window of process {} at {}: its memory or the origin's is not accessible",

@@ -25,7 +25,8 @@ struct Rank {
   int joins = 0;
   // Between MPI_Init and MPI_Finalize.
   bool active = false;
-  // When to stop waiting for the wrapper of a member that vanished while active.
+  // When its member's channel closed while it was active, and when to stop waiting for its child.
+  int64_t vanished_at = no_deadline;
   int64_t lost_at = no_deadline;
   bool finished = false;
 

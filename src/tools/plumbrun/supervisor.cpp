@@ -7,13 +7,16 @@
 #include <climits>
 #include <cstring>
 
-#include "device/core/error.hpp"
+#include "device/bootstrap/first_cause.hpp"
 
 namespace plumb::launch {
 namespace {
 
 // Ranks that are failing for the same reason get this long to say so.
 constexpr int64_t last_words = 250 * millisecond;
+// How long a vanished rank's process, or its wrapper, has to be reaped, which tells how it ended.
+constexpr int64_t reaping_time = 2 * second;
+static_assert(reaping_time < first_cause_nanoseconds);
 // How long processes that the ranks leave in the background may go on.
 constexpr int64_t leftover_time = 2 * second;
 // ETIMEDOUT, as from mpirun.
@@ -186,7 +189,9 @@ void Supervisor::review(Rank& rank) {
   const int status = status_of_end(rank.wait_status);
   if (rank.child != 0) {
     // The child is about to be reaped, with a better account of the end, unless it is a wrapper.
-    if (rank.active && !ending_) rank.lost_at = now_nanoseconds() + last_words;
+    if (!rank.active || ending_) return;
+    rank.vanished_at = std::min(rank.vanished_at, now_nanoseconds());
+    rank.lost_at = now_nanoseconds() + reaping_time;
     return;
   }
   // A wrapper that succeeds may leave its MPI program running.
@@ -203,7 +208,7 @@ void Supervisor::review(Rank& rank) {
   else if (status != 0 && status_ == 0 && !ending_)
     // It has finalized, so no rank waits for it, and the others may still have reports to write.
     output_.say(fmt::format("{} {}", rank.name(), end));
-  if (!rank.job->abandoned) note_status(status);
+  if (!rank.job->abandoned && !another_vanished_before(rank)) note_status(status);
 
   rank.finished = rank.member == 0;
   rank.lost_at = no_deadline;
@@ -218,10 +223,18 @@ void Supervisor::check_for_absentees(LaunchedJob& job) {
       return blame(rank, "exited without calling MPI_Init, where other ranks wait for it", 1, 0);
 }
 
+bool Supervisor::another_vanished_before(const Rank& rank) const {
+  for (const LaunchedJob& job : jobs_)
+    for (const Rank& other : job.ranks)
+      if (!job.abandoned && other.vanished_at < rank.vanished_at) return true;
+  return false;
+}
+
 void Supervisor::blame(Rank& rank, std::string_view what, int status, int64_t grace) {
   if (ending_ || rank.job->abandoned) return;
   if (rank.job->spawner && rank.joins == 0)
     return abandon(*rank.job, fmt::format("spawned rank {} {} before MPI_Init", rank.number, what));
+  if (another_vanished_before(rank)) return;
   output_.say(fmt::format("{} {}; ending the job", rank.name(), what));
   end_all(status, grace);
 }

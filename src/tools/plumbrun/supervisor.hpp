@@ -37,6 +37,8 @@ class Supervisor {
   // Called when a rank's child or member has gone.
   void review(Rank& rank);
   void check_for_absentees(LaunchedJob& job);
+  // That other rank is then the first cause, and ends the job as soon as its own end is known.
+  bool another_vanished_before(const Rank& rank) const;
   // Fails the spawn that waits for the rank, if one does, and otherwise the whole run.
   void blame(Rank& rank, std::string_view what, int status, int64_t grace);
   // The processes get `grace` to end by themselves, then `signal`, and a second later SIGKILL.

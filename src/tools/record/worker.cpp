@@ -1,6 +1,6 @@
 #include "src/tools/record/worker.hpp"
 
-#include "device/core/error.hpp"
+#include "device/bootstrap/first_cause.hpp"
 
 namespace plumb::record {
 
@@ -24,6 +24,7 @@ void run_as_rank(const Settings& settings, const std::function<void(Geometry& wo
     device.close();
     if (!ledger.is_zero()) fail(Fault::internal, "the ledger still has {}", ledger.describe());
   } catch (const std::exception& error) {
+    if (follows_from_peers_end(error)) wait_for_first_cause();
     complain(error.what());
     bootstrap->abort(1);
   }
