@@ -112,6 +112,15 @@ Settings Settings::from_environment() {
   return settings;
 }
 
+Settings Settings::from_launcher() {
+  Settings settings;
+  for_each_variable([&](std::string_view name, std::string_view value) {
+    const Setting* setting = find_setting(name);
+    if (setting && setting->scope == Setting::internal && !value.empty()) settings.set(name, value);
+  });
+  return settings;
+}
+
 std::vector<std::string> Settings::unknown_in_environment() {
   std::vector<std::string> lines;
   for_each_variable([&](std::string_view name, std::string_view) {

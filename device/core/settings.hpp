@@ -34,6 +34,8 @@ class Settings {
   Settings();
   // Throws Fault::setting on a bad value. An empty variable counts as unset.
   static Settings from_environment();
+  // Only those that a launcher sets, which are enough to join the job.
+  static Settings from_launcher();
   // A line for each PLUMB_* variable in the environment that is no setting, with a suggestion.
   static std::vector<std::string> unknown_in_environment();
 

@@ -2,8 +2,11 @@
 
 #include <sys/uio.h>
 
+#include <atomic>
+#include <csignal>
 #include <cstdio>
 
+#include "device/bootstrap/first_cause.hpp"
 #include "device/collective/collectives.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/runtime/extension.hpp"
@@ -11,15 +14,8 @@
 namespace plumb::mpi {
 namespace {
 
-// Known as soon as the bootstrap is, so that errors in the rest of start-up can use it.
-Bootstrap* current_bootstrap = nullptr;
-
-std::unique_ptr<Bootstrap> open_and_note_bootstrap(const Settings& settings) {
-  std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
-  bootstrap->set_active(true);
-  current_bootstrap = bootstrap.get();
-  return bootstrap;
-}
+// It is opened first and outlives a failed start, so that the error can end the job in good order.
+std::unique_ptr<Bootstrap> current_bootstrap;
 
 Ref<Comm> make_predefined(OwnedGeometry geometry, std::string_view name) {
   Ref<Comm> comm = make_ref<Comm>(std::move(geometry), fatal_error_handler());
@@ -52,27 +48,38 @@ void reclaim_handles() {
     library().handles.reclaim(kind);
 }
 
+// To tell the launcher takes locks of the C library and of PMIx. The code that a signal handler
+// interrupted may hold one, as may a thread that is blocked in a read.
+void exit_soon_in_any_case(int status) {
+  constexpr unsigned seconds_to_tell_launcher = 3;
+  static std::atomic<int> exit_status;
+  exit_status = status;
+  std::signal(SIGALRM, [](int) { _exit(exit_status); });
+  alarm(seconds_to_tell_launcher);
+  sigset_t alarm_only;
+  sigemptyset(&alarm_only);
+  sigaddset(&alarm_only, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
+}
+
 }  // namespace
 
 Runtime* current_runtime = nullptr;
 
-Runtime::Runtime() try
+Runtime::Runtime()
     : settings(Settings::from_environment()),
-      bootstrap(open_and_note_bootstrap(settings)),
-      device(settings, *bootstrap, library().lock, ledger) {
-} catch (...) {
-  current_bootstrap = nullptr;
-}
-
-Runtime::~Runtime() { current_bootstrap = nullptr; }
+      bootstrap(current_bootstrap.get()),
+      device(settings, *bootstrap, library().lock, ledger) {}
 
 void reject_without_runtime() {
   raise(MPI_ERR_OTHER, "called before MPI_Init or after MPI_Finalize");
 }
 
-void start_runtime() {
-  current_runtime = new Runtime;
+void start_runtime() try {
+  if (!current_bootstrap) current_bootstrap = open_bootstrap(Settings::from_launcher());
+  current_bootstrap->set_active(true);
   library().running = true;
+  current_runtime = new Runtime;
   Runtime& state = *current_runtime;
   if (state.bootstrap->identity().rank == 0)
     for (const std::string& line : Settings::unknown_in_environment()) say(line);
@@ -85,6 +92,12 @@ void start_runtime() {
   state.self = make_predefined(std::move(self), "MPI_COMM_SELF");
   Extension::run_all(&Extension::start);
   Extension::run_all(&Extension::greet);
+} catch (const Error& error) {
+  // Ranks mostly share their settings, so rank 0 is left to speak for all.
+  if (error.fault() == Fault::setting && current_bootstrap &&
+      current_bootstrap->identity().rank != 0)
+    wait_for_first_cause();
+  throw;
 }
 
 void stop_runtime() {
@@ -109,6 +122,7 @@ void stop_runtime() {
   state.bootstrap->set_active(false);
   delete current_runtime;
   current_runtime = nullptr;
+  current_bootstrap.reset();
   library().running = false;
 }
 
@@ -127,6 +141,7 @@ void say(std::string_view message) {
 void abort_job(int status, std::string_view message) {
   std::fflush(stdout);
   say(message);
+  exit_soon_in_any_case(status);
   if (current_bootstrap) current_bootstrap->abort(status);
   _exit(status);
 }

@@ -10,10 +10,9 @@ class Comm;
 // What exists between init and finalize.
 struct Runtime {
   Runtime();
-  ~Runtime();
 
   Settings settings;
-  std::unique_ptr<Bootstrap> bootstrap;
+  Bootstrap* const bootstrap;
   Ledger ledger;
   Device device;
   Ref<Comm> world;
@@ -41,7 +40,7 @@ void stop_runtime();
 
 // Prints "plumb: rank R: message" as one line on stderr.
 void say(std::string_view message);
-// Says it, and ends the job with `status`.
+// Says it, and ends the job with `status`. It needs no lock, and a signal handler may call it.
 [[noreturn]] void abort_job(int status, std::string_view message);
 
 }  // namespace plumb::mpi

@@ -56,6 +56,15 @@ int relay_signals_until_end(pid_t supervisor, const sigset_t& signals) {
   return status_of_end(wait_status);
 }
 
+void check_settings_among(const std::vector<std::string>& assignments) {
+  for (const Setting& setting : settings_table()) {
+    const std::string start = fmt::format("{}=", setting.name);
+    for (const std::string& assignment : assignments)
+      if (assignment.starts_with(start) && assignment != start)
+        Settings().set(setting.name, assignment.substr(start.size()));
+  }
+}
+
 int launch(std::span<char* const> words) {
   const Options options = parse_options(words);
   if (options.help || options.version) {
@@ -64,6 +73,8 @@ int launch(std::span<char* const> words) {
   }
   // One complaint about a bad setting, rather than one from each rank.
   const Settings settings = Settings::from_environment();
+  check_settings_among(options.environment);
+  for (const SpawnCommand& program : options.programs) check_settings_among(program.environment);
   if (options.names_hosts) hand_over_to_mpirun(options, settings);
   for (const std::string& note : options.notes) complain(note);
 
