@@ -17,20 +17,18 @@ def argument(parameter: Parameter) -> str:
     return f'{wrapper}{{{parameter.name}, "{parameter.name}"}}'
 
 
-def failure(function: Function) -> str:
-    """The expression that hands the exception in flight to the right error handler."""
-    if function.name.startswith("MPI_T_"):
-        return "tool_call_failed()"
+def owner(function: Function) -> str:
+    """The kind and the handle of the object whose error handler hears of a failure."""
     if function.name in REPORTS_TO_NULL_FILE:
-        return "handle_current_exception(Kind::file, MPI_FILE_NULL)"
+        return "Kind::file, MPI_FILE_NULL"
     for parameter in function.parameters:
         if parameter.base in HAS_ERROR_HANDLER:
             name, kind = parameter.name, f"Kind::{HANDLES[parameter.base]}"
             if not parameter.is_pointer:
-                return f"handle_current_exception({kind}, {name})"
+                return f"{kind}, {name}"
             if parameter.role == "inout":
-                return f"handle_current_exception({kind}, {name} ? *{name} : nullptr)"
-    return "handle_current_exception(Kind::communicator, nullptr)"
+                return f"{kind}, {name} ? *{name} : nullptr"
+    return "Kind::communicator, nullptr"
 
 
 def definition(function: Function, body: str) -> str:
@@ -39,12 +37,17 @@ def definition(function: Function, body: str) -> str:
 
 
 def guarded(function: Function, statements: str) -> str:
+    call = f'"{function.name}", __builtin_return_address(0)'
+    opening, failure = f"  Entry entry({call});\n", f"handle_current_exception({owner(function)})"
+    if function.options.get("lock") == "none":
+        opening, failure = "", f"lockless_call_failed({call}, {owner(function)})"
+    elif function.name.startswith("MPI_T_"):
+        failure = "tool_call_failed()"
     return definition(function, f"""\
-  Entry entry("{function.name}", __builtin_return_address(0));
-  try {{
+{opening}  try {{
     {statements}
   }} catch (...) {{
-    return {failure(function)};
+    return {failure};
   }}
 """)
 

@@ -13,10 +13,9 @@ void Lock::lock_contended() {
   constexpr int yields = 256;
   constexpr int64_t nap_nanoseconds = 50'000;
   waiters_.fetch_add(1, std::memory_order_relaxed);
-  for (int tries = 0; held_.load(std::memory_order_relaxed) != 0 ||
-                      held_.exchange(1, std::memory_order_acquire) != 0;) {
+  for (int tries = 0; holder_.load(std::memory_order_relaxed) || !try_lock();) {
     if (tries >= spins + yields)
-      futex_wait(held_, 1, nap_nanoseconds);
+      sleep_for(nap_nanoseconds);
     else if (++tries > spins)
       sched_yield();
     else

@@ -13,17 +13,29 @@ namespace plumb {
 // skipped.
 class Lock {
  public:
+  bool try_lock() {
+    if (__libc_single_threaded) [[likely]]
+      return true;
+    const void* nobody = nullptr;
+    return holder_.compare_exchange_strong(nobody, __builtin_thread_pointer(),
+                                           std::memory_order_acquire);
+  }
   void lock() {
-    if (!__libc_single_threaded && held_.exchange(1, std::memory_order_acquire) != 0) [[unlikely]]
+    if (!try_lock()) [[unlikely]]
       lock_contended();
   }
-  void unlock() { held_.store(0, std::memory_order_release); }
+  void unlock() { holder_.store(nullptr, std::memory_order_release); }
+  // Whether `lock` would wait for this very thread, as in a signal handler that interrupted a
+  // holder.
+  bool is_held_here() const {
+    return holder_.load(std::memory_order_relaxed) == __builtin_thread_pointer();
+  }
   // True while another thread waits for the lock.
   bool contended() const { return waiters_.load(std::memory_order_relaxed) != 0; }
 
  private:
   void lock_contended();
-  std::atomic<uint32_t> held_{0};
+  std::atomic<const void*> holder_{nullptr};
   std::atomic<uint32_t> waiters_{0};
 };
 

@@ -64,7 +64,7 @@ class ThrowingHandler final : public ErrorHandler {
 extern "C" {
 
 CommShape plumb_comm_shape(MPI_Comm handle) {
-  const std::lock_guard guard(library().lock);
+  const Entry entry("a collective", __builtin_return_address(0));
   try {
     const Comm& comm = resolve<Comm>(handle, "comm");
     const Topology* topology = comm.topology();

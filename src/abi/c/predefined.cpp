@@ -56,7 +56,9 @@ MPI_Fint to_fortran(Kind kind, const void* handle) {
 void* from_fortran(Kind kind, MPI_Fint handle) {
   if (handle < 0) return nullptr;
   if (handle < Slot::first_dynamic) return predefined_by_index[static_cast<size_t>(kind)][handle];
-  const std::lock_guard guard(library().lock);
+  // A Fortran signal handler comes this way to MPI_Abort.
+  std::unique_lock guard(library().lock, std::defer_lock);
+  if (!library().lock.is_held_here()) guard.lock();
   return library().handles.find(handle);
 }
 

@@ -8,7 +8,8 @@ namespace plumb::mpi {
 class Entry {
  public:
   Entry(const char* call, void* return_address) : name(call), caller(return_address) {
-    library().lock.lock();
+    if (!library().lock.try_lock()) [[unlikely]]
+      wait_for_lock(call);
     current_ = this;
   }
   Entry(const Entry&) = delete;
@@ -25,6 +26,9 @@ class Entry {
   void* const caller;
 
  private:
+  // Ends the job if this thread holds the lock itself.
+  [[gnu::cold]] static void wait_for_lock(const char* call);
+
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Entry* current_ = nullptr;
   Entry* outer_ = current_;
 };

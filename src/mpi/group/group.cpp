@@ -97,6 +97,18 @@ int first_outsider(const ConnectionTable& part, const ConnectionTable& whole) {
   return -1;
 }
 
+int Group::own_rank() const {
+  if (size() == 0) return -1;
+  const ProcessId self = device().directory().self();
+  if (members_->processes().is_strided()) return rank_of(self);
+  int rank = own_rank_.load(std::memory_order_relaxed);
+  if (rank != unknown_rank) return rank;
+  rank = size() - 1;
+  while (rank >= 0 && (*this)[rank] != self) --rank;
+  own_rank_.store(rank, std::memory_order_relaxed);
+  return rank;
+}
+
 int compare_members(const ConnectionTable& first, const ConnectionTable& second) {
   if (&first == &second || first.processes() == second.processes()) return MPI_IDENT;
   return first.size() == second.size() && first_outsider(first, second) < 0 ? MPI_SIMILAR
@@ -107,9 +119,7 @@ namespace api {
 
 void Group_size(Group& group, int& size) { size = group.size(); }
 
-void Group_rank(Group& group, int& rank) {
-  rank = or_undefined(group.size() == 0 ? -1 : group.rank_of(device().directory().self()));
-}
+void Group_rank(Group& group, int& rank) { rank = or_undefined(group.own_rank()); }
 
 void Group_translate_ranks(Group& group1, int n, const int* ranks1, Group& group2, int* ranks2) {
   checked_array(ranks2, n, "ranks2");

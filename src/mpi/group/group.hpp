@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "device/connection/connection_table.hpp"
 #include "src/mpi/base/library.hpp"
 
@@ -17,12 +19,16 @@ class Group : public Object {
   int size() const { return members_ ? members_->size() : 0; }
   // -1 for a process that is no member.
   int rank_of(ProcessId process) const { return members_ ? members_->rank_of(process) : -1; }
+  // The same for this process. It needs no lock, as it builds no index.
+  int own_rank() const;
   ProcessId operator[](int rank) const { return (*members_)[rank]; }
   // Null for the empty group.
   const Ref<const ConnectionTable>& members() const { return members_; }
 
  private:
+  static constexpr int unknown_rank = -2;
   Ref<const ConnectionTable> members_;
+  mutable std::atomic<int> own_rank_ = unknown_rank;
 };
 
 // MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL.

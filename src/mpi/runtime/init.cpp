@@ -1,5 +1,6 @@
 #include <pthread.h>
 
+#include <atomic>
 #include <cstdio>
 
 #include "src/mpi/comm/comm.hpp"
@@ -13,8 +14,9 @@ namespace {
 
 enum class Phase { fresh, initialized, finalizing, finalized };
 
-Phase phase = Phase::fresh;
-int thread_level = MPI_THREAD_SINGLE;
+// The queries below take no lock.
+std::atomic<Phase> phase = Phase::fresh;
+std::atomic<int> thread_level = MPI_THREAD_SINGLE;
 pthread_t main_thread;
 
 }  // namespace
@@ -60,7 +62,9 @@ void Is_thread_main(int& flag) {
 void Abort(MPI_Comm, int errorcode) {
   // A status keeps only 8 bits, and a failure must not read as success.
   const int status = errorcode != 0 && errorcode % 256 == 0 ? 1 : errorcode;
-  abort_job(status, fmt::format("MPI_Abort was called with code {}", errorcode));
+  char message[64];
+  std::snprintf(message, sizeof message, "MPI_Abort was called with code %d", errorcode);
+  abort_job(status, message);
 }
 
 void Get_version(int& version, int& subversion) {
