@@ -30,7 +30,8 @@ def measure_handles(tools: Path, folder: str) -> None:
 
 
 def measure_lammps(tools: Path, folder: str, ranks: int, runs: int) -> None:
-    program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp")]
+    program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp"),
+               "-var", "scratch", folder]
     seconds: dict[str, list[float]] = {"off": [], "--leaks": []}
     for _ in range(runs):
         for mode, times in seconds.items():

@@ -21,7 +21,8 @@ def output_of(command: list[str], folder: Path, tuning: str = "") -> str:
 
 
 def measure_cost(tools: Path, folder: Path, ranks: int, runs: int) -> None:
-    program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp")]
+    program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp"),
+               "-var", "scratch", str(folder)]
     off: list[float] = []
     on: list[float] = []
     for _ in range(runs):

@@ -43,8 +43,8 @@ def run_applications(library: Library, folder: Path, ranks: int) -> Figures:
     (folder / "hpccinf.txt").write_text(problem)
     (folder / "hpccoutf.txt").unlink(missing_ok=True)
     figures = {}
-    for name, command in (("lammps", ["lmp", "-in", str(inputs / "salt.lmp"), "-log", "none"]),
-                          ("hpcc", ["hpcc"])):
+    lammps = ["lmp", "-in", str(inputs / "salt.lmp"), "-log", "none", "-var", "scratch", "."]
+    for name, command in (("lammps", lammps), ("hpcc", ["hpcc"])):
         start = time.perf_counter()
         library.run(command, folder)
         figures[f"applications.{name} s"] = time.perf_counter() - start
