@@ -23,3 +23,7 @@ foreach(source IN LISTS sources)
     plumb_mpi_test(valgrind.case.${name} 2 ${PLUMB_VALGRIND_COMMAND} $<TARGET_FILE:${name}>)
   endif()
 endforeach()
+
+# With no eager messages, the sender's half of a pair's set-up waits for the receiver too.
+plumb_mpi_test(case.partitioned_pair_freed_unstarted.unbuffered 2 -x PLUMB_EAGER_LIMIT=0
+  -x PLUMB_CREDIT_BYTES=1024 $<TARGET_FILE:partitioned_pair_freed_unstarted>)

@@ -15,6 +15,17 @@ struct Partitioning {
   uint64_t bytes_each = 0;
 };
 
+// One end of the set-up message. It is detached as soon as it has started, and so keeps its place
+// in the order of matching even if the partitioned request is freed first.
+template <class End>
+struct SetUp final : Request {
+  SetUp() : Request(nullptr, end.done, false) {}
+  void report(MPI_Status* /*status*/) override {}
+
+  Partitioning partitioning;
+  End end;
+};
+
 class PartitionedRequest : public TaskRequest {
  public:
   void check_partition(int partition) const {
@@ -43,7 +54,6 @@ class PartitionedRequest : public TaskRequest {
   int partitions_;
   Buffer buffer_;
   size_t bytes_each_;
-  Partitioning partitioning_;
 };
 
 class PartitionedSend final : public PartitionedRequest {
@@ -54,10 +64,11 @@ class PartitionedSend final : public PartitionedRequest {
         sends_(partitions),
         ready_(partitions) {
     if (address.is_null()) return;
-    partitioning_ = {device().issuer().issue(1).on(Channel::control),
-                     static_cast<uint64_t>(partitions), bytes_each_};
-    device().messenger().start(set_up_, address.process(), for_set_up(address.envelope()),
-                               Buffer::of(partitioning_));
+    set_up_->partitioning = {device().issuer().issue(1).on(Channel::control),
+                             static_cast<uint64_t>(partitions), bytes_each_};
+    device().messenger().start(set_up_->end, address.process(), for_set_up(address.envelope()),
+                               Buffer::of(set_up_->partitioning));
+    set_up_->detach();
   }
   ~PartitionedSend() override { TaskRequest::abandon(); }
 
@@ -70,7 +81,7 @@ class PartitionedSend final : public PartitionedRequest {
       sends_[partition].done.set(device().scheduler());
     else
       device().messenger().start(sends_[partition], address_.process(),
-                                 {partitioning_.context, 0, partition},
+                                 {set_up_->partitioning.context, 0, partition},
                                  buffer_.slice(partition * bytes_each_, bytes_each_));
     device().progress().wake_threads();
   }
@@ -82,11 +93,11 @@ class PartitionedSend final : public PartitionedRequest {
     launch(await_sends());
   }
   Task await_sends() {
-    if (!address_.is_null()) co_await set_up_.done;
+    if (!address_.is_null()) co_await set_up_->end.done;
     for (Send& send : sends_) co_await send.done;
   }
 
-  Send set_up_;
+  Ref<SetUp<Send>> set_up_ = make_ref<SetUp<Send>>();
   std::vector<Send> sends_;
   std::vector<bool> ready_;
 };
@@ -97,16 +108,19 @@ class PartitionedReceive final : public PartitionedRequest {
                      Datatype& type)
       : PartitionedRequest(comm, address, buf, partitions, count, type) {
     if (address.is_null()) return;
-    device().messenger().start(set_up_, for_set_up(address.pattern()), Buffer::of(partitioning_));
+    device().messenger().start(set_up_->end, for_set_up(address.pattern()),
+                               Buffer::of(set_up_->partitioning));
+    set_up_->detach();
   }
   ~PartitionedReceive() override { TaskRequest::abandon(); }
 
   bool has_arrived(int partition) const {
     if (!is_active() || is_done()) return true;
-    if (receives_.empty() || partitioning_.bytes_each == 0) return false;
+    const Partitioning& sent = set_up_->partitioning;
+    if (receives_.empty() || sent.bytes_each == 0) return false;
     const size_t end = (partition + 1) * bytes_each_;
-    for (size_t part = partition * bytes_each_ / partitioning_.bytes_each;
-         part < receives_.size() && part * partitioning_.bytes_each < end; ++part)
+    for (size_t part = partition * bytes_each_ / sent.bytes_each;
+         part < receives_.size() && part * sent.bytes_each < end; ++part)
       if (!receives_[part].done.is_set()) return false;
     return true;
   }
@@ -116,21 +130,21 @@ class PartitionedReceive final : public PartitionedRequest {
   Task receive_all() {
     report_null_peer(&status);
     if (address_.is_null()) co_return;
-    co_await set_up_.done;
-    if (receives_.empty()) receives_ = std::vector<Receive>(partitioning_.partitions);
+    co_await set_up_->end.done;
+    const Partitioning& sent = set_up_->partitioning;
+    if (receives_.empty()) receives_ = std::vector<Receive>(sent.partitions);
     for (size_t part = 0; part < receives_.size(); ++part) {
-      const size_t offset = std::min(part * partitioning_.bytes_each, buffer_.bytes());
-      const size_t bytes = std::min(partitioning_.bytes_each, buffer_.bytes() - offset);
-      device().messenger().start(receives_[part],
-                                 {partitioning_.context, 0, static_cast<int>(part)},
+      const size_t offset = std::min(part * sent.bytes_each, buffer_.bytes());
+      const size_t bytes = std::min(sent.bytes_each, buffer_.bytes() - offset);
+      device().messenger().start(receives_[part], {sent.context, 0, static_cast<int>(part)},
                                  buffer_.slice(offset, bytes));
     }
     for (Receive& receive : receives_) co_await receive.done;
-    report_arrival({address_.rank, address_.tag, receives_.size() * partitioning_.bytes_each},
+    report_arrival({address_.rank, address_.tag, receives_.size() * sent.bytes_each},
                    buffer_.bytes(), &status);
   }
 
-  Receive set_up_;
+  Ref<SetUp<Receive>> set_up_ = make_ref<SetUp<Receive>>();
   std::vector<Receive> receives_;
 };
 
