@@ -24,6 +24,10 @@ class Operation {
                   form == blocking      ? view.next_tag()
                   : form == nonblocking ? view.next_nonblocking_tag()
                                         : view.next_lasting_tag()) {}
+  // A blocking exchange of the library's own, such as a step in making a communicator.
+  enum Internal { internal };
+  Operation(View& view, Internal)
+      : Operation(view, blocking, Channel::collective, view.next_internal_tag()) {}
   // Outside the view's sequence of collectives.
   Operation(View& view, Form form, Channel channel, int tag)
       : pin_(view),

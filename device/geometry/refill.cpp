@@ -9,7 +9,8 @@ namespace plumb {
 void Refill::start(Geometry& geometry, uint32_t children) {
   const Ref<Refill> refill(new Refill(geometry, children));
   refill->task_ = refill->fetch();
-  refill->operation_.emplace(geometry, Operation::nonblocking);
+  refill->operation_.emplace(geometry, Operation::nonblocking, Channel::collective,
+                             View::internal_tag(View::Purpose::refill, geometry.refills_));
   refill->self_ = geometry.refill_ = refill;
   refill->task_.start(refill->fetched_, geometry.device().scheduler());
   if (!refill->fetched_.is_set()) return refill->fetched_.then(*refill);

@@ -56,7 +56,7 @@ Task finish_split(Device& device, Geometry& parent, Reservation reservation, int
 
 Task split(Geometry& parent, int colour, int key, Operation::Form form, OwnedGeometry& child) {
   Reservation reservation = parent.reserve();
-  return finish_split(parent.device(), parent, std::move(reservation), parent.next_tag(),
+  return finish_split(parent.device(), parent, std::move(reservation), parent.next_internal_tag(),
                       {colour, key}, form, child);
 }
 

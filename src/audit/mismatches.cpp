@@ -1,6 +1,5 @@
 #include "src/audit/mismatches.hpp"
 
-#include <climits>
 #include <cstdio>
 
 #include "device/collective/collectives.hpp"
@@ -13,9 +12,6 @@
 
 namespace plumb::audit {
 namespace {
-
-// Apart from the tags of all real collectives, so that a comparison can only meet another.
-int comparison_tag(View& view) { return INT_MIN + view.next_tag() % (1 << 24); }
 
 // Halves the senders and then the receivers, keeping a half in which the blocks do not balance.
 Task narrow_to_one_pair(Team team, const Claim& claim, Claim::Route& route) {
@@ -68,7 +64,7 @@ MismatchCheck::Comparison::Comparison(mpi::Comm& on, Claim own, CallSites::Id fr
       site(from),
       plan(of),
       operation(std::in_place, on.geometry(), Operation::nonblocking, Channel::collective,
-                comparison_tag(on.geometry())) {}
+                on.geometry().next_internal_tag(View::Purpose::comparison)) {}
 
 MismatchCheck::MismatchCheck(Device& device, CallSites& sites) : device_(device), sites_(sites) {
   attach();

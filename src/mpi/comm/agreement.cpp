@@ -35,7 +35,7 @@ Task Agreement::reach(Team team) {
 }
 
 void Agreement::reach(View& view) {
-  Operation operation(view, Operation::blocking);
+  Operation operation(view, Operation::internal);
   run_blocking(reach(Team(operation)));
 }
 

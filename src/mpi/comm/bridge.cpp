@@ -92,7 +92,7 @@ std::string exchange_text(Operation& operation, int peer, const std::string& min
 }
 
 Ref<Comm> bridge_groups(Comm& local, int leader, Liaison& liaison) {
-  Operation operation(local.geometry(), Operation::blocking);
+  Operation operation(local.geometry(), Operation::internal);
   const Team team(operation);
   Grant grant;
   if (team.rank() == leader) grant = device().issuer().issue_grant();

@@ -10,7 +10,7 @@ namespace plumb::mpi {
 
 // Collective over both groups of an intercommunicator.
 inline void wait_for_all(Comm& comm) {
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   run_blocking(barrier(Team(operation)));
 }
 
@@ -47,7 +47,7 @@ Ref<Comm> split_intercomm(Comm& parent, int colour, int key);
 // Collective over both groups of an intercommunicator: what each rank of the geometry gave.
 template <class T>
 std::vector<T> gather_from_all(Comm& comm, const T& mine) {
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   std::vector<T> all(comm.geometry().size());
   run_blocking(all_gather(Team(operation), Buffer::of(mine), {all.data(), all.size() * sizeof(T)}));
   return all;

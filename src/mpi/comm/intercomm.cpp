@@ -16,7 +16,7 @@ bool only_first_side_is_high(Comm& intercomm, bool high) {
   const bool is_first = intercomm.sides()->local_ranks.offset() == 0;
   int32_t lead = 0;
   if (high && intercomm.rank() == 0) lead = is_first ? 1 : -1;
-  Operation operation(intercomm.geometry(), Operation::blocking);
+  Operation operation(intercomm.geometry(), Operation::internal);
   run_blocking(all_reduce(Team(operation), &lead, &lead, 1,
                           *builtin_reduction(Operator::sum, Element::int32)));
   return lead > 0;

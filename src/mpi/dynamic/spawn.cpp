@@ -111,7 +111,7 @@ Stream start_children(const std::vector<SpawnCommand>& commands) {
 MPI_Comm spawn(const SpawnArguments& arguments, int root, Comm& comm, int* errcodes) {
   check_meeting_root(comm, root);
   int total = comm.rank() == root ? arguments.total() : 0;
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   run_blocking(broadcast(Team(operation), Buffer::of(total), root));
   if (errcodes) std::fill_n(errcodes, total, MPI_ERR_SPAWN);
   Ref<Comm> children;

@@ -27,7 +27,7 @@ size_t shared_offset(File& file) { return file.shared_pointer().fetch_add(0); }
 
 // Collective. The shared pointer's position in the file, once no rank is using it.
 int64_t settled_shared_position(File& file) {
-  Operation operation(file.geometry(), Operation::blocking);
+  Operation operation(file.geometry(), Operation::internal);
   run_blocking(barrier(Team(operation)));
   size_t offset = file.geometry().rank() == 0 ? shared_offset(file) : 0;
   run_blocking(broadcast(Team(operation), Buffer::of(offset), 0));

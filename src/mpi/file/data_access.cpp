@@ -50,7 +50,7 @@ Access plan(const AccessCall& call) {
 
 // Collective. Takes `bytes` from the shared pointer for each rank, in rank order.
 size_t ordered_offset(File& file, size_t bytes) {
-  Operation operation(file.geometry(), Operation::blocking);
+  Operation operation(file.geometry(), Operation::internal);
   const Team team(operation);
   std::vector<size_t> sizes(team.size());
   run_blocking(all_gather(team, Buffer::of(bytes), {sizes.data(), sizes.size() * sizeof bytes}));

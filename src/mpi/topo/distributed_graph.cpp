@@ -121,7 +121,7 @@ void Dist_graph_create(Comm& comm, int n, const int* sources, const int* degrees
                        MPI_Comm& comm_dist_graph) {
   comm_dist_graph = MPI_COMM_NULL;
   const Grant grant = begin_topology(comm);
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   std::vector<EdgeEnd> ends;
   try {
     ends = checked_ends(comm, n, sources, degrees, destinations, weights);

@@ -7,7 +7,7 @@
 namespace plumb::mpi {
 
 void take_greatest(Comm& comm, std::span<int64_t> values) {
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   run_blocking(all_reduce(Team(operation), values.data(), values.data(), values.size(),
                           builtin_reduction(Operator::max, Element::int64).value()));
 }
@@ -18,7 +18,7 @@ Parts::Parts(Comm& comm, Part own) {
   const bool alike = limits[0] == -limits[1] && limits[2] == -limits[3];
   parts_.assign(alike ? 1 : comm.size(), own);
   if (alike) return;
-  Operation operation(comm.geometry(), Operation::blocking);
+  Operation operation(comm.geometry(), Operation::internal);
   run_blocking(all_gather(Team(operation), Buffer::of(own),
                           Buffer(parts_.data(), parts_.size() * sizeof own)));
 }
