@@ -66,6 +66,7 @@ void api::File_set_info(File& fh, Info* info) { fh.hints.apply(info, fh.geometry
 
 void api::File_get_info(File& fh, MPI_Info& info_used) {
   const Ref<Info> info = fh.hints.to_info();
+  info->set("plumb_locks", fh.storage.locks_every_access() ? "enable" : "disable");
   if (fh.name().size() < MPI_MAX_INFO_VAL) info->set("filename", fh.name());
   info_used = publish(info);
 }

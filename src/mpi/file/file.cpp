@@ -31,6 +31,13 @@ int open_flags(int mode, bool is_first) {
   return flags | O_CREAT | (is_first && (mode & MPI_MODE_EXCL) != 0 ? O_EXCL : 0);
 }
 
+// An NFS client that holds no lock widens a write to the whole cached page, and so overwrites what
+// another host has written to the rest of it. Taking a lock also refreshes the client's cache.
+bool wants_locks(Locking locking, std::string_view filename, const PosixFile& file) {
+  if (locking != Locking::automatic) return locking == Locking::always;
+  return filename.starts_with("nfs:") || file.is_on_nfs();
+}
+
 // The application may have deleted it, or have opened it twice.
 void remove_unless_gone(const std::string& path) {
   try {
@@ -68,6 +75,7 @@ void File::open_on_all_ranks(const char* filename) {
     all_or_none(geometry(), [&] {
       if (first != (geometry().rank() == 0)) return;
       storage.open(path_of(filename), open_flags(mode_, first), hints.permissions);
+      if (wants_locks(hints.locking, filename, storage)) storage.lock_every_access();
       if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
       if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
     });

@@ -8,8 +8,8 @@
 namespace plumb::mpi {
 namespace {
 
-// By Aggregation.
-constexpr std::string_view aggregation_words[] = {"automatic", "enable", "disable"};
+// By Aggregation, and by Locking.
+constexpr std::string_view mode_words[] = {"automatic", "enable", "disable"};
 
 std::optional<int64_t> number_hint(const Info& info, std::string_view key, int64_t least,
                                    int base = 10) {
@@ -20,11 +20,16 @@ std::optional<int64_t> number_hint(const Info& info, std::string_view key, int64
   return value;
 }
 
+template <class Mode>
+void apply_mode(std::optional<std::string_view> word, Mode& mode) {
+  for (size_t index = 0; index < std::size(mode_words); ++index)
+    if (word == mode_words[index]) mode = static_cast<Mode>(index);
+}
+
 void apply_aggregation_hint(const Info& info, std::string_view key, Aggregation& mode) {
   if (info.get("collective_buffering") == "true") mode = Aggregation::automatic;
   if (info.get("collective_buffering") == "false") mode = Aggregation::never;
-  for (size_t index = 0; index < std::size(aggregation_words); ++index)
-    if (info.get(key) == aggregation_words[index]) mode = static_cast<Aggregation>(index);
+  apply_mode(info.get(key), mode);
 }
 
 int64_t count_nodes(const View& view) {
@@ -44,9 +49,12 @@ FileHints FileHints::defaults(const View& view) {
   const int64_t nodes = count_nodes(view);
   int64_t aggregators = runtime().settings.integer("PLUMB_IO_AGGREGATORS");
   if (aggregators == 0) aggregators = aggregators_per_node * nodes;
+  Locking locking = Locking::automatic;
+  apply_mode(runtime().settings.text("PLUMB_IO_LOCKS"), locking);
   return {.buffer_bytes = runtime().settings.integer("PLUMB_IO_BUFFER_BYTES"),
           .aggregators = static_cast<int>(std::min<int64_t>(aggregators, view.size())),
-          .nodes = nodes};
+          .nodes = nodes,
+          .locking = locking};
 }
 
 void FileHints::apply(const Info* info, int ranks) {
@@ -58,6 +66,7 @@ void FileHints::apply(const Info* info, int ranks) {
   if (const auto bits = number_hint(*info, "file_perm", 0, 8); bits && *bits <= 0777)
     permissions = static_cast<int>(*bits);
   if (info->get("plumb_shared_pointer") == "messages") pointer_in_memory = false;
+  apply_mode(info->get("plumb_locks"), locking);
   apply_aggregation_hint(*info, "romio_cb_write", writes);
   apply_aggregation_hint(*info, "romio_cb_read", reads);
 }
@@ -68,8 +77,8 @@ Ref<Info> FileHints::to_info() const {
   info->set("collective_buffering", buffers ? "true" : "false");
   info->set("cb_buffer_size", std::to_string(buffer_bytes));
   info->set("cb_nodes", std::to_string(aggregators));
-  info->set("romio_cb_write", aggregation_words[static_cast<size_t>(writes)]);
-  info->set("romio_cb_read", aggregation_words[static_cast<size_t>(reads)]);
+  info->set("romio_cb_write", mode_words[static_cast<size_t>(writes)]);
+  info->set("romio_cb_read", mode_words[static_cast<size_t>(reads)]);
   return info;
 }
 

@@ -8,6 +8,9 @@ namespace plumb::mpi {
 // When a collective access goes through aggregators.
 enum class Aggregation : int32_t { automatic, always, never };
 
+// When every access to a file takes a lock. `automatic` is on NFS.
+enum class Locking { automatic, always, never };
+
 // The hints in force on a file. An unknown key or a bad value is ignored, as the standard asks.
 struct FileHints {
   // The settings' values, for a file that these ranks open.
@@ -24,6 +27,7 @@ struct FileHints {
   // These count only when the file is opened.
   int permissions = 0666;
   bool pointer_in_memory = true;
+  Locking locking = Locking::automatic;
 };
 
 }  // namespace plumb::mpi

@@ -77,7 +77,7 @@ size_t move_file_bytes(const Access& access, size_t offset, std::span<std::byte>
   File& file = *access.file;
   const Tiling& tiling = access.view->tiling();
   std::optional<PosixFile::RangeLock> lock;
-  if (file.is_atomic) {
+  if (file.is_atomic || file.storage.locks_every_access()) {
     const FileRange range = tiling.range_of({offset, bytes.size()});
     lock.emplace(file.storage, range.start, range.end, access.direction == Direction::write);
   }

@@ -1,7 +1,9 @@
 #include "src/mpi/file/posix_file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <cerrno>
 #include <climits>
@@ -63,6 +65,7 @@ int64_t checked_call(const char* action, const std::string& path, Call call) {
 
 void PosixFile::open(std::string path, int flags, mode_t permissions) {
   path_ = std::move(path);
+  is_readable_ = (flags & O_ACCMODE) != O_WRONLY;
   // Without O_NONBLOCK, opening a pipe would wait for its other end.
   descriptor_ = FileDescriptor(static_cast<int>(checked_call("open", path_, [&] {
     return ::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, permissions);
@@ -91,6 +94,12 @@ std::string PosixFile::absolute_path() const {
   return fmt::format("{}/{}", directory, path_);
 }
 
+bool PosixFile::is_on_nfs() const {
+  struct statfs system {};
+  return without_lock([&] { return ::fstatfs(descriptor_.get(), &system); }) == 0 &&
+         system.f_type == NFS_SUPER_MAGIC;
+}
+
 size_t PosixFile::read(int64_t position, std::span<std::byte> into) const {
   size_t done = 0;
   while (done < into.size()) {
@@ -114,15 +123,19 @@ void PosixFile::write(int64_t position, std::span<const std::byte> from) const {
 }
 
 int64_t PosixFile::size() const {
+  // Any lock makes NFS ask the server for the size. A shared one needs a readable descriptor.
+  const auto lock = guard(0, 1, !is_readable_);
   return checked_call("measure", path_, [&] { return ::lseek(descriptor_.get(), 0, SEEK_END); });
 }
 
 void PosixFile::resize(int64_t size) const {
+  const auto lock = guard(0, INT64_MAX, true);
   checked_call("resize", path_, [&] { return ::ftruncate(descriptor_.get(), size); });
 }
 
 void PosixFile::preallocate(int64_t size) const {
   if (size == 0) return;
+  const auto lock = guard(0, size, true);
   checked_call("preallocate", path_, [&] {
     errno = ::posix_fallocate(descriptor_.get(), 0, size);
     return errno == 0 ? 0 : -1;
@@ -135,9 +148,17 @@ void PosixFile::sync() const {
                [&] { return ::fsync(descriptor_.get()) == 0 || errno == EINVAL ? 0 : -1; });
 }
 
-PosixFile::RangeLock::RangeLock(PosixFile& file, int64_t start, int64_t end, bool exclusive)
+std::optional<PosixFile::RangeLock> PosixFile::guard(int64_t start, int64_t end,
+                                                     bool exclusive) const {
+  if (!locks_every_access_) return std::nullopt;
+  return std::optional<RangeLock>(std::in_place, *this, start, end, exclusive);
+}
+
+PosixFile::RangeLock::RangeLock(const PosixFile& file, int64_t start, int64_t end, bool exclusive)
     : file_(file), turn_(file.threads_, std::defer_lock), start_(start), end_(end) {
-  checked_call("lock, for atomic mode,", file_.path_, [&] {
+  const char* action = file.locks_every_access_ ? "lock, as NFS needs (see PLUMB_IO_LOCKS),"
+                                                : "lock, for atomic mode,";
+  checked_call(action, file_.path_, [&] {
     if (!turn_) turn_.lock();
     return set(exclusive ? F_WRLCK : F_RDLCK);
   });

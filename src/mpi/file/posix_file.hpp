@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -21,9 +22,16 @@ class PosixFile {
   // The path as it would be written from any directory.
   std::string absolute_path() const;
 
+  bool is_on_nfs() const;
+  void lock_every_access() { locks_every_access_ = true; }
+  bool locks_every_access() const { return locks_every_access_; }
+
+  // Where every access is locked, the caller of these two holds the lock, over as many calls as it
+  // likes. The other calls take their own.
   // Less than `into` only at the end of the file.
   size_t read(int64_t position, std::span<std::byte> into) const;
   void write(int64_t position, std::span<const std::byte> from) const;
+
   int64_t size() const;
   void resize(int64_t size) const;
   void preallocate(int64_t size) const;
@@ -32,7 +40,7 @@ class PosixFile {
   // Keeps other processes and threads out of a range: everyone if it is exclusive, else writers.
   class RangeLock {
    public:
-    RangeLock(PosixFile& file, int64_t start, int64_t end, bool exclusive);
+    RangeLock(const PosixFile& file, int64_t start, int64_t end, bool exclusive);
     RangeLock(const RangeLock&) = delete;
     RangeLock& operator=(const RangeLock&) = delete;
     ~RangeLock();
@@ -40,17 +48,21 @@ class PosixFile {
    private:
     int set(short type) const;
 
-    PosixFile& file_;
+    const PosixFile& file_;
     std::unique_lock<std::mutex> turn_;
     int64_t start_;
     int64_t end_;
   };
+  // A lock on the range if every access takes one, and else nothing.
+  [[nodiscard]] std::optional<RangeLock> guard(int64_t start, int64_t end, bool exclusive) const;
 
  private:
   std::string path_;
   FileDescriptor descriptor_;
+  bool is_readable_ = false;
+  bool locks_every_access_ = false;
   // The kernel's locks belong to the descriptor, so they do not keep threads apart.
-  std::mutex threads_;
+  mutable std::mutex threads_;
 };
 
 }  // namespace plumb::mpi

@@ -118,6 +118,7 @@ class Image {
   }
 
   void load(const PosixFile& file) {
+    const auto lock = file.guard(range_.start, range_.end, false);
     // Each rank has cut its access to the file's size, so only a concurrent truncation gets here.
     if (file.read(range_.start, {bytes_.get(), range_.bytes()}) < range_.bytes())
       raise(MPI_ERR_IO, "the file became shorter during a collective read");
@@ -131,6 +132,7 @@ class Image {
     std::memset(marks_.get(), 0, size);
     for (const Pieces* client : clients)
       mark(client->tiling().within(marks_.get(), range_.start, client->piece()));
+    const auto lock = file.guard(range_.start, range_.end, true);
     for (size_t start = 0; start < size;) {
       const size_t end = next_mark(0, start);
       file.write(range_.start + static_cast<int64_t>(start), {&bytes_[start], end - start});

@@ -1,10 +1,14 @@
 #include "tests/mpi/file/fixture.hpp"
 
+#include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstdio>
 
 namespace plumb::test {
@@ -13,7 +17,16 @@ Disk disk;
 
 namespace {
 
+thread_local struct flock last_lock = {.l_type = F_UNLCK};
+
+bool is_locked(bool writing, off_t start, off_t end) {
+  return (last_lock.l_type == F_WRLCK || (last_lock.l_type == F_RDLCK && !writing)) &&
+         last_lock.l_start <= start && end - last_lock.l_start <= last_lock.l_len;
+}
+
 ssize_t transfer(long call, int calls, int descriptor, const void* data, size_t bytes, off_t at) {
+  if (!is_locked(call == SYS_pwrite64, at, at + static_cast<off_t>(bytes)))
+    ++disk.unlocked_transfers;
   if (disk.is_fitful && calls % 2 == 0) {
     errno = EINTR;
     return -1;
@@ -36,6 +49,30 @@ extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int descriptor, const v
   return -1;
 }
 
+extern "C" [[gnu::visibility("default")]] int fcntl(int descriptor, int command, ...) {
+  va_list rest;
+  va_start(rest, command);
+  auto* argument = va_arg(rest, struct flock*);
+  va_end(rest);
+  if (command == F_OFD_SETLKW && disk.lock_error != 0) {
+    errno = disk.lock_error;
+    return -1;
+  }
+  const auto result = static_cast<int>(syscall(SYS_fcntl, descriptor, command, argument));
+  if (command == F_OFD_SETLKW && result == 0) {
+    last_lock = *argument;
+    ++(last_lock.l_type == F_UNLCK ? disk.unlocks : disk.locks);
+  }
+  return result;
+}
+
+extern "C" [[gnu::visibility("default")]] int fstatfs(int descriptor,
+                                                      struct statfs* about) noexcept {
+  const auto result = static_cast<int>(syscall(SYS_fstatfs, descriptor, about));
+  if (disk.is_nfs) about->f_type = NFS_SUPER_MAGIC;
+  return result;
+}
+
 void FileTest::SetUp() {
   directory = testing::TempDir() + "plumb-file-XXXXXX";
   ASSERT_TRUE(rank != 0 || mkdtemp(directory.data()) != nullptr);
@@ -43,10 +80,15 @@ void FileTest::SetUp() {
   path = directory + "/data";
   disk.writes = 0;
   disk.reads = 0;
+  disk.locks = 0;
+  disk.unlocks = 0;
+  disk.unlocked_transfers = 0;
 }
 
 void FileTest::TearDown() {
   disk.write_error = 0;
+  disk.lock_error = 0;
+  disk.is_nfs = false;
   disk.is_fitful = false;
   if (file != MPI_FILE_NULL) {
     EXPECT_OK(MPI_File_close(&file));

@@ -11,10 +11,18 @@ namespace plumb::test {
 using Ints = std::vector<int>;
 using Hints = std::vector<std::pair<const char*, const char*>>;
 
-// The test program's own pread and pwrite, which the library calls, obey and count these.
+// The test program's own pread, pwrite, fcntl and fstatfs, which the library calls, obey and count
+// these.
 struct Disk {
   std::atomic<int> writes = 0;
   std::atomic<int> reads = 0;
+  std::atomic<int> locks = 0;
+  std::atomic<int> unlocks = 0;
+  // Reads and writes that no lock of their thread's covered; a write needs an exclusive one.
+  std::atomic<int> unlocked_transfers = 0;
+  bool is_nfs = false;
+  // Every lock fails with this errno.
+  int lock_error = 0;
   // Every write fails with this errno.
   int write_error = 0;
   // Calls are alternately interrupted, and cut to a few bytes.
