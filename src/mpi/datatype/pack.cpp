@@ -24,13 +24,6 @@ void require_external32(std::string_view datarep) {
           printable(datarep));
 }
 
-int64_t packed_size(int64_t count, int64_t size, int64_t limit) {
-  int64_t bytes = 0;
-  if (__builtin_mul_overflow(count, size, &bytes) || bytes > limit)
-    raise(MPI_ERR_COUNT, "{} elements of {} bytes are more than the result can count", count, size);
-  return bytes;
-}
-
 }  // namespace
 
 void api::Pack(const void* inbuf, Count incount, Datatype& datatype, void* outbuf, int outsize,
@@ -48,7 +41,7 @@ void api::Unpack(const void* inbuf, int insize, int& position, void* outbuf, Cou
 }
 
 void api::Pack_size(Count incount, Datatype& datatype, Comm& /*comm*/, int& size) {
-  size = static_cast<int>(packed_size(incount, static_cast<int64_t>(datatype.size()), INT32_MAX));
+  if (__builtin_mul_overflow(int64_t{incount}, datatype.size(), &size)) size = MPI_UNDEFINED;
 }
 
 void api::Pack_external(std::string_view datarep, const void* inbuf, Count incount,
@@ -72,7 +65,11 @@ void api::Unpack_external(std::string_view datarep, const void* inbuf, MPI_Aint 
 void api::Pack_external_size(std::string_view datarep, Count incount, Datatype& datatype,
                              MPI_Aint& size) {
   require_external32(datarep);
-  size = packed_size(incount, datatype.external_size(), INT64_MAX);
+  int64_t bytes = 0;
+  if (__builtin_mul_overflow(int64_t{incount}, datatype.external_size(), &bytes))
+    raise(MPI_ERR_COUNT, "{} elements of {} bytes are more than the result can count",
+          int64_t{incount}, datatype.external_size());
+  size = bytes;
 }
 
 }  // namespace plumb::mpi

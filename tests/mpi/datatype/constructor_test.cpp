@@ -202,7 +202,13 @@ TEST(Datatype, HugeTypesAreMeasuredAndOverflowingOnesRefused) {
   EXPECT_CLASS(MPI_Type_create_hvector(3, 1, LONG_MAX, MPI_INT, wrong.out()), MPI_ERR_COUNT);
   EXPECT_CLASS(MPI_Type_create_resized(MPI_INT, LONG_MAX, 1, wrong.out()), MPI_ERR_COUNT);
   int size = 0;
-  EXPECT_CLASS(MPI_Pack_size(2, wide, MPI_COMM_WORLD, &size), MPI_ERR_COUNT);
+  EXPECT_OK(MPI_Pack_size(1, wide, MPI_COMM_WORLD, &size));
+  EXPECT_EQ(size, INT_MAX);
+  EXPECT_OK(MPI_Pack_size(2, wide, MPI_COMM_WORLD, &size));
+  EXPECT_EQ(size, MPI_UNDEFINED);
+  // The product is 0 in its low 32 bits, and overflows 64.
+  EXPECT_OK(MPI_Pack_size(1 << 30, huge, MPI_COMM_WORLD, &size));
+  EXPECT_EQ(size, MPI_UNDEFINED);
   EXPECT_CLASS(MPI_Send(&size, 100, huge, 0, 0, MPI_COMM_SELF), MPI_ERR_COUNT);
 }
 
