@@ -104,11 +104,29 @@ contains
     integer :: info, length, session, code, class
     character(16) :: text
     logical :: found
+    ! The same calls with their hidden lengths in view.
+    interface
+      subroutine get_string(info, key, length, text, found, ierror, key_length, text_length) &
+          bind(C, name='pmpi_info_get_string_')
+        integer :: info, length, found, ierror
+        character :: key(*), text(*)
+        integer(8), value :: key_length, text_length
+      end subroutine
+      subroutine get_nth_pset(session, info, n, length, text, ierror, text_length) &
+          bind(C, name='pmpi_session_get_nth_pset_')
+        integer :: session, info, n, length, ierror
+        character :: text(*)
+        integer(8), value :: text_length
+      end subroutine
+    end interface
     call MPI_Info_create(info, ierror)
     call MPI_Info_set(info, 'colour', 'green', ierror)
     length = 3
     call MPI_Info_get_string(info, 'colour', length, text, found, ierror)
     call check(found .and. text == 'gre' .and. length == 5, 'a cut value, and its whole length')
+    length = 0
+    call get_string(info, 'colour', length, text, code, ierror, 6_8, -7_8)
+    call check(code == 1 .and. text == 'gre' .and. length == 5, 'a length, whatever the string''s')
     call MPI_Info_free(info, ierror)
 
     call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN, ierror)
@@ -117,6 +135,9 @@ contains
     call check(class == MPI_ERR_UNSUPPORTED_OPERATION, 'fault tolerance is refused')
 
     call MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session, ierror)
+    length = 0
+    call get_nth_pset(session, MPI_INFO_NULL, 0, length, text, ierror, -7_8)
+    call check(length == len('mpi://WORLD'), 'a name''s length, whatever the string''s')
     length = len(text)
     call MPI_Session_get_nth_pset(session, MPI_INFO_NULL, 0, length, text, ierror)
     call check(text(1:6) == 'mpi://' .and. length == len_trim(text), 'a process set has a name')

@@ -8,11 +8,17 @@
 namespace plumb::fortran {
 namespace {
 
+// A program that asks only for a length may pass no real string, and then the hidden length is
+// arbitrary, perhaps negative. Only a negative `room` is the program's error.
+int usable_length(int room, int hidden_length) {
+  return std::min(room, std::max(hidden_length, 0));
+}
+
 // For the calls that take the room in `*room`, fill that much, and give back the length needed.
 // With no room the string is left alone.
 template <class Call>
 int fetch_string(MPI_Fint* room, char* target, int target_length, Call call) {
-  const int usable = std::min(*room, target_length);
+  const int usable = usable_length(*room, target_length);
   std::string text(std::max(usable, 0), '\0');
   int length = usable > 0 ? usable + 1 : usable;
   int found = 1;
@@ -30,7 +36,7 @@ extern "C" {
 void plumb_mpi_info_get(const MPI_Fint* info, const char* key, const MPI_Fint* valuelen,
                         char* value, MPI_Fint* flag, MPI_Fint* ierror, int key_length,
                         int value_length) {
-  const int usable = std::min(*valuelen, value_length);
+  const int usable = usable_length(*valuelen, value_length);
   std::string text(std::max(usable, 0), '\0');
   const int code = PMPI_Info_get(to_c<MPI_Info>(*info), trimmed(key, key_length).c_str(), usable,
                                  text.data(), flag);
