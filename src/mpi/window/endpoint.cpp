@@ -39,7 +39,7 @@ Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
   }
   all_or_none(comm_->geometry(), [&] {
     if (area_) {
-      if (is_mapped()) exposure_.base = mapped_base(comm_->rank());
+      if (is_mapped()) exposure_.base = reported_base(comm_->rank());
       path_ = std::make_unique<NodePath>(*comm_, *area_, exposure_.is_dynamic());
     } else {
       if (exposure_.is_allocated()) allocate_privately(wanted.alignment);
@@ -49,11 +49,17 @@ Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
   epochs_.emplace(*comm_, *path_, exposure_.is_shared());
 }
 
+std::byte* Endpoint::reported_base(int rank) const {
+  const bool has_no_place = exposure_.is_shared() && !is_contiguous_ && parts_[rank].bytes == 0;
+  return has_no_place ? nullptr : mapped_base(rank);
+}
+
 void Endpoint::share_area(Arrangement wanted) {
   int64_t agreed[] = {wanted.contiguous ? 1 : 0, wanted.alignment};
   if (exposure_.is_allocated()) take_greatest(*comm_, agreed);
+  is_contiguous_ = agreed[0] != 0;
   try {
-    area_.emplace(*comm_, exposure_, parts_, Arrangement{agreed[0] != 0, agreed[1]});
+    area_.emplace(*comm_, exposure_, parts_, Arrangement{is_contiguous_, agreed[1]});
   } catch (const Failure&) {
     // Messages do without it, as when a process has run out of file descriptors.
     if (exposure_.is_shared()) throw;

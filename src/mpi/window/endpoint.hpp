@@ -22,6 +22,9 @@ class Endpoint {
   // Whether the caller can load and store every rank's memory, and where.
   bool is_mapped() const { return area_ && area_->holds_memory(); }
   std::byte* mapped_base(int rank) const { return area_->base_of(rank); }
+  // The same as the application is told it: null for an empty part of a noncontiguous shared
+  // window.
+  std::byte* reported_base(int rank) const;
   SpinLock& guard_of(int rank) const { return (*area_)[rank].guard; }
 
   bool has_rank(int rank) const { return rank >= 0 && rank < size_; }
@@ -37,6 +40,7 @@ class Endpoint {
 
   Ref<Comm> comm_;
   int size_;
+  bool is_contiguous_ = false;
   Exposure exposure_;
   Parts parts_;
   std::optional<NodeArea> area_;

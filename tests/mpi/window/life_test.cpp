@@ -129,6 +129,20 @@ TEST(NodeWindow, SharedMemoryMayBeAskedToLieOnSeparatePages) {
   MPI_Info_free(&info);
 }
 
+TEST(NodeWindow, AnEmptyPartOfNoncontiguousSharedMemoryHasANullAddressOnEveryRank) {
+  MPI_Info info = info_with("alloc_shared_noncontig", "true");
+  const auto bytes_of = [](int rank) { return rank % 2 == 0 ? 0 : 8; };
+  char* own = nullptr;
+  MPI_Win win;
+  EXPECT_OK(MPI_Win_allocate_shared(bytes_of(world_rank()), 1, info, MPI_COMM_WORLD, &own, &win));
+  for (int rank = 0; rank < world_size(); ++rank)
+    EXPECT_EQ(shared_base(win, rank, bytes_of(rank)) == nullptr, bytes_of(rank) == 0);
+  EXPECT_EQ(own == nullptr, bytes_of(world_rank()) == 0);
+  EXPECT_EQ(attribute_of<char>(win, MPI_WIN_BASE), own);
+  MPI_Win_free(&win);
+  MPI_Info_free(&info);
+}
+
 TEST(WindowLife, AllocatedMemoryHasTheAlignmentAskedFor) {
   MPI_Info info = info_with("mpi_minimum_memory_alignment", "1048576");
   int* own = nullptr;
