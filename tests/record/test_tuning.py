@@ -38,6 +38,10 @@ class Tuning(InFolder):
             self.assertEqual([self.chosen(env, "bcast", "--bytes", size) for size in (4096, 4097)],
                              ["knomial:3", "chain"])
 
+    def test_rules_may_be_inline_tables(self):
+        env = self.save('version = 1\nrule = [{collective = "bcast", algorithm = "chain"}]')
+        self.assertEqual(self.chosen(env, "bcast", "--bytes", 8), "chain")
+
     def test_a_mistake_is_named_with_its_line(self):
         for old, new, complaint in [
                 ("ranks", "rank", '6: "rank" is no key here'),
@@ -53,7 +57,9 @@ class Tuning(InFolder):
                 ("version = 1", "", "1: it has no `version = 1`"),
                 ('"chain"', '"chain', "11: not valid TOML"),
                 ("[[rule]]", "[[=", "2: not valid TOML"),
-                ("nodes", "a." * 5000 + "a", "7: the line is longer")]:
+                ("nodes", "a." * 5000 + "a", "7: the line is longer"),
+                ("nodes = 1", "nodes = " + ("[{" + "a." * 480 + "a=[\n") * 80 + "]}]\n" * 80,
+                 "8: not valid TOML")]:
             result = self.plumb("algorithms", env=self.save(GOOD.replace(old, new, 1)), status=1)
             self.assertIn(f"t.toml:{complaint}", result.stderr)
         for contents, cause in [(GOOD.encode("utf-16"), "UTF-16"), ("#\n" * 600000, "limit")]:

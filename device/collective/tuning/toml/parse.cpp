@@ -3,6 +3,9 @@
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
+// `rule = [{nodes = 1}]` is as deep as a tuning file goes. toml++ counts a dotted key as one level
+// but recurses for each of its parts, so its own limit of 256 does not protect the stack.
+#define TOML_MAX_NESTED_VALUES 4
 #include <toml++/toml.h>
 
 #include "device/collective/tuning/toml_document.hpp"
