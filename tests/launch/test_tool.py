@@ -36,6 +36,15 @@ class Tool(unittest.TestCase):
             self.assertEqual(result.returncode, 2)
             self.assertIn(f"did you mean {guess}?", result.stderr)
 
+    def test_no_number_may_be_nan(self):
+        for command, flag in [(["simulate"], "--latency"), (["simulate"], "--bandwidth"),
+                              (["tune"], "--seconds"), (["replay", "none"], "--timeout"),
+                              (["collect", "-", "-o", "none"], "--timeout")]:
+            for word in ("nan", "-NaN", "nan(1)"):
+                result = run(PLUMB, *command, f"{flag}={word}")
+                self.assertEqual(result.returncode, 2)
+                self.assertIn(f"{flag}: {word} is not a number", result.stderr)
+
     def test_a_mistyped_setting_gets_one_suggestion(self):
         workloads = SOURCE / "tests" / "record" / "workloads.plumb"
         with tempfile.TemporaryDirectory() as folder:

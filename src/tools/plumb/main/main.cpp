@@ -1,6 +1,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cmath>
+#include <cstdlib>
 #include <list>
 
 #include "device/core/error.hpp"
@@ -10,6 +12,11 @@
 
 namespace plumb::tool {
 namespace {
+
+// CLI::Range lets it through, since it is neither below nor above anything.
+std::string reject_nan(const std::string& text) {
+  return std::isnan(std::strtod(text.c_str(), nullptr)) ? text + " is not a number" : "";
+}
 
 class Subcommand final : public Flags {
  public:
@@ -27,7 +34,9 @@ class Subcommand final : public Flags {
     qualify(parser_.add_option(name, value, help), need)->check(CLI::Range(least, most));
   }
   void add(const char* name, double& value, double least, double most, const char* help) override {
-    qualify(parser_.add_option(name, value, help), optional)->check(CLI::Range(least, most));
+    qualify(parser_.add_option(name, value, help), optional)
+        ->check(reject_nan)
+        ->check(CLI::Range(least, most));
   }
   void add(const char* name, std::string& value, const char* help, Need need) override {
     qualify(parser_.add_option(name, value, help), need);
