@@ -1,5 +1,6 @@
 """plumbrun --record, and plumb collect, merge and show."""
 import itertools
+import signal
 import struct
 import unittest
 
@@ -78,6 +79,17 @@ class Collecting(InFolder):
         result = self.plumb("collect", "-", "-o", "out", "--timeout", 0.05, stdin="sleep 600",
                             status=1)
         self.assertIn("was ended after 0.05 s", result.stderr)
+
+    def test_an_interrupt_keeps_the_finished_jobs_and_leaves_no_folder(self):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) == signal.SIG_IGN:
+                continue  # plumb would inherit that
+            commands = (f'{self.job(1)}; touch "$PLUMB_RECORD/half.tmp"; kill -{number:d} $PPID;'
+                        " exec sleep 600\ntouch later")
+            self.plumb("collect", "-", "-o", "out", stdin=commands, status=-number)
+            self.assertEqual([path.name for path in self.folder.iterdir()], ["out"])
+            self.assertEqual(self.counts("out"), [(name, 1) for name in OPERATIONS])
+            (self.folder / "out").unlink()
 
     def test_partitions_run_each_command_once(self):
         commands = "\n".join(self.job(rounds) for rounds in (1, 2, 4))

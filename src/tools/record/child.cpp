@@ -19,21 +19,44 @@ namespace plumb::record {
 namespace {
 
 volatile sig_atomic_t running_group = 0;
+volatile sig_atomic_t is_postponing = 0;
+volatile sig_atomic_t postponed_signal = 0;
 
-void pass_on_and_end(int number) {
-  if (running_group != 0) kill(-running_group, number);
+void end_by(int number) {
   signal(number, SIG_DFL);
   raise(number);
 }
 
+void pass_on_and_end(int number) {
+  if (running_group != 0) kill(-running_group, number);
+  if (is_postponing != 0)
+    postponed_signal = number;
+  else
+    end_by(number);
+}
+
+void catch_ending_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
+    if (signal(number, pass_on_and_end) == SIG_IGN) signal(number, SIG_IGN);
+}
+
 }  // namespace
+
+PostponedEnd::PostponedEnd() {
+  is_postponing = 1;
+  catch_ending_signals();
+}
+
+PostponedEnd::~PostponedEnd() {
+  is_postponing = 0;
+  if (postponed_signal != 0) end_by(postponed_signal);
+}
 
 Child::Child(const std::vector<std::string>& words, int output) {
   std::vector<char*> pointers(words.size() + 1);
   for (size_t index = 0; index < words.size(); ++index)
     pointers[index] = const_cast<char*>(words[index].c_str());
-  for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    if (signal(number, pass_on_and_end) == SIG_IGN) signal(number, SIG_IGN);
+  catch_ending_signals();
   signal(SIGCHLD, SIG_DFL);
   std::fflush(nullptr);
   id_ = fork();
@@ -42,6 +65,7 @@ Child::Child(const std::vector<std::string>& words, int output) {
   setpgid(id_, 0);
   running_group = id_;
   if (id_ != 0) return;
+  is_postponing = 0;
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   signal(SIGTTOU, SIG_IGN);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -53,6 +77,7 @@ Child::Child(const std::vector<std::string>& words, int output) {
 
 Child::~Child() {
   if (!reaped_) {
+    is_ending_ = true;
     kill(-id_, SIGTERM);
     if (!wait(3)) {
       kill(-id_, SIGKILL);
@@ -68,6 +93,7 @@ std::optional<std::string> Child::wait(double seconds) {
   for (useconds_t pause = 500; waitpid(id_, &status, WNOHANG) != id_;
        pause = std::min(2 * pause, 16000U)) {
     if (static_cast<double>(now_nanoseconds() - start) > seconds * 1e9) return std::nullopt;
+    if (postponed_signal != 0 && !is_ending_) return std::nullopt;
     usleep(pause);
   }
   reaped_ = true;

@@ -8,6 +8,16 @@
 
 namespace plumb::record {
 
+// While it exists, a signal that would end this program only cuts short the wait for a Child. The
+// program ends by that signal in the destructor, when what was made since has been cleared away.
+class PostponedEnd {
+ public:
+  PostponedEnd();
+  PostponedEnd(const PostponedEnd&) = delete;
+  PostponedEnd& operator=(const PostponedEnd&) = delete;
+  ~PostponedEnd();
+};
+
 // A command in a process group of its own, one at a time. It ends with its owner, and gets the
 // signals that end this program.
 class Child {
@@ -24,6 +34,7 @@ class Child {
  private:
   pid_t id_;
   bool reaped_ = false;
+  bool is_ending_ = false;
 };
 
 std::string own_program();

@@ -1,7 +1,6 @@
-#include <unistd.h>
-
 #include <climits>
 #include <cstdlib>
+#include <filesystem>
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
@@ -45,18 +44,14 @@ class RecordingFolder {
     setenv("PLUMB_RECORD", resolved, 1);
   }
   ~RecordingFolder() {
-    for (const std::string& file : files_) unlink(file.c_str());
-    rmdir(path_.c_str());
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
   }
 
-  Collection read() {
-    files_ = collections_in(path_);
-    return read_collections(files_);
-  }
+  Collection read() const { return read_collections(collections_in(path_)); }
 
  private:
   std::string path_;
-  std::vector<std::string> files_;
 };
 
 class Collect : public tool::Command {
@@ -91,7 +86,8 @@ class Collect : public tool::Command {
 
   // Returns how the command failed. The jobs that it finished count even then.
   std::string record(const std::string& command) {
-    RecordingFolder folder(output_);
+    const PostponedEnd postponed;
+    const RecordingFolder folder(output_);
     std::string failure = Child({"/bin/sh", "-c", command})
                               .wait(timeout_)
                               .value_or(fmt::format("was ended after {} s", timeout_));
