@@ -42,9 +42,10 @@ struct Berth {
   // An offset into the area if the memory is there, and else an address in `process`.
   alignas(128) uint64_t base;
   int32_t process;
-  // Of a dynamic window: the list of regions in `process`. They change under `guard`.
+  // Of a dynamic window: the RegionJournal's list in `process`. They change under `guard`.
   uint64_t regions;
   uint64_t region_count;
+  uint64_t region_edition;
   std::atomic<uint64_t> detachments;
 
   // Held for each atomic access to this rank's memory.
