@@ -101,38 +101,54 @@ void NodePath::unlock_all() {
 }
 
 bool NodePath::is_attached(int target, const Place& place) {
-  if (target == comm_.rank()) return regions_.cover(place);
+  if (target == comm_.rank()) return journal_.regions().cover(place);
   Berth& berth = area_[target];
   KnownRegions& known = known_[target];
   if (known.detachments == berth.detachments.load(std::memory_order_acquire) &&
       known.regions.cover(place))
     return true;
-  {
-    const std::lock_guard guard(berth.guard);
-    std::vector<Regions::Region> list(berth.region_count);
-    ProcessMemory(berth.process, nullptr, {static_cast<int64_t>(berth.regions)})
-        .read(0, std::as_writable_bytes(std::span(list)));
-    known = {Regions(std::move(list)), berth.detachments.load(std::memory_order_relaxed)};
-  }
+  catch_up(known, berth);
   return known.regions.cover(place);
+}
+
+void NodePath::catch_up(KnownRegions& known, Berth& berth) {
+  std::unique_lock guard(berth.guard);
+  const uint64_t edition = berth.region_edition;
+  const uint64_t detachments = berth.detachments.load(std::memory_order_relaxed);
+  const uint64_t first = known.edition == edition ? known.changes : 0;
+  std::vector<RegionJournal::Change> changes(berth.region_count - first);
+  ProcessMemory(berth.process, nullptr, {static_cast<int64_t>(berth.regions)})
+      .read(first * sizeof changes[0], std::as_writable_bytes(std::span(changes)));
+  guard.unlock();
+
+  // If memory runs out on the way, no half-changed copy is left to be trusted.
+  Regions regions = std::exchange(known, {}).regions;
+  if (first == 0) regions = {};
+  for (const RegionJournal::Change& change : changes) change.apply_to(regions);
+  known = {std::move(regions), detachments, edition, first + changes.size()};
 }
 
 void NodePath::publish_regions() {
   Berth& own = area_[comm_.rank()];
-  own.regions = reinterpret_cast<uintptr_t>(regions_.list().data());
-  own.region_count = regions_.list().size();
+  own.regions = reinterpret_cast<uintptr_t>(journal_.changes().data());
+  own.region_count = journal_.changes().size();
+  own.region_edition = journal_.edition();
 }
 
 void NodePath::attach(const void* base, size_t bytes) {
   const std::lock_guard guard(area_[comm_.rank()].guard);
-  regions_.attach(base, bytes);
+  journal_.make_room();
+  publish_regions();
+  journal_.attach(base, bytes);
   publish_regions();
 }
 
 void NodePath::detach(const void* base) {
   Berth& own = area_[comm_.rank()];
   const std::lock_guard guard(own.guard);
-  regions_.detach(base);
+  journal_.make_room();
+  publish_regions();
+  journal_.detach(base);
   publish_regions();
   ++own.detachments;
 }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "src/mpi/window/node_locks.hpp"
-#include "src/mpi/window/regions.hpp"
+#include "src/mpi/window/region_journal.hpp"
 
 namespace plumb::mpi {
 
@@ -31,12 +31,16 @@ class NodePath final : public Path {
   struct KnownRegions {
     Regions regions;
     uint64_t detachments = 0;
+    // How far that rank's journal has been read.
+    uint64_t edition = 0;
+    uint64_t changes = 0;
   };
 
   void access_directly(const Access& access);
   void copy_across(const Access& access);
   void accumulate_across(const Access& access);
   bool is_attached(int target, const Place& place);
+  void catch_up(KnownRegions& known, Berth& berth);
   void publish_regions();
 
   Comm& comm_;
@@ -46,7 +50,7 @@ class NodePath final : public Path {
   NodeLocks locks_;
   bool dynamic_;
   uint32_t calls_ = 0;
-  Regions regions_;
+  RegionJournal journal_;
   std::map<int, KnownRegions> known_;
 };
 

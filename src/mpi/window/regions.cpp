@@ -5,44 +5,37 @@
 #include "src/mpi/base/error.hpp"
 
 namespace plumb::mpi {
-namespace {
-
-auto first_ending_after(const std::vector<Regions::Region>& list, __int128_t address) {
-  return std::partition_point(list.begin(), list.end(),
-                              [&](const Regions::Region& region) { return region.end <= address; });
-}
-
-}  // namespace
 
 void Regions::attach(const void* base, size_t bytes) {
-  if (bytes == 0) return empty_.push_back(base);
-  const auto start = reinterpret_cast<uintptr_t>(base);
-  if (start > INT64_MAX - bytes)
-    raise(MPI_ERR_RMA_ATTACH, "{} bytes at {} pass the end of the address space", bytes, base);
-  const auto next = first_ending_after(list_, start);
-  if (next != list_.end() && next->start < start + bytes)
-    raise(MPI_ERR_RMA_ATTACH, "{} bytes at {} overlap the {} bytes already attached at {:#x}",
-          bytes, base, next->end - next->start, next->start);
-  list_.insert(next, {start, start + bytes});
-}
-
-void Regions::detach(const void* base) {
-  if (const auto found = std::find(empty_.begin(), empty_.end(), base); found != empty_.end()) {
-    empty_.erase(found);
+  if (bytes == 0) {
+    empty_.insert(base);
     return;
   }
   const auto start = reinterpret_cast<uintptr_t>(base);
-  const auto found = first_ending_after(list_, start);
-  if (found == list_.end() || found->start != start)
+  if (start > INT64_MAX - bytes)
+    raise(MPI_ERR_RMA_ATTACH, "{} bytes at {} pass the end of the address space", bytes, base);
+  const auto next = starts_.upper_bound(start);
+  if (next != starts_.end() && next->second < start + bytes)
+    raise(MPI_ERR_RMA_ATTACH, "{} bytes at {} overlap the {} bytes already attached at {:#x}",
+          bytes, base, next->first - next->second, next->second);
+  starts_.emplace_hint(next, start + bytes, start);
+}
+
+size_t Regions::detach(const void* base) {
+  if (empty_.extract(base)) return 0;
+  const auto start = reinterpret_cast<uintptr_t>(base);
+  const auto found = starts_.upper_bound(start);
+  if (found == starts_.end() || found->second != start)
     raise(MPI_ERR_BASE, "base is {}, where no attached memory starts", base);
-  list_.erase(found);
+  return starts_.extract(found).key() - start;
 }
 
 bool Regions::cover(Place::Span span) const {
-  for (auto region = first_ending_after(list_, span.low);
-       region != list_.end() && region->start <= span.low; ++region) {
-    if (span.high <= region->end) return true;
-    span.low = region->end;
+  if (span.low < 0 || span.low > INT64_MAX) return false;
+  for (auto region = starts_.upper_bound(static_cast<uint64_t>(span.low));
+       region != starts_.end() && region->second <= span.low; ++region) {
+    if (span.high <= region->first) return true;
+    span.low = region->first;
   }
   return false;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <vector>
+#include <map>
+#include <set>
 
 #include "src/mpi/window/access.hpp"
 
@@ -9,28 +10,22 @@ namespace plumb::mpi {
 // The memory attached to one rank of a dynamic window.
 class Regions {
  public:
-  struct Region {
-    uint64_t start;
-    uint64_t end;
-  };
-
-  Regions() = default;
-  // Another process's `list()`.
-  explicit Regions(std::vector<Region> list) : list_(std::move(list)) {}
+  // From the end of each region to its start. They do not overlap.
+  using Starts = std::map<uint64_t, uint64_t>;
 
   void attach(const void* base, size_t bytes);
-  void detach(const void* base);
+  // Returns how many bytes were attached there.
+  size_t detach(const void* base);
   // Every byte is attached. A datatype's gaps need not be.
   bool cover(const Place& place) const;
-  // In ascending order, with no overlap.
-  const std::vector<Region>& list() const { return list_; }
+  const Starts& starts() const { return starts_; }
 
  private:
   bool cover(Place::Span span) const;
 
-  std::vector<Region> list_;
+  Starts starts_;
   // The bases of attachments of no bytes, which may lie anywhere.
-  std::vector<const void*> empty_;
+  std::multiset<const void*> empty_;
 };
 
 }  // namespace plumb::mpi
