@@ -46,10 +46,14 @@ class EnvelopeIndex {
 
  private:
   List<Filed, Filed>& bucket(const Envelope& key) const {
-    const uint64_t mixed = (key.context.serial ^ uint64_t{key.context.process} << 40) +
-                           static_cast<uint32_t>(key.source) * 0xd6e8feb86659fd93;
-    // Consecutive tags go to consecutive buckets, and so never collide.
-    return buckets_[((mixed * 0x9e3779b97f4a7c15 >> 32) + static_cast<uint32_t>(key.tag)) & mask_];
+    // A run of consecutive tags goes to consecutive buckets, which is kind to the cache. The run's
+    // number is hashed, so that widely spaced tags spread too.
+    const auto tag = static_cast<uint32_t>(key.tag);
+    const uint64_t run = uint64_t{static_cast<uint32_t>(key.source)} << 32 | tag >> 8;
+    const uint64_t mixed =
+        (key.context.serial ^ uint64_t{key.context.process} << 40) + run * 0xd6e8feb86659fd93;
+    const __uint128_t product = __uint128_t{mixed} * 0x9e3779b97f4a7c15;
+    return buckets_[(static_cast<uint64_t>(product ^ product >> 64) + tag) & mask_];
   }
   void grow() noexcept;
 
