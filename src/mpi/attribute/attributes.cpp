@@ -1,6 +1,7 @@
 #include "src/mpi/attribute/attributes.hpp"
 
-#include <algorithm>
+#include <list>
+#include <map>
 
 #include "src/mpi/attribute/keyval.hpp"
 
@@ -9,16 +10,31 @@ namespace plumb::mpi {
 // A callback may change any attribute and free any object, so whoever calls one holds the entry
 // and its owner, and assumes nothing about the list afterwards.
 struct Attributes::Entry : Counted {
-  Entry(Keyval& key, AttributeValue initial) : keyval(key), value(initial) {}
+  Entry(Keyval& key, AttributeValue initial) : keyval(key), number(key), value(initial) {}
 
   Ref<Keyval> keyval;
+  // Keeps the key's number in use after the key is freed. Callbacks are still given that number,
+  // and libraries use it to reach other attributes.
+  Borrowed number;
   AttributeValue value;
   // Its delete callback has begun, and must not run again.
   bool deleted = false;
 };
 
-// In the order set, and never empty.
-struct Attributes::Entries : std::vector<Ref<Entry>> {};
+// Never empty.
+struct Attributes::Entries {
+  using Order = std::list<Ref<Entry>>;
+
+  // Changes nothing if it throws.
+  void append(Ref<Entry> entry) {
+    Order added{std::move(entry)};
+    by_keyval.emplace(added.front()->keyval.get(), added.begin());
+    in_order_set.splice(in_order_set.end(), added);
+  }
+
+  Order in_order_set;
+  std::map<const Keyval*, Order::iterator> by_keyval;
+};
 
 void* AttributeValue::for_c() {
   if (language_ == Language::c) return reinterpret_cast<void*>(number_);
@@ -30,15 +46,14 @@ Attributes::~Attributes() = default;
 
 Attributes::Entry* Attributes::entry_of(const Keyval& keyval) const {
   if (!entries_) return nullptr;
-  for (const Ref<Entry>& entry : *entries_)
-    if (entry->keyval.get() == &keyval) return entry.get();
-  return nullptr;
+  const auto found = entries_->by_keyval.find(&keyval);
+  return found == entries_->by_keyval.end() ? nullptr : found->second->get();
 }
 
 void Attributes::append(Ref<Entry> entry) {
-  if (entries_) return entries_->push_back(std::move(entry));
+  if (entries_) return entries_->append(std::move(entry));
   auto entries = std::make_unique<Entries>();
-  entries->push_back(std::move(entry));
+  entries->append(std::move(entry));
   entries_ = std::move(entries);
 }
 
@@ -51,10 +66,9 @@ void Attributes::remove(Object& owner, Ref<Entry> entry) {
       throw;
     }
   }
-  if (!entries_) return;
-  const auto place = std::find(entries_->rbegin(), entries_->rend(), entry);
-  if (place != entries_->rend()) entries_->erase(std::next(place).base());
-  if (entries_->empty()) entries_.reset();
+  if (entry_of(*entry->keyval) != entry.get()) return;
+  entries_->in_order_set.erase(entries_->by_keyval.extract(entry->keyval.get()).mapped());
+  if (entries_->by_keyval.empty()) entries_.reset();
 }
 
 AttributeValue* Attributes::find(const Keyval& keyval) const {
@@ -77,7 +91,7 @@ void Attributes::erase(Object& owner, const Keyval& keyval) {
 void Attributes::copy_to(Object& owner, Attributes& into) const {
   if (!entries_) return;
   const Ref<Object> held(owner);
-  const Entries originals = *entries_;
+  const Entries::Order originals = entries_->in_order_set;
   for (const Ref<Entry>& original : originals) {
     if (original->deleted) continue;
     // Its place comes first, so that no copy is lost for want of memory.
@@ -94,7 +108,7 @@ void Attributes::copy_to(Object& owner, Attributes& into) const {
 void Attributes::delete_all(Object& owner) {
   if (!entries_) return;
   const Ref<Object> held(owner);
-  while (entries_) remove(owner, entries_->back());
+  while (entries_) remove(owner, entries_->in_order_set.back());
 }
 
 void Attributes::forget() { entries_.reset(); }

@@ -5,10 +5,6 @@
 namespace plumb::mpi {
 namespace {
 
-// Keys that were freed while attributes used them. Callbacks are still given their numbers, and
-// libraries use those to reach other attributes.
-List<Keyval, Keyval> lingering_keyvals;
-
 bool is_predefined_keyval(int number) { return number >= 0 && number <= IMPI_HOST_COLOR + 1; }
 
 Keyval& find_keyval(Kind kind, int number) {
@@ -18,10 +14,6 @@ Keyval& find_keyval(Kind kind, int number) {
   Keyval* keyval = nullptr;
   if (slot && slot->mark == Slot::mark_of(Kind::keyval))
     keyval = static_cast<Keyval*>(slot->object);
-  if (!keyval) {
-    keyval = lingering_keyvals.first();
-    while (keyval && keyval->number() != number) keyval = lingering_keyvals.after(*keyval);
-  }
   if (!keyval) raise(MPI_ERR_KEYVAL, "keyval {} was never created, or has been freed", number);
   if (keyval->served() != kind)
     raise(MPI_ERR_KEYVAL, "keyval {} is for a {}, not a {}", number, name_of(keyval->served()),
@@ -115,8 +107,8 @@ int create_keyval(Kind kind, KeyvalCallbacks callbacks) {
 
 void free_keyval(Kind kind, int& keyval) {
   Keyval& found = find_keyval(kind, keyval);
-  if (found.linked()) raise(MPI_ERR_KEYVAL, "keyval {} has been freed already", keyval);
-  lingering_keyvals.push_back(found);
+  if (Handles::slot_of(found)->holds == 0)
+    raise(MPI_ERR_KEYVAL, "keyval {} has been freed already", keyval);
   library().handles.retire(found);
   keyval = MPI_KEYVAL_INVALID;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "device/core/list.hpp"
 #include "src/mpi/attribute/attributes.hpp"
 
 namespace plumb::mpi {
@@ -17,7 +16,7 @@ struct KeyvalCallbacks {
 };
 
 // An attribute key. Its number is its Fortran handle, and so above the predefined keys.
-class Keyval final : public Object, public ListNode<Keyval> {
+class Keyval final : public Object {
  public:
   static constexpr Kind own_kind = Kind::keyval;
 

@@ -1,6 +1,6 @@
 // The datatypes of Fortran's parameterised kinds, as gfortran has them.
 #include <cfloat>
-#include <list>
+#include <map>
 
 #include "src/mpi/base/newer_abi.hpp"
 #include "src/mpi/datatype/api.hpp"
@@ -21,25 +21,21 @@ struct FortranKind {
 class KindTypes final : Extension {
  public:
   MPI_Datatype find_or_make(MPI_Datatype like, Contents contents) {
-    for (const Made& made : made_) {
-      const Contents& known = made.type->contents();
-      if (known.combiner == contents.combiner && known.integers == contents.integers)
-        return made.handle.as<MPI_Datatype>();
+    const Arguments arguments(contents.combiner, contents.integers);
+    auto made = made_.find(arguments);
+    if (made == made_.end()) {
+      const auto type = make_ref<Datatype>(resolve<Datatype>(like, "kind"), std::move(contents));
+      made = made_.try_emplace(arguments, *type).first;
     }
-    const auto type = make_ref<Datatype>(resolve<Datatype>(like, "kind"), std::move(contents));
-    return made_.emplace_back(*type).handle.as<MPI_Datatype>();
+    return made->second.as<MPI_Datatype>();
   }
 
  private:
-  struct Made {
-    explicit Made(Datatype& made) : type(made), handle(made) {}
-    Ref<Datatype> type;
-    Borrowed handle;
-  };
+  using Arguments = std::pair<int, decltype(Contents::integers)>;
 
   void stop() override { made_.clear(); }
 
-  std::list<Made> made_;
+  std::map<Arguments, Borrowed> made_;
 };
 
 KindTypes kind_types;

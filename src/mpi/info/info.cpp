@@ -1,5 +1,8 @@
 #include "src/mpi/info/info.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "device/core/text.hpp"
 #include "src/mpi/info/api.hpp"
 
@@ -23,27 +26,50 @@ std::string_view checked_key(const char* key) {
 }  // namespace
 
 std::optional<std::string_view> Info::get(std::string_view key) const {
-  for (const auto& entry : entries_)
-    if (entry.first == key) return entry.second;
-  return std::nullopt;
+  const auto found = by_key_.find(key);
+  if (found == by_key_.end()) return std::nullopt;
+  return found->second->second;
 }
 
 void Info::set(std::string_view key, std::string_view value) {
-  for (auto& entry : entries_) {
-    if (entry.first != key) continue;
-    entry.second = value;
+  if (const auto found = by_key_.find(key); found != by_key_.end()) {
+    found->second->second = value;
     return;
   }
-  entries_.emplace_back(key, value);
+  // The entry joins the list last, when nothing can fail.
+  Entries added;
+  added.emplace_back(key, value);
+  by_key_.emplace(added.front().first, added.begin());
+  if (cursor_ == entries_.end()) cursor_ = added.begin();
+  entries_.splice(entries_.end(), added);
 }
 
 bool Info::erase(std::string_view key) {
-  return std::erase_if(entries_, [&](const auto& entry) { return entry.first == key; }) != 0;
+  const auto found = by_key_.extract(key);
+  if (!found) return false;
+  const bool is_at_cursor = found.mapped() == cursor_;
+  cursor_ = entries_.erase(found.mapped());
+  if (!is_at_cursor) {
+    cursor_ = entries_.begin();
+    cursor_number_ = 0;
+  }
+  return true;
+}
+
+std::string_view Info::nth_key(int64_t n) {
+  const int64_t from_cursor = n - cursor_number_;
+  const int64_t from_end = n - std::ssize(entries_);
+  if (std::abs(from_cursor) <= std::min(n, -from_end))
+    std::advance(cursor_, from_cursor);
+  else
+    cursor_ = n < -from_end ? std::next(entries_.begin(), n) : std::next(entries_.end(), from_end);
+  cursor_number_ = n;
+  return cursor_->first;
 }
 
 Ref<Info> Info::clone() const {
   Ref<Info> copy = make_ref<Info>();
-  copy->entries_ = entries_;
+  for (const auto& [key, value] : entries_) copy->set(key, value);
   return copy;
 }
 
@@ -97,7 +123,7 @@ void Info_get_nthkey(Info& info, int n, char& key) {
   if (n < 0 || n >= std::ssize(info.entries()))
     raise(n < 0 ? MPI_ERR_ARG : MPI_ERR_INFO_KEY, "n is {}, but info has {} keys", n,
           info.entries().size());
-  copy_text(info.entries()[n].first, &key, MPI_MAX_INFO_KEY - 1);
+  copy_text(info.nth_key(n), &key, MPI_MAX_INFO_KEY - 1);
 }
 
 }  // namespace api

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <list>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "src/mpi/base/library.hpp"
 
@@ -13,6 +14,7 @@ class Info : public Object {
  public:
   static constexpr Kind own_kind = Kind::info;
   using Handle = MPI_Info;
+  using Entries = std::list<std::pair<std::string, std::string>>;
   static Handle null_handle() { return MPI_INFO_NULL; }
 
   Info() : Object(own_kind) {}
@@ -22,10 +24,16 @@ class Info : public Object {
   bool erase(std::string_view key);
   Ref<Info> clone() const;
   // In the order in which the keys were first set.
-  const std::vector<std::pair<std::string, std::string>>& entries() const { return entries_; }
+  const Entries& entries() const { return entries_; }
+  // For n < entries().size().
+  std::string_view nth_key(int64_t n);
 
  private:
-  std::vector<std::pair<std::string, std::string>> entries_;
+  Entries entries_;
+  std::map<std::string_view, Entries::iterator> by_key_;
+  // Where `nth_key` last looked, so that going through the keys takes one step for each.
+  Entries::iterator cursor_ = entries_.end();
+  int64_t cursor_number_ = 0;
 };
 
 // Copies at most `limit` characters, and a terminator.

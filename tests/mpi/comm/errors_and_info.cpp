@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/mpi/comm/helpers.hpp"
 
 namespace plumb::test {
@@ -75,6 +77,27 @@ TEST(Info, KeepsKeysInOrderAndCutsValuesToTheBuffer) {
   EXPECT_OK(MPI_Info_get_string(info, "a", &length, text, &flag));
   EXPECT_STREQ(text, "va");
   EXPECT_EQ(length, 6);
+}
+
+TEST(Info, NumbersItsKeysLikeAPlainListThroughAnyChanges) {
+  OwnedInfo info;
+  MPI_Info_create(&info);
+  std::vector<std::string> keys;
+  std::mt19937 random(1);
+  for (int step = 0; step < 2000; ++step) {
+    const std::string key = std::to_string(random() % 8);
+    if (std::erase(keys, key) != 0) {
+      EXPECT_OK(MPI_Info_delete(info, key.c_str()));
+    } else {
+      EXPECT_OK(MPI_Info_set(info, key.c_str(), "value"));
+      keys.push_back(key);
+    }
+    if (keys.empty() || random() % 3 == 0) continue;
+    const int n = static_cast<int>(random() % keys.size());
+    char found[MPI_MAX_INFO_KEY];
+    EXPECT_OK(MPI_Info_get_nthkey(info, n, found));
+    EXPECT_EQ(found, keys[n]);
+  }
 }
 
 TEST(Info, BadKeysAndValuesAreRefused) {
