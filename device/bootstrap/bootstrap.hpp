@@ -17,7 +17,7 @@ struct Identity {
   int rank = 0;
   int application = 0;
   int universe_size = 1;
-  // The node has more ranks than processors, so a waiting rank should yield at once.
+  // The launcher knows that the node has more ranks than processors, perhaps of several jobs.
   bool oversubscribed = false;
   // A process that all of the node's ranks descend from, as this PID namespace numbers it, or 0.
   pid_t launcher = 0;

@@ -47,6 +47,12 @@ uint64_t Directory::node_of(ProcessId process) const {
   return uint64_t{name.job} << 32 | static_cast<uint32_t>(job_of(process).node_of(name.rank));
 }
 
+int Directory::domain_of(ProcessId process) const {
+  const int rank = static_cast<int>(process);
+  if (domains_.empty()) return own_->domain_of(rank);
+  return std::lower_bound(domains_.begin(), domains_.end(), std::pair(rank, 0))->second;
+}
+
 std::vector<uint32_t> Directory::connected_jobs() const {
   std::vector<uint32_t> ids;
   ids.reserve(connected_.size());

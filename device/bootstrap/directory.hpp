@@ -34,6 +34,15 @@ class Directory {
   // Equal for the processes that share memory. Different jobs count as different nodes.
   uint64_t node_of(ProcessId process) const;
 
+  // A domain is a set of a node's ranks that share a last-level cache and a NUMA node. These are
+  // asked only about processes on this node.
+  int domain_of(ProcessId process) const;
+  bool has_domains() const { return !domains_.empty() || own_->has_domains(); }
+  // What the ranks of this node have found, by ascending rank. It overrides the job's account.
+  void set_domains(std::vector<std::pair<int, int>> ranks_and_domains) {
+    domains_ = std::move(ranks_and_domains);
+  }
+
   std::vector<uint32_t> connected_jobs() const;
   // Does nothing for a job that is known already.
   void add(Ref<const Job> job);
@@ -51,6 +60,7 @@ class Directory {
   int rank_;
   int next_ = own_->size();
   std::vector<Connected> connected_;
+  std::vector<std::pair<int, int>> domains_;
 };
 
 }  // namespace plumb

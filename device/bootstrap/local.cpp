@@ -56,9 +56,7 @@ class LocalBootstrap : public Bootstrap {
     identity_.oversubscribed = welcome.number() != 0;
     identity_.launcher = channel_.trusted_peer().value_or(0);
     identity_.parent_port = welcome.word();
-    std::vector<int> domains;
-    while (!welcome.exhausted()) domains.push_back(static_cast<int>(welcome.number()));
-    identity_.job = make_ref<Job>(id, nodes, std::move(domains));
+    identity_.job = make_ref<Job>(id, nodes);
   }
 
   // A rank counts as active from the moment it joins, so that one which fails to start ends the

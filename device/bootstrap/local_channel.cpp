@@ -86,16 +86,17 @@ SharedMemory ControlMessage::take_memory() {
   return std::move(memory_);
 }
 
-ControlChannel ControlChannel::connect(const std::string& address, std::string_view whom) {
+ControlChannel ControlChannel::connect(const std::string& address, std::string_view whom,
+                                       Fault fault) {
   ControlChannel channel(open_control_socket(0));
   AbstractAddress target(address);
   if (TEMP_FAILURE_RETRY(::connect(channel.descriptor(), target.get(), target.length)) != 0)
-    fail(Fault::unreachable,
+    fail(fault,
          "cannot reach {} at '{}' ({}): it has ended, or this process is in another network "
          "namespace",
          whom, printable(address), std::strerror(errno));
   if (!channel.trusted_peer())
-    fail(Fault::unreachable, "{} at '{}' belongs to another user", whom, printable(address));
+    fail(Fault::unavailable, "{} at '{}' belongs to another user", whom, printable(address));
   return channel;
 }
 

@@ -5,13 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "device/core/error.hpp"
 #include "device/platform/shared_mapping.hpp"
 
 // How ranks talk to plumbrun. The socket has an abstract address, so it is found again behind a
 // wrapper that closes descriptors, and leaves no file. Both ends refuse any other user.
 //
-//   join VERSION JOB RANK   welcome ID SIZE APPLICATION UNIVERSE OVERSUBSCRIBED PORT DOMAIN...,
-//                           or `taken`
+//   join VERSION JOB RANK   welcome ID SIZE APPLICATION UNIVERSE OVERSUBSCRIBED PORT, or `taken`
 //   arena BYTES             yes, with the node's shared memory; on the channel that joined
 //   active 0|1, status N, abort N          no answer; on the channel that joined
 //   spawn PORT FOLDER {COUNT FOLDER N ARGUMENT... N VARIABLE...}...     yes
@@ -54,7 +54,8 @@ class ControlChannel {
  public:
   explicit ControlChannel(FileDescriptor socket) : socket_(std::move(socket)) {}
   // Throws Fault::unreachable unless a process of this user listens at `address`.
-  static ControlChannel connect(const std::string& address, std::string_view whom = "plumbrun");
+  static ControlChannel connect(const std::string& address, std::string_view whom = "plumbrun",
+                                Fault fault = Fault::unavailable);
 
   // False if the other end has gone. Throws Fault::exhausted for a message that is too long.
   bool send(const ControlMessage& message, const SharedMemory& memory = {});

@@ -34,7 +34,8 @@ void MemoryOffer::serve(const SharedMemory& memory, int milliseconds) {
 
 SharedMemory claim_memory(const std::string& ticket) {
   constexpr std::string_view owner = "the process that holds the shared memory";
-  ControlChannel channel = ControlChannel::connect(ticket.substr(0, ticket.find(':')), owner);
+  ControlChannel channel =
+      ControlChannel::connect(ticket.substr(0, ticket.find(':')), owner, Fault::unreachable);
   channel.send(ControlMessage(ticket));
   std::optional<ControlMessage> answer = channel.receive();
   if (!answer) fail(Fault::unreachable, "{} has ended, or could not hand it over", owner);
