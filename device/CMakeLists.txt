@@ -1,6 +1,6 @@
 # One library a layer, lowest first. Each links only to the one below it.
 set(below plumb_base)
-foreach(layer core platform data bootstrap context transport connection message collective
+foreach(layer core platform data bootstrap context transport connection message progress collective
     geometry simulation)
   plumb_tree_sources(sources device/${layer})
   if(sources)

@@ -37,6 +37,13 @@ class Operation {
 
   View& view() const { return pin_.view(); }
   Form form() const { return form_; }
+  // The order of calls that it belongs to, if members run those one at a time, as an area needs.
+  enum class Sequence { none, application, internal };
+  Sequence sequence() const {
+    if (form_ != blocking || envelope_.context.channel() != Channel::collective)
+      return Sequence::none;
+    return envelope_.tag >= 0 ? Sequence::application : Sequence::internal;
+  }
 
   // A message that is too long is cut, and the algorithm goes on, so that no peer hangs. This
   // throws Fault::truncated for it afterwards, and forgets it.
@@ -63,7 +70,7 @@ class Operation {
 };
 
 // At most one send and one receive, to be awaited at once. Small messages go straight to and from
-// the peer's ring, with no request and no matching; only a step that must wait allocates.
+// the peer's lane, with no request and no matching; only a step that must wait allocates.
 class [[nodiscard]] Step {
  public:
   // Peers are ranks of the operation's view.
@@ -132,10 +139,9 @@ class Team {
   bool is_whole_view() const { return ranks_ == nullptr; }
   int view_rank(int rank) const { return ranks_ && rank != nobody ? (*ranks_)[rank] : rank; }
   ProcessId process(int rank) const { return view().members()[view_rank(rank)]; }
-  // For device/platform/cross_process.hpp, where `services().cross_process_copy` holds and `rank`
-  // is another rank on this node from which a message has come.
-  int32_t copyable_process(int rank) const {
-    return services().messenger.connections()[process(rank)].link->copyable_process();
+  // Where `services().cross_process_copy` holds, and `rank` is another rank on this node.
+  RemoteMemory& memory_of(int rank) const {
+    return *services().messenger.connections()[process(rank)].link->memory();
   }
 
  private:

@@ -1,12 +1,17 @@
 #pragma once
 
 #include "device/connection/connection_table.hpp"
-#include "device/message/progress.hpp"
+#include "device/progress/progress.hpp"
 
 namespace plumb {
 
 class AlgorithmTable;
 class AlgorithmTables;
+class Areas;
+class NodeMemory;
+struct DeleteAreas {
+  void operator()(Areas* areas) const;
+};
 
 // The parts of a device that collectives use.
 struct Services {
@@ -18,6 +23,8 @@ struct Services {
   AlgorithmTables& algorithm_tables;
   // Every rank of the job can copy to and from the others on its node.
   bool cross_process_copy = false;
+  // Null where there are no areas.
+  NodeMemory* node_memory = nullptr;
 };
 
 // A geometry as collectives see it. They can neither create nor destroy one.
@@ -34,6 +41,9 @@ class View {
   int size() const { return members_->size(); }
   // Null for a view that is no geometry; its collectives use algorithms that always work.
   const AlgorithmTable* algorithms() const { return algorithms_; }
+
+  // Null until a collective has wanted one.
+  std::unique_ptr<Areas, DeleteAreas>& areas() { return areas_; }
 
   // Members call collectives in one order, so a count names the same call on each.
   int next_tag() { return static_cast<int>(calls_++ << 1 & INT32_MAX); }
@@ -74,6 +84,7 @@ class View {
   ContextId context_;
   Ref<const ConnectionTable> members_;
   const AlgorithmTable* algorithms_ = nullptr;
+  std::unique_ptr<Areas, DeleteAreas> areas_;
   int rank_;
   // The owner's own pin is the first.
   uint32_t pins_ = 1;

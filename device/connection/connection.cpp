@@ -21,7 +21,8 @@ Connection& Connections::find_or_open(ProcessId process) {
   for (const std::unique_ptr<Transport>& transport : transports_) {
     if (!transport->reaches(process)) continue;
     std::unique_ptr<Connection>& slot = slots_[slot_of(process)];
-    slot = std::make_unique<Connection>(ledger_, process, transport->connect(process));
+    slot =
+        std::make_unique<Connection>(ledger_, process, transport->connect(process), credit_window_);
     ++count_;
     return *slot;
   }

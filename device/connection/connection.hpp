@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "device/connection/credit.hpp"
 #include "device/core/ledger.hpp"
 #include "device/core/list.hpp"
 #include "device/transport/transport.hpp"
@@ -26,22 +27,21 @@ class Outgoing : public ListNode<Outgoing> {
 // What a device keeps for a peer that it has talked to.
 class Connection : public ListNode<Connection> {
  public:
-  Connection(Ledger& ledger, ProcessId peer, std::unique_ptr<Link> way)
-      : process(peer), link(std::move(way)), rings(link->rings()), entry_(ledger) {}
+  Connection(Ledger& ledger, ProcessId peer, std::unique_ptr<Link> opened, int64_t credit_window)
+      : process(peer),
+        link(std::move(opened)),
+        lane(link->lane()),
+        credit(credit_window),
+        entry_(ledger) {}
   ~Connection() {
     while (Outgoing* outgoing = backlog.pop_front()) outgoing->drop();
   }
 
   const ProcessId process;
   const std::unique_ptr<Link> link;
-  RingPair* const rings;
+  Lane* const lane;
   List<Outgoing, Outgoing> backlog;
-  // Bytes of the peer's memory that messages from here may be taking.
-  int64_t charged = 0;
-  // Credit that the peer has earned back, and has not yet been told of.
-  int64_t owed = 0;
-  // The same when the peer was last found starved; if it has not moved, nothing was received.
-  int64_t owed_when_starved = -1;
+  Credit credit;
   // The peer has invited so many more messages, of up to so many bytes, to be pushed.
   int pushes_invited = 0;
   size_t push_bytes_invited = 0;
@@ -56,7 +56,8 @@ class Connection : public ListNode<Connection> {
 // peers that a rank talks to, and not with the job.
 class Connections {
  public:
-  explicit Connections(Ledger& ledger) : ledger_(ledger), slots_(8) {}
+  Connections(Ledger& ledger, int64_t credit_window)
+      : ledger_(ledger), credit_window_(credit_window), slots_(8) {}
 
   // The first transport added that reaches a process serves it.
   Transport& add(std::unique_ptr<Transport> transport);
@@ -86,6 +87,7 @@ class Connections {
   Connection& find_or_open(ProcessId process);
 
   Ledger& ledger_;
+  int64_t credit_window_;
   std::vector<std::unique_ptr<Transport>> transports_;
   std::vector<std::unique_ptr<Connection>> slots_;  // open addressing, at most half full
   int shift_ = 32 - 3;

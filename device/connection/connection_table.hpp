@@ -25,11 +25,13 @@ class ConnectionTable : public Counted {
 
   // Room for what the collectives work out from the members, such as who shares a node.
   Ref<Counted>& locality_cache() const { return locality_cache_; }
+  Ref<Counted>& arrival_tree_cache() const { return arrival_tree_cache_; }
 
  private:
   LedgerEntry<Resource::connection_table> entry_;
   RankMap processes_;
   mutable Ref<Counted> locality_cache_;
+  mutable Ref<Counted> arrival_tree_cache_;
 };
 
 }  // namespace plumb

@@ -7,7 +7,7 @@ namespace plumb {
 std::string_view name_of(Resource resource) {
   constexpr std::array<std::string_view, resource_kinds> names = {
       "geometry",  "context",      "connection_table", "algorithm_table", "connection",
-      "operation", "pooled_block", "endpoint",         "memory_region"};
+      "operation", "pooled_block", "endpoint",         "memory_region",   "node_area"};
   return names[static_cast<size_t>(resource)];
 }
 

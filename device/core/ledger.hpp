@@ -17,8 +17,9 @@ enum class Resource : uint8_t {
   pooled_block,
   endpoint,
   memory_region,
+  node_area,
 };
-inline constexpr size_t resource_kinds = 9;
+inline constexpr size_t resource_kinds = 10;
 
 std::string_view name_of(Resource resource);
 

@@ -23,6 +23,8 @@ class Scheduler {
   void defer(Work& work) { ready_.push_back(work); }
   // For work that puts itself back, and would otherwise keep one round from ending.
   void defer_to_next_round(Work& work) { later_.push_back(work); }
+  // Changes whenever a signal is set.
+  uint32_t signals_set() const { return signals_set_; }
   bool idle() const { return ready_.empty() && later_.empty(); }
   bool run_ready() {
     if (idle()) return false;

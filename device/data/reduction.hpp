@@ -38,6 +38,10 @@ struct Reduction {
   Operator op = Operator::user;
   bool commutative = true;
 
+  // The result may depend on how the operands are bracketed.
+  bool may_round() const {
+    return op == Operator::sum || op == Operator::product || op == Operator::user;
+  }
   void operator()(const void* left, const void* right, void* out, size_t count) const {
     kernel(left, right, out, count, state);
   }

@@ -51,9 +51,9 @@ Device::Device(const Settings& settings, Bootstrap& bootstrap, Lock& lock, Ledge
       ledger_(ledger),
       pool_(ledger, pool_bytes_per_size),
       directory_(bootstrap.identity().job, bootstrap.identity().rank),
-      connections_(ledger),
-      messenger_(settings, pool_, scheduler_, connections_),
-      progress_(settings, messenger_, lock, bootstrap.identity().oversubscribed),
+      connections_(ledger, settings.integer("PLUMB_CREDIT_BYTES")),
+      messenger_(settings, pool_, scheduler_, connections_, bootstrap.identity().rank),
+      progress_(settings, messenger_, lock),
       algorithm_tables_(settings, ledger, directory_),
       issuer_(directory_.own_job().id(), bootstrap.identity().rank),
       services_{ledger, pool_, messenger_, progress_, directory_, algorithm_tables_},
@@ -69,17 +69,58 @@ void Device::open_transports() {
   std::vector<int> neighbours = job.ranks_on(job.node_of(bootstrap_.identity().rank));
   const bool spans_nodes = static_cast<int>(neighbours.size()) < job.size();
   if (neighbours.size() > 1) {
-    const auto place = std::find(neighbours.begin(), neighbours.end(), bootstrap_.identity().rank) -
-                       neighbours.begin();
-    if (bootstrap_.identity().oversubscribed)
-      progress_.use_home({static_cast<int>(place), static_cast<int>(neighbours.size())});
     shared_memory_ = &static_cast<SharedMemoryTransport&>(connections_.add(
         std::make_unique<SharedMemoryTransport>(settings_, bootstrap_, std::move(neighbours))));
     progress_.use_doorbell(&shared_memory_->doorbell());
+    progress_.policy().use_turns(&shared_memory_->arena().head().turns);
   }
+  // Until the ranks have compared notes, one that might be kept waiting by its own spinning yields.
+  share_cores(bootstrap_.identity().oversubscribed ||
+              (shared_memory_ && shared_memory_->ranks().size() > allowed_processors().size()));
   connections_.add(open_loopback(directory_.self(), pool_, progress_.doorbell()));
   if (spans_nodes) connections_.add(open_network(settings_, bootstrap_, directory_, ledger_));
-  services_.cross_process_copy = true;  // until `start` has probed
+  has_own_transports_ = true;
+}
+
+void Device::share_cores(bool shared) {
+  progress_.policy().share_cores(shared);
+  messenger_.share_cores(shared);
+}
+
+void Device::assume_node(const Abilities& abilities, NodeMemory* memory) {
+  services_.cross_process_copy = abilities.cross_process_copy;
+  services_.node_memory = memory;
+  algorithm_tables_.set_abilities(abilities);
+}
+
+// The ranks have all shown their processors in the arena. The exchange here publishes what the
+// first rank of each node makes of them.
+Task Device::survey_node() {
+  if (shared_memory_) shared_memory_->survey();
+  std::vector<uint64_t> can_copy(1, !shared_memory_ || shared_memory_->probe_cross_process_copy());
+  co_await and_across(*job_view_, can_copy);
+  if (!shared_memory_) co_return assume_node({.cross_process_copy = can_copy[0] != 0}, nullptr);
+
+  if (can_copy[0] != 0) shared_memory_->allow_cross_process_copy();
+  const Arena& arena = shared_memory_->arena();
+  const NodeFacts facts = arena.head().facts;
+  const std::vector<int>& ranks = shared_memory_->ranks();
+  share_cores(facts.shares_cores);
+  if (facts.shares_cores)
+    progress_.policy().use_home({shared_memory_->own_place(), static_cast<int>(ranks.size())});
+  if (facts.has_domains) {
+    std::vector<std::pair<int, int>> domains(ranks.size());
+    for (size_t place = 0; place < ranks.size(); ++place)
+      domains[place] = {ranks[place], arena.mailbox(place).domain};
+    directory_.set_domains(std::move(domains));
+  }
+  const bool has_areas = arena.area_bytes() != 0;
+  assume_node({.cross_process_copy = can_copy[0] != 0,
+               .quick_kernel_copy = facts.quick_string_moves,
+               .node_areas = has_areas,
+               .wide_lanes = arena.has_wide_rings(),
+               .shared_cores = facts.shares_cores},
+              has_areas ? &shared_memory_->node_memory() : nullptr);
 }
 
 Task Device::agree_on_settings() {
@@ -108,16 +149,8 @@ Task Device::start(OwnedGeometry& world, OwnedGeometry& self) {
   const int rank = static_cast<int>(directory_.self());
   const Ref<const ConnectionTable> all = make_ref<ConnectionTable>(ledger_, RankMap(job.size(), 0));
   job_view_ = std::make_unique<View>(services_, Issuer::job_context(job.id()), all, rank);
-  const bool real_processes = std::exchange(services_.cross_process_copy, false);
   co_await agree_on_settings();
-
-  if (real_processes) {
-    std::vector<uint64_t> allowed(1, !shared_memory_ || shared_memory_->probe_cross_process_copy());
-    co_await and_across(*job_view_, allowed);
-    services_.cross_process_copy = allowed[0] != 0;
-    if (shared_memory_ && allowed[0] != 0) shared_memory_->allow_cross_process_copy();
-  }
-  algorithm_tables_.allow_cross_process_copy(services_.cross_process_copy);
+  if (has_own_transports_) co_await survey_node();
 
   world = Geometry::create(*this, Issuer::world_grant(job.id()), all, rank);
   self = Geometry::create(*this, issuer_.issue_grant(), all->select(RankMap(1, rank)), 0);
@@ -148,6 +181,8 @@ void Device::release_all() {
   algorithm_tables_.trim();
   messenger_.drop_all();
   progress_.use_doorbell(nullptr);
+  progress_.policy().use_turns(nullptr);
+  services_.node_memory = nullptr;
   shared_memory_ = nullptr;
   connections_.clear();
   pool_.trim();

@@ -20,6 +20,8 @@ class Device {
 
   // Loopback, shared memory and the network, as the job's placement needs them.
   void open_transports();
+  // In place of that, for a device whose transport is added from outside. `memory` may be null.
+  void assume_node(const Abilities& abilities, NodeMemory* memory);
   // Collective over the job. Checks that the ranks' settings agree, and makes world and self.
   Task start(OwnedGeometry& world, OwnedGeometry& self);
   // Collective over the job. Ends when every message sent within it so far has arrived.
@@ -51,6 +53,8 @@ class Device {
   friend class Geometry;
   friend void destroy(OwnedGeometry geometry, DestroyCallback callback);
   Task agree_on_settings();
+  Task survey_node();
+  void share_cores(bool shared);
   void release_all();
 
   const Settings& settings_;
@@ -68,6 +72,7 @@ class Device {
   Services services_;
   std::unique_ptr<View> job_view_;
   SharedMemoryTransport* shared_memory_ = nullptr;
+  bool has_own_transports_ = false;
 
   uint32_t lease_limit_;
   uint32_t destroy_delay_;

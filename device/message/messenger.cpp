@@ -1,8 +1,7 @@
 #include "device/message/messenger.hpp"
 
 #include <algorithm>
-
-#include "device/message/rendezvous.hpp"
+#include <cstdio>
 
 namespace plumb {
 
@@ -22,34 +21,14 @@ struct Fetch {
   Receive receive;
 };
 
-// A packet of the protocol's own that found its link full.
-class Messenger::QueuedPacket final : public Outgoing {
- public:
-  QueuedPacket(const Header& header, const Buffer& payload) : header_(header) {
-    payload.pack(0, {payload_, header.length});
-  }
-  bool push(Connection& connection) override {
-    if (!connection.link->try_send(header_, {payload_, header_.length})) return false;
-    delete this;
-    return true;
-  }
-  void drop() override { delete this; }
-
- private:
-  Header header_;
-  std::byte payload_[sizeof(Ask)];
-};
-
 Messenger::Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler,
-                     Connections& connections)
+                     Connections& connections, int rank)
     : pool_(pool),
       scheduler_(scheduler),
       connections_(connections),
-      rendezvous_(std::make_unique<Rendezvous>(*this)),
+      rendezvous_(settings, pool, scheduler, outbox_),
       eager_limit_(settings.integer("PLUMB_EAGER_LIMIT")),
-      credit_(settings.integer("PLUMB_CREDIT_BYTES")) {}
-
-Messenger::~Messenger() = default;
+      rank_(rank) {}
 
 void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
                       SendMode mode) {
@@ -61,90 +40,87 @@ void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const 
   send.mode_ = mode;
   send.stage_ = Send::Stage::unsent;
   ++messages_sent_;
-  enqueue(*send.connection_, send);
+  outbox_.send(*send.connection_, send);
 }
 
 bool Send::push(Connection&) { return messenger_->push(*this); }
 
+SendFacts Messenger::facts_of(const Connection& connection, const Buffer& data,
+                              SendMode mode) const {
+  return {.bytes = data.bytes(),
+          .is_contiguous = data.is_contiguous(),
+          .is_synchronous = mode == SendMode::synchronous,
+          .has_credit = connection.credit.is_available(),
+          .eager_limit = std::min(eager_limit_, connection.link->max_payload()),
+          .push_limit = connection.lane ? rendezvous_.push_limit() : 0,
+          .invited_bytes = connection.pushes_invited != 0 ? connection.push_bytes_invited : 0,
+          .can_be_read = connection.link->memory() != nullptr,
+          .shares_cores = rendezvous_.shares_cores()};
+}
+
+// Room is looked for last, since that reads a line of the receiver's.
+inline Kind Messenger::choose(Connection& connection, const Buffer& data, SendMode mode) {
+  SendFacts facts = facts_of(connection, data, mode);
+  const Kind kind = choose_protocol(facts);
+  if (kind != pushed || Rendezvous::has_room_to_push(*connection.lane, data.bytes())) return kind;
+  facts.push_limit = 0;
+  return choose_protocol(facts);
+}
+
+// For the kinds that end a send at once.
+inline bool Messenger::send_whole(Connection& connection, Kind kind, const Envelope& envelope,
+                                  const Buffer& data) {
+  if (kind == pushed)
+    Rendezvous::push(connection, envelope, data);
+  else if (!connection.link->try_send(header_for(eager, envelope, data.bytes()), data))
+    return false;
+  connection.credit.spend(credit_for(data.bytes()));
+  return true;
+}
+
 bool Messenger::push(Send& send) {
-  if (send.stage_ == Send::Stage::streaming) return rendezvous_->stream(send);
+  if (send.stage_ == Send::Stage::streaming) return rendezvous_.stream(send);
   Connection& connection = *send.connection_;
-  const bool standard = send.mode_ == SendMode::standard;
-  const bool small = standard && fits_eagerly(connection, send.buffer_.bytes());
-  if (!standard || !has_credit(connection)) return rendezvous_->offer(send, small);
-  if (!send_whole(connection, send.envelope_, send.buffer_))
-    return !small && rendezvous_->offer(send, false);
+  const Kind kind = choose(connection, send.buffer_, send.mode_);
+  if (kind != eager && kind != pushed) return rendezvous_.offer(send, kind);
+  if (!send_whole(connection, kind, send.envelope_, send.buffer_)) return false;
   send.unlink();
-  rendezvous_->forget(send);
-  complete(send);
+  rendezvous_.forget(send);
+  send.complete(scheduler_);
   return true;
 }
 
 bool Messenger::find_credit(const Connection& connection) {
-  if (has_credit(connection)) return true;
+  if (connection.credit.is_available()) return true;
   if (poll() && doorbell_) doorbell_->ring();
-  return has_credit(connection);
-}
-
-void Messenger::return_credit(Connection& connection) {
-  send_packet(connection, header_for(credit, std::exchange(connection.owed, 0)), {});
+  return connection.credit.is_available();
 }
 
 bool Messenger::try_send_in_general(Connection& connection, Envelope envelope, Buffer data) {
-  if (!find_credit(connection) || !connection.backlog.empty() ||
-      !send_whole(connection, envelope, data))
+  if (!find_credit(connection) || !connection.backlog.empty()) return false;
+  const Kind kind = choose(connection, data, SendMode::standard);
+  if ((kind != eager && kind != pushed) || !send_whole(connection, kind, envelope, data))
     return false;
   ++messages_sent_;
   return true;
-}
-
-inline bool Messenger::send_whole(Connection& connection, const Envelope& envelope,
-                                  const Buffer& data) {
-  const bool sent = fits_eagerly(connection, data.bytes())
-                        ? connection.link->try_send(header_for(eager, envelope, data.bytes()), data)
-                        : rendezvous_->try_push(connection, envelope, data);
-  if (sent) connection.charged += credit_for(data.bytes());
-  return sent;
-}
-
-void Messenger::enqueue(Connection& connection, Outgoing& outgoing) {
-  if (connection.backlog.empty() && outgoing.push(connection)) return;
-  connection.backlog.push_back(outgoing);
-  if (!connection.linked()) backlogged_.push_back(connection);
-}
-
-void Messenger::send_packet(Connection& connection, Header header, const Buffer& payload) {
-  if (connection.backlog.empty() && connection.link->try_send(header, payload)) return;
-  enqueue(connection, *new QueuedPacket(header, payload));
-}
-
-[[gnu::noinline]] bool Messenger::push_backlogs() {
-  const uint64_t fragments = rendezvous_->fragments_sent();
-  bool moved = false;
-  for (Connection* next = backlogged_.first(); next;) {
-    Connection& connection = *std::exchange(next, backlogged_.after(*next));
-    while (!connection.backlog.empty() && connection.backlog.first()->push(connection))
-      moved = true;
-    if (connection.backlog.empty()) connection.unlink();
-  }
-  return moved || rendezvous_->fragments_sent() != fragments;
 }
 
 bool Messenger::poll() {
   bool moved = false;
   for (const std::unique_ptr<Transport>& transport : connections_.transports())
     moved |= transport->poll(*this);
-  if (has_backlog()) moved |= push_backlogs();
-  return moved;
+  if (!has_backlog()) [[likely]]
+    return moved;
+  const uint64_t fragments = rendezvous_.fragments_sent();
+  return outbox_.push_backlogs() || moved || rendezvous_.fragments_sent() != fragments;
 }
 
-// Takes the packet at the front of the ring if it brings credit, which ends no wait.
+// Takes the packet at the front of the lane if it brings credit, which ends no wait.
 bool Messenger::take_credit(Connection& connection) {
-  const RingReader& ring = connection.rings->reader();
-  const Packet packet = ring.packet_in(*ring.next());
-  if (packet.header.kind != credit) return false;
+  Packet packet;
+  if (!connection.lane->peek(packet) || packet.header.kind != credit) return false;
   handle(connection.process, packet);
-  connection.rings->pop(packet.header.length);
+  connection.lane->pop(packet);
   return true;
 }
 
@@ -166,22 +142,22 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
   const Header& header = packet.header;
   receive.arrival_ = {header.source, header.tag, header.length};
   Connection& connection = connections_[from];
-  partner_ = connection.rings;
+  partner_ = connection.lane;
   if (header.kind != eager) [[unlikely]] {
-    rendezvous_->accept(receive, connection, packet);
-    if (header.kind == pushed) repay(connection, offer_in(packet).bytes);
+    rendezvous_.accept(receive, connection, packet);
+    if (header.kind == pushed) outbox_.repay(connection, offer_in(packet).bytes);
     return;
   }
   receive.buffer_.unpack(0, {packet.payload, std::min<size_t>(header.length, receive.capacity())});
-  complete(receive);
-  repay(connection, header.length);
+  receive.complete(scheduler_);
+  outbox_.repay(connection, header.length);
 }
 
 void Messenger::deliver_parked(Receive& receive, Message& message) {
   const ClaimedMessage owner(&message, {this});
   if (!message.fetch) return deliver(receive, message.from, packet_of(message));
-  rendezvous_->hand_over(message.fetch->receive, receive);
-  if (message.kind == pushed) repay(connections_[message.from], message.bytes);
+  rendezvous_.hand_over(message.fetch->receive, receive);
+  if (message.kind == pushed) outbox_.repay(connections_[message.from], message.bytes);
 }
 
 // Takes an offer's data into memory of its own, ahead of the receive.
@@ -190,7 +166,7 @@ void Messenger::fetch(Message& message) {
   Receive& receive = message.fetch->receive;
   begin(receive, {message.fetch->data.data(), message.bytes});
   receive.arrival_ = {message.envelope().source, message.envelope().tag, message.bytes};
-  rendezvous_->accept(receive, connections_[message.from], packet_of(message));
+  rendezvous_.accept(receive, connections_[message.from], packet_of(message));
 }
 
 void Messenger::park(ProcessId from, const Packet& packet) {
@@ -209,6 +185,7 @@ void Messenger::park(ProcessId from, const Packet& packet) {
     message->kind = offer;
   if (message->kind == starved_offer) ++parked_starved_;
   if (header.kind == pushed) fetch(*message);
+  if (parked_offers_) index_offer(*message);
   matcher_.park(*message);
   static_cast<void>(message.release());
 }
@@ -216,25 +193,36 @@ void Messenger::park(ProcessId from, const Packet& packet) {
 void Messenger::discard(Message& message) {
   if (message.linked()) matcher_.unpark(message);
   if (message.kind == starved_offer) --parked_starved_;
+  if (parked_offers_ && message.kind != eager)
+    parked_offers_->erase({message.from, offer_in(packet_of(message)).ticket});
   const size_t bytes = sizeof(Message) + message.payload_bytes;
   delete message.fetch;
   message.~Message();
   pool_.release(&message, bytes);
 }
 
-void Messenger::receive(ProcessId from, const Packet& packet) {
+[[gnu::always_inline]] inline void Messenger::match(ProcessId from, const Packet& packet) {
   const Header& header = packet.header;
-  is_sated_ = false;
-  if (header.kind != eager) [[unlikely]] {
-    if (header.kind < eager || header.kind > starved_offer) return handle(from, packet);
-    offer_in(packet);  // refused, if at all, before a receive is taken
-  }
   if (header.source < 0 || header.tag == any_tag) [[unlikely]]
     refuse(packet);
   Posted* posted = matcher_.find_receive(envelope_of(header));
   if (!posted) return park(from, packet);
   matcher_.withdraw(*posted);
   deliver(static_cast<Receive&>(*posted), from, packet);
+}
+
+void Messenger::receive(ProcessId from, const Packet& packet) {
+  const Header& header = packet.header;
+  const uint32_t signals = scheduler_.signals_set();
+  if (header.kind < eager || header.kind > starved_offer) [[unlikely]] {
+    handle(from, packet);
+  } else {
+    // An offer is refused, if at all, before a receive is taken.
+    if (header.kind != eager) [[unlikely]]
+      offer_in(packet);
+    match(from, packet);
+  }
+  is_sated_ = scheduler_.signals_set() != signals && matcher_.receives().size() == 0;
 }
 
 void Messenger::handle(ProcessId from, const Packet& packet) {
@@ -244,45 +232,55 @@ void Messenger::handle(ProcessId from, const Packet& packet) {
   switch (kind) {
     case credit:
       if (number > uint64_t{1} << 40) refuse(packet);
-      connection.charged -= static_cast<int64_t>(number);
-      return;
+      return connection.credit.refund(static_cast<int64_t>(number));
     case invitation:
       connection.pushes_invited = Rendezvous::pushes_per_invitation;
       connection.push_bytes_invited = number;
       return;
-    case protocol::flush: return send_packet(connection, header_for(flushed, 0), {});
+    case protocol::flush: return outbox_.send(connection, header_for(flushed, 0));
     case flushed:
       if (flushes_awaited_ == 0) refuse(packet);
       if (--flushes_awaited_ == 0) flushed_.set(scheduler_);
       return;
-    case protocol::cancel:
-      for (Message* message = matcher_.messages().first(); message;
-           message = matcher_.messages().after(*message)) {
-        if (message->from != from || message->kind == eager || message->fetch ||
-            offer_in(packet_of(*message)).ticket != number)
-          continue;
-        send_packet(connection, header_for(cancelled, number), {});
-        if (message->kind == filled_offer) repay(connection, message->payload_bytes);
-        return discard(*message);
-      }
-      return;
+    case protocol::cancel: return cancel_offer(connection, number);
     default:
       if (kind < eager || kind > flushed) refuse(packet);
-      return rendezvous_->handle(connection, packet);
+      return rendezvous_.handle(connection, packet);
   }
 }
 
+void Messenger::index_offer(Message& message) {
+  if (message.kind != eager && message.kind != pushed)
+    parked_offers_->insert({{message.from, offer_in(packet_of(message)).ticket}, &message});
+}
+
+// An offer that has been matched, claimed or fetched is past cancelling.
+void Messenger::cancel_offer(Connection& connection, uint64_t ticket) {
+  if (!parked_offers_) {
+    parked_offers_.emplace();
+    for (Message* message = matcher_.messages().first(); message;
+         message = matcher_.messages().after(*message))
+      index_offer(*message);
+  }
+  const auto found = parked_offers_->find({connection.process, ticket});
+  if (found == parked_offers_->end() || !found->second->linked() || found->second->fetch) return;
+  Message& message = *found->second;
+  outbox_.send(connection, header_for(cancelled, ticket));
+  if (message.kind == filled_offer) outbox_.repay(connection, message.payload_bytes);
+  discard(message);
+}
+
 void Messenger::read_finished(uint64_t token, bool succeeded) {
-  rendezvous_->read_finished(token, succeeded);
+  rendezvous_.read_finished(token, succeeded);
 }
 
 void Messenger::cancel(Send& send) {
   if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
   if (send.stage_ == Send::Stage::offered)
-    return send_packet(*send.connection_, header_for(protocol::cancel, send.ticket_), {});
+    return outbox_.send(*send.connection_, header_for(protocol::cancel, send.ticket_));
   send.abandon();
   send.outcome_ = Transfer::Outcome::cancelled;
-  complete(send);
+  send.complete(scheduler_);
 }
 
 void Messenger::cancel(Receive& receive) {
@@ -290,23 +288,23 @@ void Messenger::cancel(Receive& receive) {
   receive.abandon();
   receive.arrival_ = {};
   receive.outcome_ = Transfer::Outcome::cancelled;
-  complete(receive);
+  receive.complete(scheduler_);
 }
 
 void Send::abandon() {
   unlink();
-  messenger_->rendezvous_->forget(*this);
+  messenger_->rendezvous_.forget(*this);
 }
 
 void Send::drop() {
   abandon();
   outcome_ = Outcome::failed;
-  messenger_->complete(*this);
+  complete(messenger_->scheduler_);
 }
 
 void Receive::abandon() {
   if (linked()) messenger_->matcher_.withdraw(*this);
-  messenger_->rendezvous_->forget(*this);
+  messenger_->rendezvous_.forget(*this);
 }
 
 void Messenger::relieve_starved_senders() {
@@ -327,25 +325,32 @@ void Messenger::relieve_starved_senders() {
   }
 }
 
-// A loan is paid off before any further credit goes back.
 int64_t Messenger::lend(Connection& connection) {
-  if (std::exchange(connection.owed_when_starved, connection.owed) != connection.owed) return 0;
-  connection.owed_when_starved = connection.owed -= credit_;
-  send_packet(connection, header_for(credit, credit_), {});
-  return credit_;
+  constexpr int64_t remarkable_mebibytes = 256;
+  const int64_t loan = connection.credit.lend();
+  if (loan == 0) return 0;
+  outbox_.send(connection, header_for(credit, loan));
+  if (has_told_of_loans_) return loan;
+  int64_t total = 0;
+  for (const ProcessId peer : connections_.peers()) total += connections_[peer].credit.on_loan();
+  has_told_of_loans_ = total >> 20 >= remarkable_mebibytes;
+  if (has_told_of_loans_)
+    std::fprintf(stderr,
+                 "plumb: rank %d: senders have %d MiB of this rank's memory on loan, beyond "
+                 "PLUMB_CREDIT_BYTES, for messages that it has not received; this grows until it "
+                 "receives them or they wait for it\n",
+                 rank_, static_cast<int>(total >> 20));
+  return loan;
 }
 
 Task Messenger::flush(std::vector<ProcessId> peers) {
   for (const ProcessId peer : peers) {
-    send_packet(connections_[peer], header_for(protocol::flush, 0), {});
+    outbox_.send(connections_[peer], header_for(protocol::flush, 0));
     ++flushes_awaited_;
     flushed_.clear();
   }
   if (!peers.empty()) co_await flushed_;
 }
-
-void Messenger::stop_direct_copies() { rendezvous_->stop_direct_copies(); }
-bool Messenger::has_direct_copies() const { return rendezvous_->has_direct_copies(); }
 
 void Messenger::shut_down() {
   for (const std::unique_ptr<Transport>& transport : connections_.transports())
@@ -360,7 +365,7 @@ void Messenger::drop_all() {
 
 bool Messenger::is_busy_with(ProcessId peer) const {
   const Connection* connection = connections_.find(peer);
-  return connection && (!connection->backlog.empty() || rendezvous_->has_transfers_on(*connection));
+  return connection && (!connection->backlog.empty() || rendezvous_.has_transfers_on(*connection));
 }
 
 void Messenger::disconnect(ProcessId peer) {
@@ -368,7 +373,7 @@ void Messenger::disconnect(ProcessId peer) {
     Message& message = *std::exchange(next, matcher_.messages().after(*next));
     if (message.from == peer) discard(message);
   }
-  if (Connection* connection = connections_.find(peer)) rendezvous_->fail_all(*connection);
+  if (Connection* connection = connections_.find(peer)) rendezvous_.fail_all(*connection);
   connections_.close(peer);
 }
 

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <memory>
+#include <map>
+#include <optional>
 
 #include "device/core/settings.hpp"
 #include "device/core/task.hpp"
-#include "device/message/protocol.hpp"
-#include "device/message/transfer.hpp"
-#include "device/transport/shm/ring_pair.hpp"
+#include "device/message/choose_protocol.hpp"
+#include "device/message/rendezvous.hpp"
+#include "device/transport/lane.hpp"
 
+// This folder turns packets into messages: matching, flow control, and the protocols by which data
+// of any size moves.
 namespace plumb {
-
-class Rendezvous;
 
 // A message taken out of matching by a matched probe, to be given to one receive.
 struct ReleaseMessage {
@@ -39,19 +40,19 @@ inline auto copying(const Buffer& into, Arrival& arrival) {
 // Nothing here waits; Progress does that.
 class Messenger final : PacketSink {
  public:
-  Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler, Connections& connections);
-  ~Messenger();
+  Messenger(const Settings& settings, Pool& pool, Scheduler& scheduler, Connections& connections,
+            int rank);
 
   // Sends a message at once, with no Send. False if it needs one.
   [[gnu::always_inline]] bool try_send(ProcessId to, const Envelope& envelope, const Buffer& data) {
     Connection& connection = connections_[to];
     const size_t bytes = data.bytes();
-    if (bytes > Cell::inline_bytes || bytes > eager_limit_ || !connection.rings ||
-        !has_credit(connection) || !connection.backlog.empty()) [[unlikely]]
+    if (bytes > Lane::inline_bytes || bytes > eager_limit_ || !connection.lane ||
+        !connection.credit.is_available() || !connection.backlog.empty() ||
+        !connection.lane->try_send(protocol::header_for(protocol::eager, envelope, bytes), data))
+        [[unlikely]]
       return try_send_in_general(connection, envelope, data);
-    if (!connection.rings->try_send(protocol::header_for(protocol::eager, envelope, bytes), data))
-      return false;
-    connection.charged += credit_for(bytes);
+    connection.credit.spend(credit_for(bytes));
     ++messages_sent_;
     return true;
   }
@@ -60,13 +61,11 @@ class Messenger final : PacketSink {
 
   // Promises that this rank stays in a wait until the send is done, so its receiver may ask it to
   // share the copy. Without that, a receive must not depend on the sender's next call.
-  void attend(Send& send) {
-    if (!std::exchange(send.is_attended_, true) && send.is_exposed_) --unattended_offers_;
-  }
-  bool has_unattended_offers() const { return unattended_offers_ != 0; }
+  void attend(Send& send) { rendezvous_.attend(send); }
+  bool has_unattended_offers() const { return rendezvous_.has_unattended_offers(); }
 
   // Receives a small message from a known peer with no Receive, if it is parked or is next in that
-  // peer's ring, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
+  // peer's lane, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
   // it lies, and must not drop the lock.
   template <class Use>
   Taking try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
@@ -88,7 +87,7 @@ class Messenger final : PacketSink {
 
   // Polls the transports and pushes waiting packets. True if anything moved.
   bool poll();
-  bool has_backlog() const { return !backlogged_.empty(); }
+  bool has_backlog() const { return outbox_.has_backlog(); }
   // Gives senders that ran out of credit on the user channel some more. Programs that count on
   // buffering are wrong by the standard, but run on other libraries; this keeps them from hanging.
   // It is to be called at intervals, and passes over those received from since the last call.
@@ -96,8 +95,12 @@ class Messenger final : PacketSink {
   bool has_starved_senders() const { return parked_starved_ != 0; }
   // A guess at whether waiting a moment will pay: the peer that was last looked for or heard from
   // is on this node, and has a processor.
-  bool partner_is_running() const { return partner_ && partner_->peer_is_running(); }
-  bool partner_has_sent() const { return partner_ && partner_->reader().next(); }
+  bool partner_is_running() const {
+    return partner_ && partner_->can_receive() && partner_->peer_is_running();
+  }
+  bool partner_has_sent() const { return partner_ && partner_->has_packet(); }
+  // The node has more ranks than processors, so an answer may take a time slice.
+  void share_cores(bool shared) { rendezvous_.share_cores(shared); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 
@@ -106,9 +109,9 @@ class Messenger final : PacketSink {
   // A packet for this peer waits for room, or a large message to or from it has not finished.
   bool is_busy_with(ProcessId peer) const;
   // From now on this rank's receives ask for fragments, which either end may abandon at any time.
-  void stop_direct_copies();
+  void stop_direct_copies() { rendezvous_.stop_direct_copies(); }
   // A receive here is reading its sender's memory, or being written by its sender.
-  bool has_direct_copies() const;
+  bool has_direct_copies() const { return rendezvous_.has_direct_copies(); }
   // Lets the transports finish, and frees what is still parked.
   void shut_down();
   void drop_all();
@@ -126,73 +129,54 @@ class Messenger final : PacketSink {
  private:
   friend class Send;
   friend class Receive;
-  friend class Rendezvous;
   friend struct ReleaseMessage;
-  class QueuedPacket;
 
   void receive(ProcessId from, const Packet& packet) override;
   void read_finished(uint64_t token, bool succeeded) override;
 
-  // The memory that an eager message takes if it has to be parked: its pooled block, and its share
-  // of the heap's and the index's overheads.
-  static int64_t credit_for(size_t bytes) {
-    if (sizeof(Message) + bytes <= 128) return 128 + 48;
-    return (int64_t{2} << (63 - __builtin_clzl(sizeof(Message) - 1 + bytes))) + 48;
-  }
-  bool fits_eagerly(const Connection& connection, size_t bytes) const {
-    return bytes <= eager_limit_ && bytes <= connection.link->max_payload();
-  }
-  bool has_credit(const Connection& connection) const { return connection.charged < credit_; }
   // A rank that only sends never polls, and would not see the credit that has come back.
   bool find_credit(const Connection& connection);
   // By value, so that the callers' own stay in registers.
   [[gnu::noinline]] bool try_send_in_general(Connection& connection, Envelope envelope,
                                              Buffer data);
-  bool send_whole(Connection& connection, const Envelope& envelope, const Buffer& data);
+  SendFacts facts_of(const Connection& connection, const Buffer& data, SendMode mode) const;
+  protocol::Kind choose(Connection& connection, const Buffer& data, SendMode mode);
+  bool send_whole(Connection& connection, protocol::Kind kind, const Envelope& envelope,
+                  const Buffer& data);
   bool push(Send& send);
-  void enqueue(Connection& connection, Outgoing& outgoing);
-  bool push_backlogs();
-  // Sends a small packet of the protocol's own, now or as soon as there is room.
-  [[gnu::noinline]] void send_packet(Connection& connection, Header header, const Buffer& payload);
 
   [[gnu::noinline]] void handle(ProcessId from, const Packet& packet);
   [[gnu::noinline]] void park(ProcessId from, const Packet& packet);
   [[gnu::noinline]] bool take_credit(Connection& connection);
+  void cancel_offer(Connection& connection, uint64_t ticket);
+  void index_offer(Message& message);
+  void match(ProcessId from, const Packet& packet);
   void fetch(Message& message);
   void deliver(Receive& receive, ProcessId from, const Packet& packet);
   [[gnu::noinline]] void deliver_parked(Receive& receive, Message& message);
   [[gnu::noinline]] void discard(Message& message);
   int64_t lend(Connection& connection);
-  void repay(Connection& connection, size_t bytes) {
-    connection.owed += credit_for(bytes);
-    if (connection.owed >= credit_ >> 2) [[unlikely]]
-      return_credit(connection);
-  }
-  [[gnu::noinline]] void return_credit(Connection& connection);
   void begin(Transfer& transfer, const Buffer& buffer) {
     transfer.done.clear();
     transfer.messenger_ = this;
     transfer.buffer_ = buffer;
     transfer.outcome_ = Transfer::Outcome::delivered;
   }
-  void complete(Transfer& transfer) {
-    transfer.messenger_ = nullptr;
-    transfer.done.set(scheduler_);
-    is_sated_ = matcher_.receives().size() == 0;
-  }
 
   Pool& pool_;
   Scheduler& scheduler_;
   Connections& connections_;
   Matcher matcher_;
-  std::unique_ptr<Rendezvous> rendezvous_;
-  List<Connection, Connection> backlogged_;
+  Outbox outbox_;
+  Rendezvous rendezvous_;
   size_t eager_limit_;
-  int64_t credit_;
   uint64_t messages_sent_ = 0;
   Doorbell* doorbell_ = nullptr;
-  const RingPair* partner_ = nullptr;
-  size_t unattended_offers_ = 0;
+  const Lane* partner_ = nullptr;
+  // Parked offers by sender and ticket; kept only once a sender has cancelled one.
+  std::optional<std::map<std::pair<ProcessId, uint64_t>, Message*>> parked_offers_;
+  int rank_;
+  bool has_told_of_loans_ = false;
   size_t parked_starved_ = 0;
   size_t flushes_awaited_ = 0;
   Signal flushed_;
@@ -202,33 +186,32 @@ class Messenger final : PacketSink {
 template <class Use>
 Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
   Connection& connection = connections_[from];
-  RingPair* rings = connection.rings;
-  partner_ = rings;
+  Lane* lane = connection.lane;
+  partner_ = lane;
   Message* parked = matcher_.find_message(pattern);
+  Packet packet;
   Arrival arrival;
-  const std::byte* bytes;
   if (parked) [[unlikely]] {
     if (parked->kind != protocol::eager) return Taking::refused;
     arrival = {parked->envelope().source, parked->envelope().tag, parked->bytes};
-    bytes = parked->payload();
+    packet.payload = parked->payload();
   } else {
-    if (!rings || matcher_.may_be_claimed(pattern)) return Taking::refused;
-    const Cell* cell = rings->reader().next(attempts);
-    if (!cell) return Taking::not_yet;
-    if (cell->kind() != protocol::eager) [[unlikely]]
+    if (!lane || !lane->can_receive() || matcher_.may_be_claimed(pattern)) return Taking::refused;
+    if (!lane->peek(packet, attempts)) return Taking::not_yet;
+    const Header& header = packet.header;
+    if (header.kind != protocol::eager) [[unlikely]]
       return take_credit(connection) ? Taking::not_yet : Taking::refused;
-    if (cell->context != pattern.context || cell->source != pattern.source ||
-        (cell->tag != pattern.tag && pattern.tag != any_tag))
+    if (header.context != pattern.context || header.source != pattern.source ||
+        (header.tag != pattern.tag && pattern.tag != any_tag))
       return Taking::refused;
-    arrival = {pattern.source, cell->tag, cell->length};
-    bytes = rings->reader().payload_in(*cell);
+    arrival = {pattern.source, header.tag, header.length};
   }
-  use(arrival, bytes);
+  use(arrival, packet.payload);
   if (parked) [[unlikely]]
     discard(*parked);
   else
-    rings->pop(arrival.bytes);
-  repay(connection, arrival.bytes);
+    lane->pop(packet);
+  outbox_.repay(connection, arrival.bytes);
   return Taking::done;
 }
 

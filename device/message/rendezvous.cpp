@@ -4,6 +4,7 @@
 
 #include "device/platform/futex.hpp"
 #include "device/platform/processor.hpp"
+#include "device/transport/lane.hpp"
 
 namespace plumb {
 
@@ -13,8 +14,8 @@ using namespace protocol;
 constexpr size_t least_shared_copy = 16 << 10;
 
 // Several fragments even for a modest message, so that packing overlaps unpacking.
-static size_t fragment_bytes(const Link& link, size_t bytes) {
-  return std::min(link.max_payload(), std::max<size_t>((bytes + 255) / 256 * 64, 8192));
+static size_t fragment_bytes(size_t max_payload, size_t bytes) {
+  return std::min(max_payload, std::max<size_t>((bytes + 255) / 256 * 64, 8192));
 }
 
 void Rendezvous::seat(Transfer& transfer, bool sends) {
@@ -48,8 +49,8 @@ Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
 
 void Rendezvous::forget(Send& send) {
   if (std::exchange(send.is_exposed_, false)) {
-    send.connection_->link->withdraw(send.exposed_);
-    if (!send.is_attended_) --messenger_.unattended_offers_;
+    send.connection_->link->memory()->withdraw(send.exposed_);
+    if (!send.is_attended_) --unattended_offers_;
   }
   if (send.ticket_ != 0) unseat(send);
 }
@@ -64,7 +65,7 @@ void Rendezvous::forget(Receive& receive) {
 template <class End>
 void Rendezvous::finish(End& transfer) {
   forget(transfer);
-  messenger_.complete(transfer);
+  transfer.complete(scheduler_);
 }
 
 bool Rendezvous::has_transfers_on(const Connection& connection) const {
@@ -92,47 +93,40 @@ void Rendezvous::fail_all(Connection& connection) {
 }
 
 void Rendezvous::reply(Transfer& transfer, Kind kind) {
-  messenger_.send_packet(*transfer.connection_, header_for(kind, transfer.peer_ticket_), {});
+  outbox_.send(*transfer.connection_, header_for(kind, transfer.peer_ticket_));
 }
 
-bool Rendezvous::try_push(Connection& connection, const Envelope& envelope, const Buffer& data) {
-  const Link& link = *connection.link;
-  const size_t bytes = data.bytes();
-  if (!connection.rings || bytes > push_limit()) return false;
-  const bool needs_invitation =
-      link.can_read() && data.is_contiguous() && !link.shares_processors();
-  if (needs_invitation && (connection.pushes_invited == 0 || bytes > connection.push_bytes_invited))
-    return false;
-  RingPair& rings = *connection.rings;
-  const size_t piece = fragment_bytes(link, bytes);
-  if (!rings.has_room_for(bytes / piece + 2, bytes)) return false;
-  if (needs_invitation) --connection.pushes_invited;
-  const Offer body{0, bytes};
-  rings.try_send(header_for(pushed, envelope, sizeof body), Buffer::of(body));
-  for (size_t offset = 0; offset < bytes; offset += piece) {
-    const Buffer part = data.slice(offset, std::min(piece, bytes - offset));
-    rings.try_send(header_for(sequel, 0, part.bytes()), part);
+bool Rendezvous::has_room_to_push(Lane& lane, size_t bytes) {
+  return lane.max_payload() != 0 &&
+         lane.has_room_for(bytes / fragment_bytes(lane.max_payload(), bytes) + 2, bytes);
+}
+
+void Rendezvous::push(Connection& connection, const Envelope& envelope, const Buffer& data) {
+  Lane& lane = *connection.lane;
+  const size_t piece = fragment_bytes(lane.max_payload(), data.bytes());
+  if (connection.pushes_invited != 0) --connection.pushes_invited;
+  const Offer body{0, data.bytes()};
+  lane.try_send(header_for(pushed, envelope, sizeof body), Buffer::of(body));
+  for (size_t offset = 0; offset < data.bytes(); offset += piece) {
+    const Buffer part = data.slice(offset, std::min(piece, data.bytes() - offset));
+    lane.try_send(header_for(sequel, 0, part.bytes()), part);
   }
-  return true;
 }
 
-bool Rendezvous::offer(Send& send, bool starved) {
+bool Rendezvous::offer(Send& send, Kind kind) {
   Link& link = *send.connection_->link;
   const Buffer& data = send.buffer_;
   if (send.ticket_ == 0) {
     seat(send, true);
     send.write_failed_ = false;
     send.exposed_ = {};
-    send.is_exposed_ = link.can_read() && data.is_contiguous() &&
-                       !messenger_.fits_eagerly(*send.connection_, data.bytes()) &&
-                       link.expose(data.data(), data.bytes(), send.exposed_);
-    if (send.is_exposed_ && !send.is_attended_) ++messenger_.unattended_offers_;
+    send.is_exposed_ =
+        kind == readable_offer && link.memory()->expose(data.data(), data.bytes(), send.exposed_);
+    if (send.is_exposed_ && !send.is_attended_) ++unattended_offers_;
   }
-  if (!starved && messenger_.has_credit(*send.connection_) &&
-      messenger_.fits_eagerly(*send.connection_, sizeof(Offer) + data.bytes()))
-    return offer_filled(send);
+  if (kind == filled_offer) return offer_filled(send);
+  if (kind == readable_offer && !send.is_exposed_) kind = protocol::offer;
   const Offer body{send.ticket_, data.bytes(), send.exposed_};
-  const Kind kind = send.is_exposed_ ? readable_offer : starved ? starved_offer : protocol::offer;
   if (!link.try_send(header_for(kind, send.envelope_, sizeof body), Buffer::of(body))) return false;
   send.stage_ = Send::Stage::offered;
   send.unlink();
@@ -142,14 +136,14 @@ bool Rendezvous::offer(Send& send, bool starved) {
 // Its receive then ends as soon as it matches, whatever the sender is doing.
 bool Rendezvous::offer_filled(Send& send) {
   const Offer body{send.ticket_, send.buffer_.bytes()};
-  const Scratch payload(messenger_.pool(), sizeof body + body.bytes);
+  const Scratch payload(pool_, sizeof body + body.bytes);
   std::memcpy(payload.data(), &body, sizeof body);
   send.buffer_.pack(0, {payload.data() + sizeof body, body.bytes});
   Connection& connection = *send.connection_;
   if (!connection.link->try_send(header_for(filled_offer, send.envelope_, payload.size()),
                                  {payload.data(), payload.size()}))
     return false;
-  connection.charged += Messenger::credit_for(payload.size());
+  connection.credit.spend(credit_for(payload.size()));
   send.stage_ = Send::Stage::offered;
   send.unlink();
   return true;
@@ -157,10 +151,10 @@ bool Rendezvous::offer_filled(Send& send) {
 
 bool Rendezvous::stream(Send& send) {
   Link& link = *send.connection_->link;
-  const size_t piece = fragment_bytes(link, send.wanted_);
+  const size_t piece = fragment_bytes(link.max_payload(), send.wanted_);
   for (int sent = 0; send.moved_ < send.wanted_; ++sent) {
     // In an exchange, fragments are best taken while they are still in the nearest caches.
-    if (sent == 2 && open_receives_ != 0 && link.rings() && !link.shares_processors()) return false;
+    if (sent == 2 && open_receives_ != 0 && link.lane() && !shares_cores_) return false;
     const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
     if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
                        send.buffer_.slice(send.moved_, bytes)))
@@ -190,19 +184,20 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   const bool filled = packet.header.kind == filled_offer;
   if (filled) {
     receive.buffer_.unpack(0, {packet.payload + sizeof body, receive.wanted_});
-    messenger_.repay(connection, packet.header.length);
+    outbox_.repay(connection, packet.header.length);
   }
   if (filled || receive.wanted_ == 0) {
     reply(receive, release);
     return finish(receive);
   }
   seat(receive, false);
-  Link& link = *connection.link;
-  if (packet.header.kind != readable_offer || !link.can_read() ||
-      !receive.buffer_.is_contiguous() || !copies_directly_)
+  RemoteMemory* memory = connection.link->memory();
+  if (packet.header.kind != readable_offer || !memory || !receive.buffer_.is_contiguous() ||
+      !copies_directly_)
     return ask_for_stream(receive);
 
-  const bool has_help = receive.wanted_ >= least_shared_copy && link.peer_can_help();
+  const bool has_help = receive.wanted_ >= least_shared_copy && connection.lane && !shares_cores_ &&
+                        connection.lane->peer_is_idle();
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
   if (has_help && prefers_stream(receive, body.source, exchanging)) return ask_for_stream(receive);
@@ -213,10 +208,9 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   if (shared) {
     const Ask ask{receive.ticket_, own_part, receive.wanted_ - own_part,
                   reinterpret_cast<uint64_t>(receive.buffer_.data() + own_part)};
-    messenger_.send_packet(connection, header_for(ask_write, body.ticket, sizeof ask),
-                           Buffer::of(ask));
+    outbox_.send(connection, header_for(ask_write, body.ticket, sizeof ask), Buffer::of(ask));
   }
-  link.read(body.source, receive.buffer_.data(), own_part, messenger_, receive.ticket_);
+  memory->start_read(body.source, {receive.buffer_.data(), own_part}, *this, receive.ticket_);
 }
 
 bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging) {
@@ -228,8 +222,7 @@ bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bo
                                  : choose_timed(receive, exchanging);
   // Where fragments win, they win at smaller sizes too.
   if (turn.takes_other && !turn.is_trial && bytes <= push_limit())
-    messenger_.send_packet(*receive.connection_,
-                           header_for(invitation, 2 * std::bit_floor(bytes) - 1), {});
+    outbox_.send(*receive.connection_, header_for(invitation, 2 * std::bit_floor(bytes) - 1));
   return turn.takes_other;
 }
 
@@ -252,8 +245,8 @@ void Rendezvous::ask_for_stream(Receive& receive) {
   receive.moved_ = 0;
   receive.parts_left_ = 0;
   const Ask ask{receive.ticket_, 0, receive.wanted_, 0};
-  messenger_.send_packet(*receive.connection_,
-                         header_for(ask_stream, receive.peer_ticket_, sizeof ask), Buffer::of(ask));
+  outbox_.send(*receive.connection_, header_for(ask_stream, receive.peer_ticket_, sizeof ask),
+               Buffer::of(ask));
 }
 
 void Rendezvous::read_finished(uint64_t ticket, bool succeeded) {
@@ -278,7 +271,7 @@ void Rendezvous::handle(Connection& connection, const Packet& packet) {
       find(kind == sequel ? connection.pushed_ticket : number_of(packet.header), for_send);
   if (!transfer || transfer->connection_ != &connection) {
     if (kind == ask_stream || kind == ask_write)
-      messenger_.send_packet(connection, header_for(gone, body_of<Ask>(packet).reply_ticket), {});
+      outbox_.send(connection, header_for(gone, body_of<Ask>(packet).reply_ticket));
   } else if (for_send) {
     handle_for_send(static_cast<Send&>(*transfer), packet);
   } else {
@@ -303,11 +296,11 @@ void Rendezvous::handle_for_send(Send& send, const Packet& packet) {
     send.stage_ = Send::Stage::streaming;
     send.moved_ = 0;
     send.wanted_ = ask.bytes;
-    return messenger_.enqueue(*send.connection_, send);
+    return outbox_.send(*send.connection_, send);
   }
   if (!send.is_exposed_) refuse(packet);
-  send.write_failed_ =
-      !send.connection_->link->write(ask.address, send.buffer_.data() + ask.offset, ask.bytes);
+  send.write_failed_ = !send.connection_->link->memory()->write(RemoteRange{ask.address, ask.bytes},
+                                                                send.buffer_.data() + ask.offset);
   reply(send, send.write_failed_ ? write_failed : written);
 }
 
@@ -338,7 +331,7 @@ void Rendezvous::hand_over(Receive& receive, Receive& heir) {
   heir.arrival_ = receive.arrival_;
   heir.outcome_ = receive.outcome_;
   copy(receive.buffer_.slice(0, receive.moved_), heir.buffer_);
-  if (receive.done.is_set()) return messenger_.complete(heir);
+  if (receive.done.is_set()) return heir.complete(scheduler_);
   heir.connection_ = receive.connection_;
   heir.moved_ = receive.moved_;
   heir.wanted_ = receive.wanted_;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "device/core/chooser.hpp"
-#include "device/message/messenger.hpp"
+#include "device/core/pool.hpp"
+#include "device/core/settings.hpp"
+#include "device/message/outbox.hpp"
 #include "device/message/protocol.hpp"
+#include "device/message/transfer.hpp"
 
 namespace plumb {
 
@@ -10,28 +13,43 @@ namespace plumb {
 // for itself, reads half while an idle sender writes the other half, or asks for it in fragments.
 // Fragments always work, so any direct copy that fails falls back to them.
 //
-// Where fragments are known to be the better way, a message of middling size that fits in the ring
+// Where fragments are known to be the better way, a message of middling size that fits in the lane
 // is pushed: its fragments follow the offer unasked, and the send is over at once.
 //
 // Packets name transfers by ticket, never by context, so a geometry may go while they are in
 // flight.
-class Rendezvous {
+class Rendezvous final : public ReadObserver {
  public:
-  explicit Rendezvous(Messenger& messenger) : messenger_(messenger) {}
+  Rendezvous(const Settings& settings, Pool& pool, Scheduler& scheduler, Outbox& outbox)
+      : pool_(pool),
+        scheduler_(scheduler),
+        outbox_(outbox),
+        push_limit_(8 * settings.integer("PLUMB_EAGER_LIMIT")) {}
+
+  void share_cores(bool shared) { shares_cores_ = shared; }
+  bool shares_cores() const { return shares_cores_; }
 
   // An invitation runs out, so that the receiver goes on comparing the ways.
   static constexpr int pushes_per_invitation = 64;
-  bool try_push(Connection& connection, const Envelope& envelope, const Buffer& data);
+  size_t push_limit() const { return push_limit_; }
+  static bool has_room_to_push(Lane& lane, size_t bytes);
+  static void push(Connection& connection, const Envelope& envelope, const Buffer& data);
+
+  // See Messenger::attend.
+  void attend(Send& send) {
+    if (!std::exchange(send.is_attended_, true) && send.is_exposed_) --unattended_offers_;
+  }
+  bool has_unattended_offers() const { return unattended_offers_ != 0; }
 
   // Each returns false if it must be called again.
-  bool offer(Send& send, bool starved);
+  bool offer(Send& send, protocol::Kind kind);
   bool stream(Send& send);
   uint64_t fragments_sent() const { return fragments_sent_; }
 
   // A receive has matched an offer.
   void accept(Receive& receive, Connection& connection, const Packet& packet);
   void handle(Connection& connection, const Packet& packet);
-  void read_finished(uint64_t ticket, bool succeeded);
+  void read_finished(uint64_t ticket, bool succeeded) override;
 
   // Later packets for the transfer are ignored.
   void forget(Send& send);
@@ -60,14 +78,18 @@ class Rendezvous {
   bool offer_filled(Send& send);
   bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
   Chooser::Turn choose_timed(Receive& receive, bool exchanging);
-  size_t push_limit() const { return 8 * messenger_.eager_limit_; }
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void reply(Transfer& transfer, protocol::Kind kind);
   template <class End>
   void finish(End& transfer);
 
-  Messenger& messenger_;
+  Pool& pool_;
+  Scheduler& scheduler_;
+  Outbox& outbox_;
+  size_t push_limit_;
+  bool shares_cores_ = false;
+  size_t unattended_offers_ = 0;
   std::vector<Seat> seats_;
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;

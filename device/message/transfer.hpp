@@ -21,6 +21,10 @@ class Transfer {
   friend class Messenger;
   friend class Rendezvous;
   enum class Outcome : uint8_t { delivered, cancelled, failed };
+  void complete(Scheduler& scheduler) {
+    messenger_ = nullptr;
+    done.set(scheduler);
+  }
 
   Messenger* messenger_ = nullptr;  // while in flight
   Connection* connection_ = nullptr;

@@ -1,23 +1,30 @@
 #pragma once
 
+#include <sched.h>
+#include <sys/syscall.h>
+
 namespace plumb {
 
 // Whether `rep movsb`, which the C library uses for long copies and the kernel for all between
-// processes, keeps up with a vector loop. On AMD's processors it measured slower, and five times
-// slower for addresses that are not aligned alike.
-inline bool string_moves_are_quick() {
-#if defined(__x86_64__)
-  return !__builtin_cpu_is("amd");
-#else
-  return true;
-#endif
-}
+// processes, keeps up with a vector loop. Some processors take five times as long for addresses
+// that are not aligned alike. It is measured once, in about 20 microseconds.
+bool string_moves_are_quick();
 
 inline void relax_processor() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
   asm volatile("yield");
+#endif
+}
+
+// Inline, since the C library's page would be one more miss in the TLB on return.
+inline void yield_processor() {
+#if defined(__x86_64__)
+  long number = SYS_sched_yield;
+  asm volatile("syscall" : "+a"(number) : : "rcx", "r11", "memory");
+#else
+  sched_yield();
 #endif
 }
 

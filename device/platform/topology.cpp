@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <hwloc.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -27,12 +28,14 @@ std::string first_page_of(const std::string& path) {
 }
 
 // `text` holds a quota and its period. No quota is "max" or -1.
-int limit_by_quota(int count, const std::string& text) {
+void limit_by_quota(CpuQuota& tightest, const std::string& folder, const std::string& text) {
   long quota = 0;
   long period = 0;
-  if (std::sscanf(text.c_str(), "%ld %ld", &quota, &period) != 2 || quota <= 0 || period <= 0)
-    return count;
-  return static_cast<int>(std::min<long>(count, (quota + period - 1) / period));
+  struct stat status {};
+  if (std::sscanf(text.c_str(), "%ld %ld", &quota, &period) != 2 || quota <= 0 || period <= 0 ||
+      (quota + period - 1) / period > tightest.processors || stat(folder.c_str(), &status) != 0)
+    return;
+  tightest = {static_cast<int>((quota + period - 1) / period), status.st_ino};
 }
 
 // This process's control group on the line of /proc/self/cgroup that holds `marker`.
@@ -104,20 +107,26 @@ bool bind_to_processors(const Processors& processors) {
   return sched_setaffinity(0, sizeof mask, mask.sets) == 0;
 }
 
-int usable_processor_count() {
-  int count = static_cast<int>(allowed_processors().size());
+CpuQuota cpu_quota() {
+  CpuQuota quota;
   const std::string listing = "\n" + first_page_of("/proc/self/cgroup");
   climb_control_groups(control_group(listing, "\n0::"), [&](const std::string& group) {
-    count = limit_by_quota(count, first_page_of("/sys/fs/cgroup" + group + "/cpu.max"));
+    const std::string folder = "/sys/fs/cgroup" + group;
+    limit_by_quota(quota, folder, first_page_of(folder + "/cpu.max"));
   });
   // The same in version 1 of control groups.
   const std::string_view marker = listing.find(":cpu:") != std::string::npos ? ":cpu:" : ":cpu,";
   climb_control_groups(control_group(listing, marker), [&](const std::string& group) {
-    const std::string stem = "/sys/fs/cgroup/cpu" + group + "/cpu.cfs_";
-    count =
-        limit_by_quota(count, first_page_of(stem + "quota_us") + first_page_of(stem + "period_us"));
+    const std::string folder = "/sys/fs/cgroup/cpu" + group;
+    limit_by_quota(
+        quota, folder,
+        first_page_of(folder + "/cpu.cfs_quota_us") + first_page_of(folder + "/cpu.cfs_period_us"));
   });
-  return count;
+  return quota;
+}
+
+int usable_processor_count() {
+  return std::min(static_cast<int>(allowed_processors().size()), cpu_quota().processors);
 }
 
 Topology::Topology() : topology_(start_without_plugins(), hwloc_topology_destroy) {
@@ -154,8 +163,7 @@ int Topology::domain_of(const Processors& processors) const {
   const std::optional<int> cache =
       enclosing(caches > 0 ? HardwareLevel::l3_cache : HardwareLevel::package, processors);
   const std::optional<int> memory = enclosing(HardwareLevel::numa_node, processors);
-  if (!cache || !memory) return 0;
-  return *cache * hwloc_get_nbobjs_by_type(topology_.get(), HWLOC_OBJ_NUMANODE) + *memory;
+  return (memory.value_or(-1) + 1) << 16 | (cache.value_or(-1) + 1);
 }
 
 }  // namespace plumb

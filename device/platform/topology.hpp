@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -25,6 +27,14 @@ using Processors = std::vector<int>;
 Processors allowed_processors();
 // False, with errno set, if the kernel refuses.
 bool bind_to_processors(const Processors& processors);
+
+// The tightest CPU quota of this process's control groups.
+struct CpuQuota {
+  int processors = INT_MAX;
+  // Equal for the processes that share it.
+  uint64_t group = 0;
+};
+CpuQuota cpu_quota();
 // How many of the allowed processors the control group's CPU quota lets this process keep busy.
 int usable_processor_count();
 
@@ -38,8 +48,11 @@ class Topology {
                                const Processors& processors = allowed_processors()) const;
   // The allowed processors of each object of `level` that has some, neighbours first.
   std::vector<Processors> places(HardwareLevel level) const;
-  // Equal for processors that share a last-level cache and a NUMA node. 0 if they span several.
-  int domain_of(const Processors& processors = allowed_processors()) const;
+  // Equal for processors that share a last-level cache and a NUMA node. Where they span several
+  // caches or several nodes, that counts as one more.
+  int domain_of(const Processors& processors) const;
+  // Equal for the domains of one NUMA node, which are adjacent in the order of their numbers.
+  static int numa_node_of(int domain) { return domain >> 16; }
 
  private:
   std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;

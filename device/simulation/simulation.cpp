@@ -19,12 +19,38 @@ constexpr size_t simulated_pool_bytes = 0;
 
 }  // namespace
 
+class SimulatedNodeMemory final : public NodeMemory {
+ public:
+  SimulatedNodeMemory(SimulatedNetwork& network, const SharedMapping& memory, size_t bytes)
+      : NodeMemory(memory.data(), bytes), network_(network) {}
+  void wake(ProcessId process) override {
+    network_.wake_after(static_cast<int>(process), network_.model().latency_on_node);
+  }
+
+ private:
+  SimulatedNetwork& network_;
+};
+
 SimulatedRank::SimulatedRank(Simulation& simulation, int rank)
     : simulation_(simulation),
       rank_(rank),
       bootstrap_(std::make_unique<SimulatedBootstrap>(simulation.job_, rank)),
       device_(simulation.settings_, *bootstrap_, lock_, ledger_, simulated_pool_bytes) {
   device_.connections().add(simulation.network_.transport_for(rank));
+  device_.progress().policy().never_linger();
+  const NetworkModel& model = simulation.network_.model();
+  if (model.node_areas) {
+    const int node = simulation.job_->node_of(rank);
+    const size_t bytes =
+        simulation.job_->ranks_on(node).size() * simulation.settings_.integer("PLUMB_AREA_BYTES");
+    SharedMapping& memory = simulation.node_memories_[node];
+    if (!memory.data())
+      memory = SharedMapping(create_shared_memory("plumb-areas", NodeMemory::size_for(bytes) + 1));
+    node_memory_ = std::make_unique<SimulatedNodeMemory>(simulation.network_, memory, bytes);
+  }
+  device_.assume_node(
+      {.cross_process_copy = model.cross_process_copy, .node_areas = model.node_areas},
+      node_memory_.get());
 }
 
 SimulatedRank::~SimulatedRank() = default;
@@ -56,6 +82,7 @@ void Simulation::run(const Program& program) {
     do {
       if (network_.now() >= rank.alarm_time_) rank.alarm_.set(rank.device_.scheduler());
     } while (rank.device_.progress().advance());
+    rank.device_.progress().watches().ask_to_be_woken();
   };
   for (const std::unique_ptr<SimulatedRank>& rank : ranks_) {
     rank->program_ = program(*rank);

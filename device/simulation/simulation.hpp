@@ -3,11 +3,13 @@
 #include <functional>
 
 #include "device/geometry/device.hpp"
+#include "device/transport/node_memory.hpp"
 #include "device/transport/sim/network.hpp"
 
 namespace plumb {
 
 class Simulation;
+class SimulatedNodeMemory;
 
 // One rank of a simulation.
 class SimulatedRank {
@@ -28,6 +30,7 @@ class SimulatedRank {
   Simulation& simulation_;
   int rank_;
   std::unique_ptr<Bootstrap> bootstrap_;
+  std::unique_ptr<SimulatedNodeMemory> node_memory_;
   Lock lock_;
   Ledger ledger_;
   Device device_;
@@ -39,7 +42,7 @@ class SimulatedRank {
 };
 
 // A whole job of real devices in one thread, on the `sim` transport. Programs are coroutines, and
-// must await where a process would block: they use Operation::nonblocking, never Progress::wait.
+// must await where a process would block: never Progress::wait or `run_now`.
 class Simulation {
  public:
   using Program = std::function<Task(SimulatedRank&)>;
@@ -68,6 +71,8 @@ class Simulation {
   Ref<const Job> job_;
   Settings settings_;
   SimulatedNetwork network_;
+  // By node, where the model has areas.
+  std::map<int, SharedMapping> node_memories_;
   std::vector<std::unique_ptr<SimulatedRank>> ranks_;
   std::function<void()> observer_;
 };

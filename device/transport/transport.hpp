@@ -5,14 +5,18 @@
 #include "device/bootstrap/directory.hpp"
 #include "device/context/context_id.hpp"
 #include "device/data/buffer.hpp"
+#include "device/transport/remote_memory.hpp"
 
 namespace plumb {
 
-class RingPair;
+class Lane;
+
+// Kinds from here up to 255 are a transport's own, and never reach a sink.
+inline constexpr uint32_t first_transport_kind = 248;
 
 // What precedes each packet's payload. A transport reads only `length`.
 struct Header {
-  uint32_t kind = 0;  // at most 255
+  uint32_t kind = 0;
   uint32_t length = 0;
   ContextId context;
   int32_t source = 0;
@@ -20,25 +24,17 @@ struct Header {
 };
 static_assert(sizeof(Header) == 32);
 
-// Valid until the call that it was given to returns, or until Link::pop.
+// Valid until the call that it was given to returns, or until Lane::pop.
 struct Packet {
   Header header;
   const std::byte* payload = nullptr;
 };
 
-// Memory that its owner has opened to one peer. It is sent as bytes.
-struct RemoteBuffer {
-  uint64_t address = 0;
-  uint64_t key = 0;
-};
-
-class PacketSink {
+class PacketSink : public ReadObserver {
  public:
   // May send on any link. Throws Fault::protocol for a packet that makes no sense, and
   // std::bad_alloc; in that case the packet was not taken.
   virtual void receive(ProcessId from, const Packet& packet) = 0;
-  // The read that was started with `token` has ended.
-  virtual void read_finished(uint64_t token, bool succeeded) = 0;
   // The last packet ended a wait, and no other is known of. A transport may then leave what follows
   // for a later poll, by when its receive may have been posted.
   bool is_sated() const { return is_sated_; }
@@ -59,36 +55,14 @@ class Link {
   // At least 256.
   size_t max_payload() const { return max_payload_; }
 
-  // For a peer on this node, the rings that `try_send` and polls use; else null.
-  RingPair* rings() const { return rings_; }
-
-  // Whether large contiguous messages move by `read` instead of in packets. Both ends agree.
-  bool can_read() const { return can_read_; }
-  // Opens memory to this peer's reads until `withdraw`. False if it cannot be opened.
-  virtual bool expose(const void* data, size_t /*bytes*/, RemoteBuffer& exposed) {
-    exposed = {reinterpret_cast<uint64_t>(data), 0};
-    return true;
-  }
-  virtual void withdraw(const RemoteBuffer& /*exposed*/) {}
-  // Reads the start of `from`. Ends with `sink.read_finished`, before it returns or in a poll.
-  virtual void read(const RemoteBuffer& /*from*/, void* /*into*/, size_t /*bytes*/,
-                    PacketSink& sink, uint64_t token) {
-    sink.read_finished(token, false);
-  }
-
-  // True if the peer is on this node and idle in a wait, so that it could share a copy by `write`.
-  virtual bool peer_can_help() const { return false; }
-  // The node has more ranks than processors, so an answer may take a time slice.
-  virtual bool shares_processors() const { return false; }
-  virtual bool write(uint64_t /*address*/, const void* /*from*/, size_t /*bytes*/) { return false; }
-
-  // The peer's process number if this process may copy to and from its memory, else 0.
-  virtual int32_t copyable_process() const { return 0; }
+  // What else the transport offers for this peer, or null. Both ends agree.
+  Lane* lane() const { return lane_; }
+  RemoteMemory* memory() const { return memory_; }
 
  protected:
-  RingPair* rings_ = nullptr;
   size_t max_payload_ = 0;
-  bool can_read_ = false;
+  Lane* lane_ = nullptr;
+  RemoteMemory* memory_ = nullptr;
 };
 
 // Moves packets. All calls but `sleep` and `wake` are made under the device's lock.

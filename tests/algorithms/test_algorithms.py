@@ -28,7 +28,8 @@ class Tables(unittest.TestCase):
     def test_a_table_holds_only_what_fits_its_shape(self):
         together = names(report("--ranks", 8), "allgather")
         apart = names(report("--ranks", 6, "--nodes", 2), "allgather")
-        self.assertEqual(together - apart, {"flat", "pipelined", "direct", "recursive_doubling"})
+        self.assertEqual(together - apart,
+                         {"area", "flat", "pipelined", "direct", "recursive_doubling"})
         self.assertEqual(apart - together, {"two_level"})
 
     def test_a_choice_is_explained(self):

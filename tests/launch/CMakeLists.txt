@@ -1,5 +1,5 @@
 plumb_test_program(bootstrap_probe)
-target_link_libraries(bootstrap_probe PRIVATE plumb_bootstrap)
+target_link_libraries(bootstrap_probe PRIVATE plumb_device)
 # One folder below the root, like a tool, so that it finds plumbrun.
 set_target_properties(bootstrap_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 

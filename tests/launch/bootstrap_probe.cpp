@@ -5,6 +5,7 @@
 
 #include "device/bootstrap/bootstrap.hpp"
 #include "device/core/error.hpp"
+#include "device/geometry/device.hpp"
 #include "device/platform/topology.hpp"
 
 namespace {
@@ -13,9 +14,25 @@ using namespace plumb;
 using Words = std::vector<std::string>;
 
 void print_identity(const Identity& identity) {
-  fmt::print("rank={} size={} application={} crowded={} domain={} port={} job={}\n", identity.rank,
-             identity.job->size(), identity.application, identity.oversubscribed,
-             identity.job->domain_of(identity.rank), identity.parent_port, identity.job->id());
+  fmt::print("rank={} size={} application={} port={} job={}\n", identity.rank, identity.job->size(),
+             identity.application, identity.parent_port, identity.job->id());
+}
+
+void print_placement(const Settings& settings, Bootstrap& bootstrap) {
+  Lock lock;
+  Ledger ledger;
+  Device device(settings, bootstrap, lock, ledger);
+  device.open_transports();
+  OwnedGeometry world;
+  OwnedGeometry self;
+  device.progress().run(device.start(world, self));
+  const AlgorithmTable& table = *world->algorithms();
+  fmt::print("shared={} domains={}\n", table.conditions().shared_cores, table.shape().domains);
+  device.progress().run(device.quiesce());
+  world.reset();
+  self.reset();
+  device.progress().run(device.stop());
+  device.close();
 }
 
 // COUNT FOLDER PROGRAM ARGUMENT...
@@ -47,9 +64,11 @@ void print_enclosing() {
 }
 
 void probe(const Words& words) {
-  const std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(Settings::from_environment());
+  const Settings settings = Settings::from_environment();
+  const std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
   const std::string& way = words.at(0);
   if (way == "identity") print_identity(bootstrap->identity());
+  if (way == "placement") print_placement(settings, *bootstrap);
   if (way == "spawn") spawn(*bootstrap, words);
   if (way == "names") use_names(*bootstrap);
   if (way == "enclosing") print_enclosing();

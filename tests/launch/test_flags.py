@@ -114,11 +114,6 @@ class Binding(unittest.TestCase):
             self.assert_unbound(self.on_two_cores("-n", ranks, *AFFINITY, OMP_NUM_THREADS="2"))
         self.assert_unbound(self.on_two_cores("-n", 1, "--map-by", "socket:PE=2", *AFFINITY))
 
-    def test_ranks_learn_their_domains_and_that_they_are_crowded(self):
-        found = self.on_two_cores("-n", 3, "--bind-to", "socket", PROBE, "identity")
-        self.assertEqual([line.split()[3:5] for line in found],
-                         [["crowded=true", f"domain={domain}"] for domain in (0, 1, 0)])
-
     def test_only_a_bound_rank_is_inside_a_core(self):
         self.assertEqual(set(self.on_two_cores("-n", 2, "--bind-to", "core", PROBE, "enclosing")),
                          {f"{number} {number} " for number in PROCESSORS[:2]})

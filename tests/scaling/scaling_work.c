@@ -49,6 +49,12 @@ static void cancelled_receives(int n) {
   MPI_Waitall(n, requests, MPI_STATUSES_IGNORE);
 }
 
+static void cancelled_sends(int n) {
+  for (int i = 0; i < n; i++) MPI_Issend(&words[i], 1, MPI_INT, 0, 0, SELF, &requests[i]);
+  for (int i = 0; i < n; i++) MPI_Cancel(&requests[scattered(i, n)]);
+  MPI_Waitall(n, requests, MPI_STATUSES_IGNORE);
+}
+
 static void freed_requests(int n) {
   for (int i = 0; i < n; i++) {
     MPI_Issend(&words[i], 1, MPI_INT, 0, i, SELF, &requests[i]);
@@ -188,6 +194,7 @@ int main(void) {
   MEASURE(tags_65536_apart);
   MEASURE(waiting_messages);
   MEASURE(cancelled_receives);
+  MEASURE(cancelled_sends);
   MEASURE(freed_requests);
   MEASURE(buffered_sends);
   MEASURE(partitioned_pairs);

@@ -7,17 +7,13 @@ namespace {
 // all.
 Task allgather_in_tiers(Team team, const Call& call, int) {
   const Tiers tiers(team);
+  co_await tiers.gather_up(call);
   if (tiers.leads()) {
-    if (!call.in_place) copy_block(team, call.in, call.out[team.rank()]);
-    for (int rank = team.rank() + 1; rank < tiers.leader(tiers.group() + 1); ++rank)
-      co_await team.receive(rank, call.out[rank]);
     const ScratchArray<Buffer> list(team.pool(), tiers.groups());
     for (int group = 0; group < tiers.groups(); ++group)
       list[group] = call.out.range(tiers.leader(group), tiers.leader(group + 1));
     const Blocks runs(call.out, list.data());
     co_await bruck_allgather(tiers.leaders(), runs);
-  } else {
-    co_await team.send(tiers.leader(tiers.group()), call.in);
   }
   co_await tiers.broadcast_down(call.out);
 }

@@ -1,5 +1,7 @@
 #include "device/collective/algorithm/tiers.hpp"
 
+#include "device/collective/area/steps.hpp"
+
 namespace plumb {
 namespace {
 
@@ -9,6 +11,30 @@ int radix_within_group(size_t bytes) { return bytes <= 4096 ? 8 : 2; }
 }  // namespace
 
 Task Tiers::reduce_up(const Reduction* reduction, Buffer& value, Buffer home) const {
+  Area* area = nullptr;
+  const bool follows_area =
+      groups_are_nodes() && Areas::may_earn(own_group()) &&
+      (!reduction || reduction->element_bytes <= Areas::largest_slot(team_.services()));
+  if (follows_area) co_await Areas::find(own_group(), value.bytes(), area);
+  if (area) {
+    const Call call{.collective = Collective::reduce,
+                    .bytes = value.bytes(),
+                    .in = value,
+                    .out = home,
+                    .reduction = reduction};
+    co_await combine_in_tree(own_group(), *area, call);
+    value = home;
+    co_return;
+  }
+  if (follows_area && reduction) {
+    const Team group = own_group();
+    const int top = Areas::tree_of(group).top();
+    co_await reduce_up_tree(group, reduction, value, home);
+    if (top != 0)
+      co_await group.exchange(group.rank() == top ? 0 : nobody, home, leads() ? top : nobody, home);
+    value = home;
+    co_return;
+  }
   for (const Hierarchy::Tier& tier : hierarchy_.tiers()) {
     const Team team(team_.operation(), tier.ranks, tier.place);
     co_await tree_reduce(team, reduction, value, home, 0, radix_within_group(value.bytes()));
@@ -16,7 +42,38 @@ Task Tiers::reduce_up(const Reduction* reduction, Buffer& value, Buffer home) co
   }
 }
 
+Task Tiers::gather_up(const Call& call) const {
+  const Team group = own_group();
+  const size_t each = call.bytes / team_.size();
+  Area* area = nullptr;
+  if (groups_are_nodes()) co_await Areas::find(group, each, area);
+  if (area) {
+    const Call part{
+        .collective = Collective::gather,
+        .in_place = call.in_place,
+        .bytes = each * group.size(),
+        .in = call.in,
+        .out = {call.out.range(leader(group_), leader(group_ + 1)), call.out[0].bytes()}};
+    co_await collect(group, *area, part);
+  } else if (leads()) {
+    if (!call.in_place) copy_block(team_, call.in, call.out[team_.rank()]);
+    for (int rank = 1; rank < group.size(); ++rank)
+      co_await group.receive(rank, call.out[team_.rank() + rank]);
+  } else {
+    co_await group.send(0, call.in);
+  }
+}
+
 Task Tiers::broadcast_down(Buffer data, int holder) const {
+  if (groups_are_nodes()) {
+    const Call call{.collective = Collective::bcast,
+                    .in_place = team_.rank() == holder,
+                    .bytes = data.bytes(),
+                    .out = data};
+    bool done = false;
+    co_await distribute(own_group(), call, done);
+    if (done) co_return;
+  }
   for (size_t index = hierarchy_.tiers().size(); index-- > 0;) {
     const Hierarchy::Tier& tier = hierarchy_.tiers()[index];
     const Team team(team_.operation(), tier.ranks, tier.place);

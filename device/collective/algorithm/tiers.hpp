@@ -4,8 +4,9 @@
 
 namespace plumb {
 
-// A whole view as groups, which are its nodes or, on one node, its domains. Within a group, data
-// follows trees through the domains; the leaders run whatever the rules choose for so many ranks.
+// A whole view as groups, which are its nodes or, on one node, its domains. Within a node, data
+// goes through its area, or else follows trees through the domains; the leaders run whatever the
+// rules choose for so many ranks.
 class Tiers {
  public:
   explicit Tiers(Team team)
@@ -26,6 +27,8 @@ class Tiers {
 
   // Reduces the group's `value`s to its leader, in `home`. `value` then names the result.
   Task reduce_up(const Reduction* reduction, Buffer& value, Buffer home) const;
+  // Brings the blocks of a group whose ranks are in order to its leader's `call.out`.
+  Task gather_up(const Call& call) const;
   // The rank `holder` has the data already, perhaps in read-only memory.
   Task broadcast_down(Buffer data, int holder = nobody) const;
   Pool& pool() const { return team_.pool(); }
@@ -35,6 +38,11 @@ class Tiers {
   static int64_t messages_among_leaders(Problem problem);
 
  private:
+  bool groups_are_nodes() const { return team_.view().algorithms()->shape().nodes > 1; }
+  Team own_group() const {
+    return {team_.operation(), hierarchy_.own_group().ranks, hierarchy_.own_group().place};
+  }
+
   Team team_;
   const Hierarchy& hierarchy_;
   int group_;

@@ -1,7 +1,5 @@
 #include "device/collective/node/direct.hpp"
 
-#include "device/platform/cross_process.hpp"
-
 namespace plumb {
 
 DirectAccess::DirectAccess(Team team, const Call& call)
@@ -38,9 +36,9 @@ void DirectAccess::read(int peer, size_t offset, const Buffer& into) {
   const Stretch& stretch = taken_[peer].readable;
   if (into.bytes() == 0 || news_for_all_ & refused) return;
   if (!stretch.holds(offset, into.bytes())) return team_.operation().note_truncation();
-  const bool copied = team_.services().cross_process_copy &&
-                      read_process(team_.copyable_process(peer), stretch.address + offset,
-                                   into.data(), into.bytes());
+  const bool copied =
+      team_.services().cross_process_copy &&
+      team_.memory_of(peer).read(RemoteRange{stretch.address + offset, into.bytes()}, into.data());
   news_for_all_ |= copied ? has_copied : refused;
 }
 
@@ -51,9 +49,9 @@ void DirectAccess::write(int peer, size_t offset, const Buffer& data) {
     news_for_peer_[peer] = too_long;
     return;
   }
-  const bool copied = team_.services().cross_process_copy &&
-                      write_process(team_.copyable_process(peer), stretch.address + offset,
-                                    data.data(), data.bytes());
+  const bool copied =
+      team_.services().cross_process_copy &&
+      team_.memory_of(peer).write(RemoteRange{stretch.address + offset, data.bytes()}, data.data());
   news_for_all_ |= copied ? has_copied : refused;
 }
 

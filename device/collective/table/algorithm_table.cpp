@@ -2,7 +2,6 @@
 
 #include "device/collective/tuning/tuning_file.hpp"
 #include "device/core/error.hpp"
-#include "device/platform/processor.hpp"
 
 namespace plumb {
 namespace {
@@ -16,10 +15,11 @@ std::optional<Collective> overridden_by(const Setting& setting) {
   return collective_named(setting.name.substr(std::string_view("PLUMB_").size()));
 }
 
-AlgorithmTable::Shortcut shortcut_for(const Rule& first) {
+AlgorithmTable::Shortcut shortcut_for(const Rule& first, int ranks) {
+  const Interval<size_t> bytes = first.bytes.among(ranks);
   const Algorithm& algorithm = *first.algorithm;
-  if (!algorithm.run_now || first.bytes.least != 0 || algorithm.bytes.least != 0) return {};
-  return {std::min({first.bytes.most, algorithm.bytes.most, SIZE_MAX - 1}) + 1, algorithm.run_now};
+  if (!algorithm.run_now || bytes.least != 0 || algorithm.bytes.least != 0) return {};
+  return {std::min({bytes.most, algorithm.bytes.most, SIZE_MAX - 1}) + 1, algorithm.run_now};
 }
 
 }  // namespace
@@ -39,12 +39,21 @@ AlgorithmTable::AlgorithmTable(Ledger& ledger, const Shape& shape, const Conditi
     for (const Rule* rule : applicable) {
       if (!rule->collectives.has(static_cast<Collective>(index))) continue;
       rules_.push_back(rule);
-      if (rule->bytes == Interval<size_t>{} && rule->algorithm->always_works()) break;
+      if (rule->bytes.among(shape.ranks) == Interval<size_t>{} && rule->algorithm->always_works() &&
+          !rule->algorithm->uses_area())
+        break;
     }
     starts_[index + 1] = static_cast<uint32_t>(rules_.size());
-    if (starts_[index] != rules_.size()) shortcuts_[index] = shortcut_for(*rules_[starts_[index]]);
+    if (starts_[index] != rules_.size())
+      shortcuts_[index] = shortcut_for(*rules_[starts_[index]], shape.ranks);
   }
   rules_.shrink_to_fit();
+}
+
+Choice AlgorithmTable::choose_without_area(const Call& call) const {
+  for (const Rule* rule : rules(call.collective))
+    if (!rule->algorithm->uses_area() && rule->decides(call, shape_.ranks)) return rule->choice();
+  return last_resort(call.collective);
 }
 
 template <class Condition>
@@ -76,8 +85,9 @@ AlgorithmTables::AlgorithmTables(const Settings& settings, Ledger& ledger,
                                  const Directory& directory)
     : ledger_(ledger),
       directory_(directory),
-      conditions_{.reproducible = settings.flag("PLUMB_REPRODUCIBLE")},
-      segment_bytes_(settings.integer("PLUMB_SEGMENT_BYTES")) {
+      conditions_{{}, settings.flag("PLUMB_REPRODUCIBLE")},
+      segment_bytes_(settings.integer("PLUMB_SEGMENT_BYTES")),
+      calls_before_area_(settings.integer("PLUMB_AREA_AFTER")) {
   for (const Setting& setting : settings_table()) {
     if (setting.type != Setting::text || setting.scope != Setting::job) continue;
     const std::string& text = settings.text(setting.name);
@@ -86,11 +96,6 @@ AlgorithmTables::AlgorithmTables(const Settings& settings, Ledger& ledger,
       parse_override(*collective, setting.name, text, Rule::setting, preferred_);
   }
   add_tuning(read_tuning(settings.text("PLUMB_TUNING")));
-}
-
-void AlgorithmTables::allow_cross_process_copy(bool allowed) {
-  conditions_.cross_process_copy = allowed;
-  conditions_.quick_kernel_copy = allowed && string_moves_are_quick();
 }
 
 void AlgorithmTables::add_tuning(std::span<const Rule> rules) {

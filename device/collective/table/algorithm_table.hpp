@@ -27,9 +27,11 @@ class AlgorithmTable : public Counted {
   }
   Choice choose(const Call& call) const {
     for (const Rule* rule : rules(call.collective))
-      if (rule->decides(call)) return rule->choice();
+      if (rule->decides(call, shape_.ranks)) return rule->choice();
     return last_resort(call.collective);
   }
+  // For a call that cannot use an area: one that is not blocking, or whose geometry has none.
+  Choice choose_without_area(const Call& call) const;
 
   // What `choose` gives for calls of fewer than `bytes_below` with a commutative op and separate
   // buffers, if it can run with no coroutine.
@@ -62,7 +64,9 @@ class AlgorithmTables {
   // Before the first `intern`: rules that come after the overrides and before the built-in ones.
   void add_tuning(std::span<const Rule> rules);
   // Called once, when the ranks have agreed and before the first `intern`.
-  void allow_cross_process_copy(bool allowed);
+  void set_abilities(const Abilities& abilities) {
+    static_cast<Abilities&>(conditions_) = abilities;
+  }
   Ref<const AlgorithmTable> intern(const ConnectionTable& members);
   Ref<const AlgorithmTable> intern(const Shape& shape);
   // Of all that decides selection beyond the settings' own text, such as a tuning file's rules.
@@ -77,12 +81,14 @@ class AlgorithmTables {
   size_t segment_bytes() const { return segment_bytes_; }
   // What a pipeline moves in one step; by default it stays in a core's own cache.
   size_t chunk_bytes() const { return segment_bytes_ / 16; }
+  uint64_t calls_before_area() const { return calls_before_area_; }
 
  private:
   Ledger& ledger_;
   const Directory& directory_;
   Conditions conditions_;
   size_t segment_bytes_;
+  uint64_t calls_before_area_;
   std::vector<Rule> preferred_;
   std::vector<Ref<const AlgorithmTable>> tables_;
 };

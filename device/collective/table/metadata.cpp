@@ -14,8 +14,9 @@ bool is_ruled_out(const Algorithm& algorithm, const Conditions& conditions) {
 
 std::vector<std::string_view> describe_needs(uint32_t needs) {
   constexpr std::string_view by_bit[] = {
-      "a power-of-two size", "one node",           "several shared nodes", "several shared domains",
-      "ranks in order",      "cross-process copy", "a commutative op",     "separate buffers",
+      "a power-of-two size",    "one node",         "several shared nodes",
+      "several shared domains", "ranks in order",   "cross-process copy",
+      "a commutative op",       "separate buffers", "a node area",
   };
   std::vector<std::string_view> names;
   for (size_t bit = 0; bit < std::size(by_bit); ++bit)
@@ -35,7 +36,11 @@ uint32_t needs_met(const Shape& shape, const Conditions& conditions) {
     met |= shape.nodes > 1 ? need::shared_nodes : need::shared_domains;
   if (shape.in_order) met |= need::ranks_in_order;
   if (conditions.cross_process_copy) met |= need::cross_process_copy;
-  if (conditions.quick_kernel_copy && shape.nodes == 1) met |= need::quick_kernel_copy;
+  if (shape.nodes != 1) return met;
+  if (conditions.cross_process_copy && conditions.quick_kernel_copy) met |= need::quick_kernel_copy;
+  if (conditions.node_areas) met |= need::node_area;
+  if (conditions.wide_lanes) met |= need::wide_lanes;
+  met |= conditions.shared_cores ? need::shared_cores : need::own_cores;
   return met;
 }
 

@@ -21,8 +21,13 @@ inline constexpr uint32_t cross_process_copy = 32;
 inline constexpr uint32_t commutative_op = 64;
 inline constexpr uint32_t separate_buffers = 128;
 inline constexpr uint32_t of_the_call = commutative_op | separate_buffers;
-// Of the processor. Only rules ask for it.
-inline constexpr uint32_t quick_kernel_copy = 256;
+// Of the node.
+inline constexpr uint32_t node_area = 256;
+// Only rules ask for these. See Abilities.
+inline constexpr uint32_t quick_kernel_copy = 512;
+inline constexpr uint32_t wide_lanes = 1024;
+inline constexpr uint32_t shared_cores = 2048;
+inline constexpr uint32_t own_cores = 4096;
 }  // namespace need
 
 // Such as "one node".
@@ -76,6 +81,7 @@ struct Algorithm {
   int64_t (*messages)(const Problem& problem);
 
   bool always_works() const { return !(needs & need::of_the_call) && bytes == Interval<size_t>{}; }
+  bool uses_area() const { return (needs & need::node_area) != 0; }
   bool can_serve(const Call& call) const {
     return bytes.has(call.bytes) && !(needs & need::separate_buffers && call.in_place) &&
            !(needs & need::commutative_op && !call.reduction->commutative);
@@ -90,12 +96,22 @@ struct Choice {
   std::string name() const;
 };
 
-// What a job allows, whatever the geometry.
-struct Conditions {
+// What the machine can do. All but the first may differ between nodes, but not within one, and so
+// count only for a geometry on one node.
+struct Abilities {
   bool cross_process_copy = false;
-  bool reproducible = false;
-  // Cross-process copies beat the rings. It may differ between nodes, but not within one.
+  // The kernel copies as fast as a process does.
   bool quick_kernel_copy = false;
+  bool node_areas = false;
+  // Every pair of ranks has rings that hold large messages.
+  bool wide_lanes = false;
+  // The ranks cannot each have a processor.
+  bool shared_cores = false;
+};
+
+// What a job allows, whatever the geometry.
+struct Conditions : Abilities {
+  bool reproducible = false;
 };
 
 // The needs that geometries of a shape meet.

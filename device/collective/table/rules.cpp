@@ -51,14 +51,14 @@ const Rule* deciding_rule(std::span<const Rule> rules, const Shape& shape,
   const uint32_t met = needs_met(shape, conditions);
   for (const Rule& rule : rules)
     if (rule.collectives.has(call.collective) && rule.covers(shape, met) &&
-        fits(*rule.algorithm, met, conditions) && rule.decides(call))
+        fits(*rule.algorithm, met, conditions) && rule.decides(call, shape.ranks))
       return &rule;
   return nullptr;
 }
 
 Choice choose_without_table(int ranks, const Conditions& conditions, const Call& call) {
-  const Rule* rule = deciding_rule(built_in_rules(), Shape::spread(ranks),
-                                   {.reproducible = conditions.reproducible}, call);
+  const Rule* rule =
+      deciding_rule(built_in_rules(), Shape::spread(ranks), {{}, conditions.reproducible}, call);
   return rule ? rule->choice() : last_resort(call.collective);
 }
 

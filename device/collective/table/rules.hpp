@@ -4,6 +4,32 @@
 
 namespace plumb {
 
+// A range of sizes of a call, in one of three measures.
+struct Sizes {
+  enum Measure : uint8_t {
+    whole,
+    // Divided by the ranks.
+    each,
+    // Times the other ranks.
+    taken_in,
+  };
+  constexpr Sizes(size_t least = 0, size_t most = SIZE_MAX, Measure measure = whole)
+      : least(least), most(most), measure(measure) {}
+  constexpr Sizes(Interval<size_t> bytes) : Sizes(bytes.least, bytes.most) {}
+
+  // As a range of `Call::bytes`, among so many ranks.
+  Interval<size_t> among(int ranks) const {
+    if (measure == whole) [[likely]]
+      return {least, most};
+    if (measure == each) return {least * ranks, most == SIZE_MAX ? most : most * ranks};
+    return {0, ranks <= 2 ? most : static_cast<uint32_t>(most) / static_cast<uint32_t>(ranks - 1)};
+  }
+
+  size_t least;
+  size_t most;
+  Measure measure;
+};
+
 // "Use this algorithm for such calls on such shapes." The first rule that covers a call, and whose
 // algorithm can serve it, decides.
 struct Rule {
@@ -11,7 +37,7 @@ struct Rule {
 
   CollectiveSet collectives;
   const Algorithm* algorithm;
-  Interval<size_t> bytes;
+  Sizes bytes;
   Interval<int> ranks;
   Interval<int> nodes;
   // 0 for the algorithm's own.
@@ -24,8 +50,8 @@ struct Rule {
   bool covers(const Shape& shape, uint32_t met = 0) const {
     return ranks.has(shape.ranks) && nodes.has(shape.nodes) && (needs & ~met) == 0;
   }
-  bool decides(const Call& call) const {
-    return bytes.has(call.bytes) && algorithm->can_serve(call);
+  bool decides(const Call& call, int size) const {
+    return bytes.among(size).has(call.bytes) && algorithm->can_serve(call);
   }
   Choice choice() const { return {algorithm, radix ? radix : algorithm->radix}; }
 };

@@ -30,16 +30,12 @@ struct Grouping {
   std::vector<int> sizes;
 };
 
-int domain_of(ProcessId process, const Directory& directory) {
-  return directory.job_of(process).domain_of(directory.name_of(process).rank);
-}
-
 Grouping by_node(const ConnectionTable& members, const Directory& directory) {
   return {members.size(), [&](int rank) { return directory.node_of(members[rank]); }};
 }
 
 Grouping by_domain(const ConnectionTable& members, const Directory& directory) {
-  return {members.size(), [&](int rank) { return domain_of(members[rank], directory); }};
+  return {members.size(), [&](int rank) { return directory.domain_of(members[rank]); }};
 }
 
 // The nodes of a strided table, in a job that fills its nodes in order, found without a walk.
@@ -111,7 +107,7 @@ Shape shape_of_nodes(const ConnectionTable& members, const Directory& directory)
 
 Shape Shape::of(const ConnectionTable& members, const Directory& directory) {
   Shape shape = shape_of_nodes(members, directory);
-  if (shape.nodes == 1 && shape.ranks > 1 && directory.job_of(members[0]).has_domains()) {
+  if (shape.nodes == 1 && shape.ranks > 1 && directory.has_domains()) {
     const Grouping domains = by_domain(members, directory);
     shape.domains = domains.count();
     shape.in_order = domains.in_order();
@@ -132,18 +128,22 @@ Hierarchy::Hierarchy(const ConnectionTable& members, const Directory& directory,
   const int group = group_of(rank);
   const bool runs_to_end = !groups_.empty() || group + 1 == leaders_.size();
   const int end = runs_to_end ? members.size() : leaders_[group + 1];
-  const int own_domain = domain_of(members[rank], directory);
+  const int own_domain = directory.domain_of(members[rank]);
+  std::vector<int> group_members;
   std::vector<int> neighbours;
   std::vector<int> domains;
   std::vector<int> domain_leaders;
   for (int other = leaders_[group]; other < end; ++other) {
     if (!groups_.empty() && groups_[other] != group) continue;
-    const int domain = domain_of(members[other], directory);
+    group_members.push_back(other);
+    const int domain = directory.domain_of(members[other]);
     if (domain == own_domain) neighbours.push_back(other);
     if (std::find(domains.begin(), domains.end(), domain) != domains.end()) continue;
     domains.push_back(domain);
     domain_leaders.push_back(other);
   }
+  own_group_.ranks = RankMap(std::move(group_members));
+  own_group_.place = own_group_.ranks.find(rank);
   add_tier(std::move(neighbours), rank);
   add_tier(std::move(domain_leaders), rank);
 }

@@ -41,6 +41,7 @@ class Hierarchy : public Counted {
   // From this rank up to the leader of its group: its domain, and then, if it leads that and there
   // are several nodes, the leaders of its node's domains. Sets of one are left out.
   const std::vector<Tier>& tiers() const { return tiers_; }
+  const Tier& own_group() const { return own_group_; }
   // One for each of the shape's groups.
   const RankMap& leaders() const { return leaders_; }
   int group_of(int rank) const;
@@ -49,6 +50,7 @@ class Hierarchy : public Counted {
   void add_tier(std::vector<int> ranks, int rank);
 
   std::vector<Tier> tiers_;
+  Tier own_group_;
   RankMap leaders_;
   std::vector<int> groups_;  // by rank; empty when each group's ranks are consecutive
 };

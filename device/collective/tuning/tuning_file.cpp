@@ -185,7 +185,8 @@ std::string tuning_preamble() {
 std::string tuning_text(const Rule& rule) {
   const auto collective = static_cast<Collective>(std::countr_zero(rule.collectives.bits()));
   return fmt::format("[[rule]]\ncollective = \"{}\"\nalgorithm = \"{}\"\n{}{}{}",
-                     name_of(collective), rule.choice().name(), range_line("bytes", rule.bytes),
+                     name_of(collective), rule.choice().name(),
+                     range_line("bytes", Interval<size_t>{rule.bytes.least, rule.bytes.most}),
                      range_line("ranks", rule.ranks), range_line("nodes", rule.nodes));
 }
 

@@ -11,7 +11,7 @@ class Loopback final : public Transport {
       : self_(self), pool_(pool), doorbell_(doorbell) {}
 
   bool reaches(ProcessId process) const override { return process == self_; }
-  std::unique_ptr<Link> connect(ProcessId) override { return std::make_unique<Way>(*this); }
+  std::unique_ptr<Link> connect(ProcessId) override { return std::make_unique<SelfLink>(*this); }
 
   bool poll(PacketSink& sink) override {
     if (queued_bytes_ == 0) return false;
@@ -25,19 +25,20 @@ class Loopback final : public Transport {
  private:
   static constexpr size_t capacity = 256 << 10;
 
-  class Way final : public Link {
+  class SelfLink final : public Link, RemoteMemory {
    public:
-    explicit Way(Loopback& loopback) : loopback_(loopback) {
+    explicit SelfLink(Loopback& loopback) : loopback_(loopback) {
       max_payload_ = 32 << 10;
-      can_read_ = true;
+      memory_ = this;
     }
     bool try_send(const Header& header, const Buffer& payload) override {
       return loopback_.push(header, payload);
     }
-    void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
-              uint64_t token) override {
-      std::memmove(into, reinterpret_cast<const void*>(from.address), bytes);
-      sink.read_finished(token, true);
+    bool read(std::span<const RemoteRange> from, std::byte* into) override {
+      for (const RemoteRange& range : from)
+        std::memmove(std::exchange(into, into + range.bytes),
+                     reinterpret_cast<const void*>(range.address), range.bytes);
+      return true;
     }
 
    private:

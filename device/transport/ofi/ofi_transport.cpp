@@ -60,11 +60,11 @@ class OfiTransport final : public Transport {
   std::optional<Ticker> stand_in_;
 };
 
-class OfiLink final : public Link {
+class OfiLink final : public Link, RemoteMemory {
  public:
   OfiLink(OfiTransport& transport, Peer& peer) : transport_(transport), peer_(peer) {
     max_payload_ = largest_payload;
-    can_read_ = true;
+    memory_ = this;
   }
   ~OfiLink() override {
     const OfiTransport::Guard guard(transport_.mutex_);
@@ -98,11 +98,10 @@ class OfiLink final : public Link {
     --transport_.exposures_;
   }
 
-  void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
-            uint64_t token) override {
+  void start_read(const RemoteBuffer& from, std::span<std::byte> into, ReadObserver& observer,
+                  uint64_t token) override {
     const OfiTransport::Guard guard(transport_.mutex_);
-    if (!transport_.engine_.read(peer_, from, {static_cast<std::byte*>(into), bytes}, token))
-      sink.read_finished(token, false);
+    if (!transport_.engine_.read(peer_, from, into, token)) observer.read_finished(token, false);
   }
 
  private:

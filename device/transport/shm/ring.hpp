@@ -33,14 +33,12 @@ struct RingControl {
   alignas(128) std::atomic<uint32_t> consumed;
   std::atomic<uint32_t> consumed_bytes;
   std::atomic<uint32_t> writer_waits;
-  // The reader polls this ring, so the writer need not knock.
-  alignas(128) std::atomic<uint32_t> watched;
 };
 
 // Sizes of a ring, both powers of two.
 struct RingShape {
-  uint32_t cells;
-  uint32_t data_bytes;
+  uint32_t cells = 0;
+  uint32_t data_bytes = 0;
 
   size_t max_payload() const { return std::min<size_t>(data_bytes / 4, 32 << 10); }
   size_t total_bytes() const { return sizeof(RingControl) + cells * sizeof(Cell) + data_bytes; }
@@ -49,6 +47,8 @@ struct RingShape {
 // One end's place in a zero-filled ring that has a single writer and a single reader.
 class RingEnd {
  public:
+  // Not open: nothing can be written to it, and it must not be read.
+  RingEnd() = default;
   RingEnd(std::byte* memory, RingShape shape)
       : control_(reinterpret_cast<RingControl*>(memory)),
         cells_(memory + sizeof(RingControl)),
@@ -56,7 +56,8 @@ class RingEnd {
         shape_(shape),
         cell_mask_((shape.cells - 1) * sizeof(Cell)) {}
 
-  RingControl& control() const { return *control_; }
+  bool is_open() const { return control_ != nullptr; }
+  const RingShape& shape() const { return shape_; }
   // Changes with each packet that passes.
   uint32_t position() const { return position_; }
 
@@ -77,11 +78,11 @@ class RingEnd {
   }
   std::byte* data_at(uint32_t start) const { return data_ + (start & (shape_.data_bytes - 1)); }
 
-  RingControl* control_;
-  std::byte* cells_;
-  std::byte* data_;
+  RingControl* control_ = nullptr;
+  std::byte* cells_ = nullptr;
+  std::byte* data_ = nullptr;
   RingShape shape_;
-  uint32_t cell_mask_;
+  uint32_t cell_mask_ = 0;
   uint32_t position_ = 0;
   uint32_t byte_count_ = 0;
 };
@@ -114,7 +115,7 @@ class RingWriter : public RingEnd {
   // Whether so many packets, with so many bytes among them, would all be taken now.
   bool has_room_for(size_t packets, size_t bytes) {
     // Each may be padded to a line, and one may have to skip the end of the data area.
-    const size_t most = bytes + 64 * packets + shape_.max_payload();
+    const size_t most = bytes == 0 ? 0 : bytes + 64 * packets + shape_.max_payload();
     if (most > shape_.data_bytes) return false;
     const auto end = static_cast<uint32_t>(byte_count_ + most);
     return has_room(packets, end) || find_room(packets, end);
@@ -145,6 +146,7 @@ class RingWriter : public RingEnd {
            end - consumed_bytes_ <= shape_.data_bytes;
   }
   [[gnu::noinline]] bool find_room(size_t packets, uint32_t end) {
+    if (!is_open()) return false;
     // Acquire: the reader's loads of the old contents come before the stores that replace them.
     end_position_ = control_->consumed.load(std::memory_order_acquire) + shape_.cells * step;
     consumed_bytes_ = control_->consumed_bytes.load(std::memory_order_acquire);
@@ -198,6 +200,10 @@ class RingReader : public RingEnd {
       return false;
     control_->writer_waits.store(0, std::memory_order_relaxed);
     return true;
+  }
+  // Makes the ring as new, once its writer has left it.
+  void wipe() const {
+    std::memset(static_cast<void*>(control_), 0, data_ - cells_ + sizeof(RingControl));
   }
 
  private:

@@ -5,240 +5,330 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/platform/cross_process.hpp"
+#include "device/transport/lane.hpp"
+#include "device/transport/shm/process_memory.hpp"
 
 namespace plumb {
 namespace {
 
-constexpr size_t most_watched = 16;
 // Packets taken from one ring in one poll, so that a flood cannot starve the other peers.
 constexpr int burst = 64;
+// Short packets through the inbox that earn a ring, where there are not rings for all.
+constexpr uint32_t ring_price = 64;
 
-// Rings shrink as their number grows, with the square of the ranks.
-RingShape shape_for(const Settings& settings, size_t ranks) {
-  const auto asked = static_cast<uint32_t>(settings.integer("PLUMB_RING_BYTES"));
-  const uint32_t kibibytes = ranks <= 8 ? 512 : ranks <= 32 ? 64 : 32;
-  const uint32_t bytes = asked != 0 ? std::bit_ceil(std::max(asked, 1024U)) : kibibytes << 10;
-  return {std::clamp(bytes / 256, 2U, 1024U), bytes};
-}
+// The transport's own kinds of packet.
+enum OwnKind : uint32_t {
+  // In the inbox. The sender goes on in the ring that `source` names; it has left its ring; it asks
+  // the receiver to leave the sender's.
+  ring_opened = first_transport_kind,
+  ring_closed,
+  ring_recalled,
+  // In a ring, for a packet whose payload is in cells.
+  payload_in_cells,
+};
+
+struct CellReference {
+  uint32_t kind;
+  uint32_t length;
+  uint64_t cell;
+};
 
 }  // namespace
 
-// What a rank shows to the others. Its knock words follow.
-struct SharedMemoryTransport::Porch {
-  Doorbell doorbell;
-  pid_t process;
-  uint64_t probe_address;
-  uint64_t probe_value;
+struct SharedMemoryTransport::Peer {
+  Peer(const Arena& arena, size_t place)
+      : lane(arena.mailbox(place).doorbell), place(place), inbox(arena, place) {}
+
+  Lane lane;
+  size_t place;
+  InboxWriter inbox;
+  PeerLink* link = nullptr;
+  size_t cells_held = 0;
+  uint32_t short_packets_sent = 0;
+  // Of the ring that the peer writes: its number, and its position at the last review.
+  size_t ring = 0;
+  uint32_t reviewed_position = 0;
+  bool is_recalled = false;
 };
 
-class SharedMemoryTransport::Way final : public Link {
+class SharedMemoryTransport::PeerLink final : public Link {
  public:
-  Way(SharedMemoryTransport& transport, int index)
-      : inbox_(transport.inboxes_[index]), porch_(transport.porch(index)), transport_(transport) {
-    rings_ = &inbox_.rings;
-    max_payload_ = transport.shape_.max_payload();
-    can_read_ = transport.copies_allowed_;
-    inbox_.way = this;
+  PeerLink(SharedMemoryTransport& transport, Peer& peer) : transport_(transport), peer_(peer) {
+    lane_ = &peer.lane;
+    max_payload_ = PayloadCells::longest_payload;
+    peer.link = this;
+    if (transport.copies_allowed_) allow_copies();
   }
-  ~Way() override { inbox_.way = nullptr; }
-  void allow_copies() { can_read_ = true; }
+  ~PeerLink() override { peer_.link = nullptr; }
+  void allow_copies() {
+    memory_ = &process_.emplace(transport_.arena_.mailbox(peer_.place).process);
+  }
 
   bool try_send(const Header& header, const Buffer& payload) override {
-    return rings_->try_send(header, payload);
-  }
-
-  void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink& sink,
-            uint64_t token) override {
-    sink.read_finished(token, read_process(porch_.process, from.address, into, bytes));
-  }
-  bool peer_can_help() const override {
-    if (transport_.oversubscribed_) return false;
-    // An offer often arrives before its sender has got from MPI_Isend to its wait.
-    for (int looks = 0; porch_.doorbell.idle.load(std::memory_order_relaxed) == 0; ++looks) {
-      if (looks == 24) return false;
-      relax_processor();
+    if (!lane_->writer().is_open()) {
+      const Arena& arena = transport_.arena_;
+      if (!arena.has_rings_for_all() && (header.length > arena.ring_shape().max_payload() ||
+                                         ++peer_.short_packets_sent % ring_price != 0))
+        return transport_.send_to_inbox(peer_, header, payload);
+      transport_.open_ring(peer_);
+      if (!lane_->writer().is_open()) return transport_.send_to_inbox(peer_, header, payload);
     }
-    return true;
+    return header.length <= lane_->max_payload() ? lane_->try_send(header, payload)
+                                                 : transport_.send_to_ring(peer_, header, payload);
   }
-  bool shares_processors() const override { return transport_.oversubscribed_; }
-  bool write(uint64_t address, const void* from, size_t bytes) override {
-    return write_process(porch_.process, address, from, bytes);
-  }
-  int32_t copyable_process() const override { return can_read_ ? porch_.process : 0; }
 
  private:
-  Inbox& inbox_;
-  Porch& porch_;
   SharedMemoryTransport& transport_;
+  Peer& peer_;
+  std::optional<ProcessMemory> process_;
 };
 
 SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap& bootstrap,
                                              std::vector<int> ranks)
     : ranks_(std::move(ranks)),
-      own_index_(index_of(bootstrap.identity().rank)),
-      oversubscribed_(bootstrap.identity().oversubscribed),
+      own_(place_of(ProcessId{bootstrap.identity().rank})),
+      arena_(settings, bootstrap, ranks_.size()),
+      inbox_(arena_, own_),
+      cells_(arena_, own_),
+      peers_(ranks_.size()),
       // Valgrind sees neither what another process writes, nor that padding may be undefined.
-      wants_copies_(settings.flag("PLUMB_CROSS_PROCESS_COPY") && RUNNING_ON_VALGRIND == 0),
-      shape_(shape_for(settings, ranks_.size())),
-      knock_words_((ranks_.size() + 63) / 64),
-      porch_bytes_(sizeof(Porch) + (knock_words_ * sizeof(uint64_t) + 127) / 128 * 128),
-      arena_(bootstrap.map_node_arena(ranks_.size() *
-                                      (porch_bytes_ + ranks_.size() * shape_.total_bytes()))),
-      own_knocks_(knocks(own_index_)) {
-  const int count = static_cast<int>(ranks_.size());
-  for (int index = 0; index < count; ++index)
-    inboxes_.push_back(
-        {RingPair(ring(own_index_, index), ring(index, own_index_), shape_, porch(index).doorbell,
-                  knocks(index)[own_index_ / 64], uint64_t{1} << own_index_ % 64)});
-  watched_.reserve(most_watched);
-  due_.reserve(ranks_.size());
-
+      wants_copies_(settings.flag("PLUMB_CROSS_PROCESS_COPY") && RUNNING_ON_VALGRIND == 0) {
+  ring_writers_.reserve(arena_.rings_per_rank());
   if (wants_copies_ && bootstrap.identity().launcher != 0)
     allow_copies_by(bootstrap.identity().launcher);
-  // The value tells this process from one with the same number in another PID namespace.
-  probe_word_ = static_cast<uint64_t>(now_nanoseconds()) << 16 ^ own_index_;
-  Porch& own = porch(own_index_);
+  probe_word_ = static_cast<uint64_t>(now_nanoseconds()) << 16 ^ own_;
+  Mailbox& own = arena_.mailbox(own_);
   own.process = getpid();
   own.probe_address = reinterpret_cast<uint64_t>(&probe_word_);
   own.probe_value = probe_word_;
+  own.share = ProcessorShare::of_this_process();
+  own.share.is_known_shared = bootstrap.identity().oversubscribed;
 }
 
-int SharedMemoryTransport::index_of(int rank) const {
-  const auto found = std::lower_bound(ranks_.begin(), ranks_.end(), rank);
-  return found != ranks_.end() && *found == rank ? static_cast<int>(found - ranks_.begin()) : -1;
+SharedMemoryTransport::~SharedMemoryTransport() = default;
+
+// The number of ranks, for a process that is not on this node.
+size_t SharedMemoryTransport::place_of(ProcessId process) const {
+  const auto found = std::lower_bound(ranks_.begin(), ranks_.end(), static_cast<int>(process));
+  return found != ranks_.end() && ProcessId{*found} == process ? found - ranks_.begin()
+                                                               : ranks_.size();
 }
 
-SharedMemoryTransport::Porch& SharedMemoryTransport::porch(int index) const {
-  return *reinterpret_cast<Porch*>(arena_.data() + index * porch_bytes_);
+SharedMemoryTransport::Peer& SharedMemoryTransport::peer_at(size_t place) {
+  if (!peers_[place]) peers_[place] = std::make_unique<Peer>(arena_, place);
+  return *peers_[place];
 }
-
-std::atomic<uint64_t>* SharedMemoryTransport::knocks(int index) const {
-  return reinterpret_cast<std::atomic<uint64_t>*>(&porch(index) + 1);
-}
-
-std::byte* SharedMemoryTransport::ring(int from, int to) const {
-  return arena_.data() + ranks_.size() * porch_bytes_ +
-         (to * ranks_.size() + from) * shape_.total_bytes();
-}
-
-Doorbell& SharedMemoryTransport::doorbell() { return porch(own_index_).doorbell; }
 
 bool SharedMemoryTransport::reaches(ProcessId process) const {
-  const int index = index_of(static_cast<int>(process));
-  return index >= 0 && index != own_index_;
+  const size_t place = place_of(process);
+  return place < ranks_.size() && place != own_;
 }
 
 std::unique_ptr<Link> SharedMemoryTransport::connect(ProcessId process) {
-  return std::make_unique<Way>(*this, index_of(static_cast<int>(process)));
+  return std::make_unique<PeerLink>(*this, peer_at(place_of(process)));
 }
 
+void SharedMemoryTransport::Areas::wake(ProcessId process) {
+  transport_.arena_.mailbox(transport_.place_of(process)).doorbell.ring();
+}
+
+void SharedMemoryTransport::survey() {
+  if (own_ != 0) return;
+  std::vector<ProcessorShare> shares;
+  for (size_t place = 0; place < ranks_.size(); ++place)
+    shares.push_back(arena_.mailbox(place).share);
+  const std::vector<int> domains = domains_of(shares);
+  arena_.head().facts = {
+      .shares_cores = cores_are_shared(shares),
+      .has_domains = std::count(domains.begin(), domains.end(), domains[0]) != std::ssize(domains),
+      .quick_string_moves = string_moves_are_quick()};
+  for (size_t place = 0; place < ranks_.size(); ++place)
+    arena_.mailbox(place).domain = domains[place];
+}
+
+// If every rank finds its neighbour under the number that the neighbour gave, all are in one PID
+// namespace. Nothing is written to a process before it has been recognised.
 bool SharedMemoryTransport::probe_cross_process_copy() {
-  const Porch& next = porch((own_index_ + 1) % static_cast<int>(ranks_.size()));
+  const Mailbox& next = arena_.mailbox((own_ + 1) % ranks_.size());
+  ProcessMemory memory(next.process);
   uint64_t word = 0;
-  return wants_copies_ && read_process(next.process, next.probe_address, &word, sizeof word) &&
-         word == next.probe_value &&
-         write_process(next.process, next.probe_address, &word, sizeof word);
+  const RemoteRange probe{next.probe_address, sizeof word};
+  auto* const bytes = reinterpret_cast<std::byte*>(&word);
+  return wants_copies_ && memory.read(probe, bytes) && word == next.probe_value &&
+         memory.write(probe, bytes);
 }
 
 void SharedMemoryTransport::allow_cross_process_copy() {
   copies_allowed_ = true;
-  for (Inbox& inbox : inboxes_)
-    if (inbox.way) inbox.way->allow_copies();
+  for (const std::unique_ptr<Peer>& peer : peers_)
+    if (peer && peer->link) peer->link->allow_copies();
 }
 
-// Returns whether the ring was left empty.
-bool SharedMemoryTransport::drain(int index, const Cell* cell, PacketSink& sink) {
-  RingPair& rings = inboxes_[index].rings;
-  const RingReader& ring = rings.reader();
-  const ProcessId peer{ranks_[index]};
-  for (int taken = 1;; ++taken) {
-    sink.receive(peer, ring.packet_in(*cell));
-    rings.pop(cell->length);
-    if (sink.is_sated() || taken == burst) return false;
-    cell = ring.next();
-    if (!cell) return true;
+// Asks the peer to wake this rank when it has made room. True if that had not been asked yet: the
+// room may then have been made just before, so the caller must look again.
+bool SharedMemoryTransport::ask_for_room(const Peer& peer) {
+  Occupancy::Word& word = arena_.waiters(peer.place)[own_ / 64];
+  const uint64_t bit = uint64_t{1} << own_ % 64;
+  if ((word.load(std::memory_order_relaxed) & bit) != 0) return false;
+  word.fetch_or(bit);
+  arena_.mailbox(peer.place).has_waiters.store(1);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  return true;
+}
+
+size_t SharedMemoryTransport::fill_cells(Peer& peer, const Buffer& payload) {
+  size_t cell = 0;
+  do cell = cells_.fill(peer.place, peer.cells_held, payload);
+  while (cell == PayloadCells::none && ask_for_room(peer));
+  return cell;
+}
+
+bool SharedMemoryTransport::send_to_inbox(Peer& peer, const Header& header, const Buffer& payload) {
+  Slot* slot = nullptr;
+  while (!(slot = peer.inbox.claim()))
+    if (!ask_for_room(peer)) return false;
+  if (header.length <= Slot::inline_bytes) {
+    payload.pack(0, {slot->payload, header.length});
+  } else if (slot->cell = fill_cells(peer, payload); slot->cell == PayloadCells::none) {
+    peer.inbox.give_back(*slot);
+    return false;
   }
+  slot->header = header;
+  slot->sender = static_cast<uint32_t>(own_);
+  peer.inbox.post(*slot);
+  return true;
+}
+
+// For a payload that is too long for the ring itself.
+bool SharedMemoryTransport::send_to_ring(Peer& peer, const Header& header, const Buffer& payload) {
+  if (!peer.lane.has_room_for(1, 0)) return false;
+  const CellReference reference{header.kind, header.length, fill_cells(peer, payload)};
+  return reference.cell != PayloadCells::none &&
+         peer.lane.try_send(
+             {payload_in_cells, sizeof reference, header.context, header.source, header.tag},
+             Buffer::of(reference));
+}
+
+void SharedMemoryTransport::open_ring(Peer& peer) {
+  Mailbox& mailbox = arena_.mailbox(peer.place);
+  const Occupancy rings(&mailbox.used_rings);
+  const size_t ring = rings.claim(0, arena_.rings_per_rank(), 1);
+  if (ring == Occupancy::none)
+    mailbox.ring_is_wanted.store(1, std::memory_order_relaxed);
+  else if (send_to_inbox(peer, {.kind = ring_opened, .source = static_cast<int32_t>(ring)}, {}))
+    peer.lane.writer() = {arena_.ring(peer.place, ring), arena_.ring_shape()};
+  else
+    rings.release(ring, 1);
 }
 
 // Programs spin on polls that find nothing, so that case comes first, and saves no registers.
 bool SharedMemoryTransport::poll(PacketSink& sink) {
-  if (ranks_.size() > most_watched + 1 || own_knocks_->load(std::memory_order_relaxed) != 0)
-    return poll_fully(sink);
-  // With so few peers there is one word of knocks, and no ring loses its place.
-  for (const int index : watched_)
-    if (inboxes_[index].rings.reader().next()) return poll_fully(sink);
+  if (inbox_.has_packets()) return poll_fully(sink);
+  for (Peer* peer : ring_writers_)
+    if (peer->lane.reader().next()) return poll_fully(sink);
   return false;
 }
 
 bool SharedMemoryTransport::poll_fully(PacketSink& sink) {
-  ++polls_;
-  for (size_t word = 0; word < knock_words_; ++word)
-    if (own_knocks_[word].load(std::memory_order_relaxed) != 0) answer_knocks(word);
-  if (ranks_.size() > most_watched + 1) sweep();
-
-  bool moved = false;
-  for (const int index : watched_) {
-    const Cell* cell = inboxes_[index].rings.reader().next();
-    if (!cell) continue;
-    drain(index, cell, sink);
-    moved = true;
-  }
-  for (size_t place = due_.size(); place-- > 0;) {
-    const int index = due_[place];
-    moved = true;
-    const Cell* cell = inboxes_[index].rings.reader().next();
-    if (cell && !drain(index, cell, sink)) continue;
-    due_[place] = due_.back();
-    due_.pop_back();
-  }
-  return moved;
+  if (inbox_.has_packets()) drain_inbox(sink);
+  for (Peer* peer : ring_writers_) drain_ring(*peer, sink, false);
+  return true;
 }
 
-void SharedMemoryTransport::answer_knocks(size_t word) {
-  for (uint64_t bits = own_knocks_[word].exchange(0); bits != 0; bits &= bits - 1)
-    watch(static_cast<int>(word * 64) + std::countr_zero(bits));
+void SharedMemoryTransport::drain_ring(Peer& peer, PacketSink& sink, bool wholly) {
+  const ProcessId from{ranks_[peer.place]};
+  Packet packet;
+  for (int taken = 1; peer.lane.peek(packet); ++taken) {
+    if (packet.header.kind == payload_in_cells) [[unlikely]] {
+      CellReference reference;
+      std::memcpy(&reference, packet.payload, sizeof reference);
+      const Header& header = packet.header;
+      sink.receive(from,
+                   {{reference.kind, reference.length, header.context, header.source, header.tag},
+                    cells_.payload(reference.cell)});
+      cells_.release(reference.cell, reference.length);
+      wake_waiters();
+    } else {
+      sink.receive(from, packet);
+    }
+    peer.lane.pop(packet);
+    if (!wholly && (sink.is_sated() || taken == burst)) return;
+  }
 }
 
-// Each ring that loses its place is due for one more drain.
-void SharedMemoryTransport::watch(int index) {
-  Inbox& inbox = inboxes_[index];
-  if (inbox.watched) return;
-  if (watched_.size() < most_watched) {
-    watched_.push_back(index);
+void SharedMemoryTransport::drain_inbox(PacketSink& sink) {
+  inbox_.collect();
+  for (bool is_sated = false; inbox_.front() && !is_sated; inbox_.pop()) {
+    const Slot* slot = inbox_.front();
+    const Header& header = slot->header;
+    if (header.kind >= first_transport_kind) [[unlikely]] {
+      heed_notice(peer_at(slot->sender), header, sink);
+      continue;
+    }
+    const bool is_in_cells = header.length > Slot::inline_bytes;
+    sink.receive(ProcessId{ranks_[slot->sender]},
+                 {header, is_in_cells ? cells_.payload(slot->cell) : slot->payload});
+    if (is_in_cells) cells_.release(slot->cell, header.length);
+    is_sated = sink.is_sated();
+    packets_until_review_ -= packets_until_review_ != 0 ? 1 : 0;
+  }
+  inbox_.free_slots();
+  wake_waiters();
+  if (packets_until_review_ == 0) recall_idle_ring();
+  if (!recallers_.empty()) [[unlikely]]
+    leave_recalled_rings();
+}
+
+void SharedMemoryTransport::heed_notice(Peer& peer, const Header& notice, PacketSink& sink) {
+  if (notice.kind == ring_opened) {
+    peer.ring = notice.source;
+    peer.lane.reader() = {arena_.ring(own_, peer.ring), arena_.ring_shape()};
+    peer.reviewed_position = peer.lane.reader().position() - 1;
+    peer.is_recalled = false;
+    ring_writers_.push_back(&peer);
+  } else if (notice.kind == ring_closed) {
+    drain_ring(peer, sink, true);
+    std::exchange(peer.lane.reader(), {}).wipe();
+    std::erase(ring_writers_, &peer);
+    Occupancy(&arena_.mailbox(own_).used_rings).release(peer.ring, 1);
   } else {
-    int& quietest = quietest_watched();
-    inboxes_[quietest].watched = false;
-    inboxes_[quietest].rings.reader().control().watched.store(0);
-    if (std::find(due_.begin(), due_.end(), quietest) == due_.end()) due_.push_back(quietest);
-    quietest = index;
+    recallers_.push_back(&peer);
   }
-  inbox.watched = inbox.ever_watched = true;
-  inbox.last_heard = polls_;
-  inbox.rings.reader().control().watched.store(1, std::memory_order_relaxed);
 }
 
-int& SharedMemoryTransport::quietest_watched() {
-  for (const int index : watched_) {
-    Inbox& inbox = inboxes_[index];
-    const uint32_t position = inbox.rings.reader().position();
-    if (std::exchange(inbox.position, position) != position) inbox.last_heard = polls_;
-  }
-  return *std::min_element(watched_.begin(), watched_.end(), [&](int a, int b) {
-    return inboxes_[a].last_heard < inboxes_[b].last_heard;
+// A recall whose answer finds no room is kept for the next time.
+void SharedMemoryTransport::leave_recalled_rings() {
+  std::erase_if(recallers_, [this](Peer* peer) {
+    if (!send_to_inbox(*peer, {.kind = ring_closed}, {})) return false;
+    peer->lane.writer() = {};
+    return true;
   });
 }
 
-// A sender reads `watched` with no fence after it publishes, so a packet sent just as its ring lost
-// its place can go unannounced. Looking at one such ring now and then, and at all of them before a
-// sleep, finds it.
-void SharedMemoryTransport::sweep() {
-  const bool sleepy = doorbell().armed.load(std::memory_order_relaxed) != 0;
-  for (size_t left = sleepy ? inboxes_.size() : polls_ % 8 == 0 ? 1 : 0; left > 0; --left) {
-    if (++sweep_index_ == inboxes_.size()) sweep_index_ = 0;
-    const Inbox& inbox = inboxes_[sweep_index_];
-    if (inbox.ever_watched && inbox.rings.reader().next()) watch(static_cast<int>(sweep_index_));
+// Reviews are so far apart that a ring in an all-to-all pattern does not look idle.
+void SharedMemoryTransport::recall_idle_ring() {
+  packets_until_review_ = ring_price + 2 * ranks_.size();
+  std::atomic<uint32_t>& is_wanted = arena_.mailbox(own_).ring_is_wanted;
+  bool wants_one = is_wanted.load(std::memory_order_relaxed) != 0;
+  for (Peer* peer : ring_writers_) {
+    const uint32_t position = peer->lane.reader().position();
+    if (std::exchange(peer->reviewed_position, position) != position || !wants_one ||
+        peer->is_recalled)
+      continue;
+    peer->is_recalled = send_to_inbox(*peer, {.kind = ring_recalled}, {});
+    is_wanted.store(0, std::memory_order_relaxed);
+    wants_one = false;
   }
+}
+
+void SharedMemoryTransport::wake_waiters() {
+  std::atomic<uint32_t>& has_waiters = arena_.mailbox(own_).has_waiters;
+  if (has_waiters.load() == 0) return;
+  has_waiters.store(0);
+  const std::span<Occupancy::Word> words = arena_.waiters(own_);
+  for (size_t word = 0; word < words.size(); ++word)
+    for (uint64_t bits = words[word].exchange(0); bits != 0; bits &= bits - 1)
+      arena_.mailbox(word * 64 + std::countr_zero(bits)).doorbell.ring();
 }
 
 }  // namespace plumb

@@ -1,69 +1,87 @@
 #pragma once
 
-#include "device/bootstrap/bootstrap.hpp"
-#include "device/transport/shm/ring_pair.hpp"
+#include "device/transport/node_memory.hpp"
+#include "device/transport/shm/inbox.hpp"
+#include "device/transport/shm/payload_cells.hpp"
 
 namespace plumb {
 
-// The `shm` transport: a ring for each ordered pair of a node's ranks, in one arena. A pair that
-// never talks touches none of its pages.
+// The `shm` transport, between the ranks of a node. Its memory, mappings and polling grow with the
+// ranks, and never with their square.
 //
-// A rank polls only the few rings that it has heard from lately. Other senders knock: they set
-// their bit in a word that it also polls. A poll so costs the same however many peers are idle.
+// Packets go to the receiver's inbox, with long payloads in cells. A sender that sends a receiver
+// many short ones earns one of the receiver's few rings, and from then on all its packets go there.
+// A ring that has fallen idle is recalled when another sender wants one. The notices that open and
+// close a ring pass through the inbox, behind and ahead of the pair's other packets, so order
+// holds.
 class SharedMemoryTransport final : public Transport {
  public:
   // `ranks` are the job's ranks on this node, in ascending order.
   SharedMemoryTransport(const Settings& settings, Bootstrap& bootstrap, std::vector<int> ranks);
+  ~SharedMemoryTransport() override;
 
   bool reaches(ProcessId process) const override;
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;
 
-  Doorbell& doorbell();
-  // Tries a copy each way with a neighbour. Every rank of the node must have been constructed.
+  const std::vector<int>& ranks() const { return ranks_; }
+  int own_place() const { return static_cast<int>(own_); }
+  const Arena& arena() const { return arena_; }
+  Doorbell& doorbell() { return arena_.mailbox(own_).doorbell; }
+  NodeMemory& node_memory() { return areas_; }
+
+  // These two need every rank of the node to have been constructed. The first, on the first rank,
+  // works out the arena's facts and the ranks' domains. The second tries a copy each way.
+  void survey();
   bool probe_cross_process_copy();
   void allow_cross_process_copy();
 
  private:
-  struct Porch;
-  class Way;
-  struct Inbox {
-    RingPair rings;
-    Way* way = nullptr;
-    // The poll at which the ring's position was last found to have moved.
-    uint64_t last_heard = 0;
-    uint32_t position = 0;
-    bool watched = false;
-    bool ever_watched = false;
+  struct Peer;
+  class PeerLink;
+  class Areas final : public NodeMemory {
+   public:
+    explicit Areas(const SharedMemoryTransport& transport)
+        : NodeMemory(transport.arena_.areas(), transport.arena_.area_bytes()),
+          transport_(transport) {}
+    void wake(ProcessId process) override;
+
+   private:
+    const SharedMemoryTransport& transport_;
   };
 
-  int index_of(int rank) const;
-  Porch& porch(int index) const;
-  std::atomic<uint64_t>* knocks(int index) const;
-  std::byte* ring(int from, int to) const;
+  size_t place_of(ProcessId process) const;
+  Peer& peer_at(size_t place);
+
+  bool send_to_ring(Peer& peer, const Header& header, const Buffer& payload);
+  bool send_to_inbox(Peer& peer, const Header& header, const Buffer& payload);
+  size_t fill_cells(Peer& peer, const Buffer& payload);
+  bool ask_for_room(const Peer& peer);
+  void open_ring(Peer& peer);
+
   [[gnu::noinline]] bool poll_fully(PacketSink& sink);
-  bool drain(int index, const Cell* cell, PacketSink& sink);
-  void answer_knocks(size_t word);
-  void watch(int index);
-  int& quietest_watched();
-  void sweep();
+  void drain_inbox(PacketSink& sink);
+  void drain_ring(Peer& peer, PacketSink& sink, bool wholly);
+  void heed_notice(Peer& peer, const Header& notice, PacketSink& sink);
+  void recall_idle_ring();
+  void leave_recalled_rings();
+  void wake_waiters();
 
   std::vector<int> ranks_;
-  int own_index_;
-  bool oversubscribed_;
+  size_t own_;
+  Arena arena_;
+  InboxReader inbox_;
+  PayloadCells cells_;
+  Areas areas_{*this};
+  // By place on the node; made on first contact.
+  std::vector<std::unique_ptr<Peer>> peers_;
+  // Those that write to one of this rank's rings.
+  std::vector<Peer*> ring_writers_;
+  // Those that have asked this rank to leave their rings.
+  std::vector<Peer*> recallers_;
+  size_t packets_until_review_ = 0;
   bool wants_copies_;
   bool copies_allowed_ = false;
-  RingShape shape_;
-  size_t knock_words_;
-  size_t porch_bytes_;
-  SharedMapping arena_;
-  std::atomic<uint64_t>* own_knocks_;
-  std::vector<Inbox> inboxes_;
-  std::vector<int> watched_;
-  // Rings with packets that are to be drained although there was no room to watch them.
-  std::vector<int> due_;
-  uint64_t polls_ = 0;
-  size_t sweep_index_ = 0;
   uint64_t probe_word_ = 0;
 };
 

@@ -48,11 +48,11 @@ class SimulatedNetwork::Endpoint final : public Transport {
   List<Flight, Flight> inbox;
 };
 
-class SimulatedNetwork::Wire final : public Link {
+class SimulatedNetwork::Wire final : public Link, RemoteMemory {
  public:
   Wire(Endpoint& from, int to) : from_(from), to_(to) {
     max_payload_ = from.network.model_.max_payload;
-    can_read_ = from.network.model_.direct_reads;
+    if (from.network.model_.direct_reads || from.network.model_.cross_process_copy) memory_ = this;
   }
 
   bool try_send(const Header& header, const Buffer& payload) override {
@@ -64,19 +64,29 @@ class SimulatedNetwork::Wire final : public Link {
     payload.pack(0, {flight->payload(), header.length});
     last_arrival_ = std::max(last_arrival_, arrival_time(sizeof header + header.length, 1));
     launch(flight, to_, last_arrival_);
+    if (network.observer_) network.observer_->sent(from_.rank, to_, header.length);
     ++in_flight_;
     ++network.packets_;
     network.bytes_ += header.length;
     return true;
   }
 
-  void read(const RemoteBuffer& from, void* into, size_t bytes, PacketSink&,
-            uint64_t token) override {
-    std::memmove(into, reinterpret_cast<const void*>(from.address), bytes);
+  void start_read(const RemoteBuffer& from, std::span<std::byte> into, ReadObserver&,
+                  uint64_t token) override {
+    copy({from.address, into.size()}, into.data(), false);
     Flight* flight = Flight::make(0);
     flight->token = token;
-    launch(flight, from_.rank, arrival_time(bytes, 2));
-    from_.network.bytes_ += bytes;
+    launch(flight, from_.rank, arrival_time(into.size(), 2));
+  }
+  bool read(std::span<const RemoteRange> from, std::byte* into) override {
+    for (const RemoteRange& range : from)
+      copy(range, std::exchange(into, into + range.bytes), false);
+    return true;
+  }
+  bool write(std::span<const RemoteRange> to, const std::byte* from) override {
+    for (const RemoteRange& range : to)
+      copy(range, const_cast<std::byte*>(std::exchange(from, from + range.bytes)), true);
+    return true;
   }
 
   void landed() {
@@ -85,6 +95,14 @@ class SimulatedNetwork::Wire final : public Link {
   }
 
  private:
+  void copy(const RemoteRange& range, std::byte* here, bool is_write) {
+    SimulatedNetwork& network = from_.network;
+    auto* there = reinterpret_cast<std::byte*>(range.address);
+    std::memmove(is_write ? there : here, is_write ? here : there, range.bytes);
+    network.bytes_ += range.bytes;
+    if (network.observer_) network.observer_->copied(from_.rank, to_, there, range.bytes, is_write);
+  }
+
   double arrival_time(size_t bytes, int crossings) {
     SimulatedNetwork& network = from_.network;
     const NetworkModel& model = network.model_;
@@ -126,6 +144,7 @@ bool SimulatedNetwork::Endpoint::poll(PacketSink& sink) {
     round = std::max(round, flight->round);
     network.rounds_ = std::max(network.rounds_, round);
     if (flight->wire) {
+      if (network.observer_) network.observer_->received(flight->from, rank);
       sink.receive(ProcessId{flight->from}, {flight->header, flight->payload()});
       if (network.endpoints_[flight->from]) flight->wire->landed();
     } else {

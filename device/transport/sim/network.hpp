@@ -23,6 +23,22 @@ struct NetworkModel {
   size_t packets_in_flight = 64;
   // Whether large messages are read from the sender's memory, or streamed.
   bool direct_reads = true;
+  // Whether the `direct` and the `area` algorithms can run. Only blocking operations use an area.
+  bool cross_process_copy = false;
+  bool node_areas = false;
+};
+
+// Sees what the simulated ranks do to each other, for tests that count it.
+class TrafficObserver {
+ public:
+  // A packet with so much payload. Packets between two ranks are received in the order sent.
+  virtual void sent(int from, int to, size_t bytes) = 0;
+  virtual void received(int from, int to) = 0;
+  // What would be one system call of `rank`, on the memory of `owner`.
+  virtual void copied(int rank, int owner, const void* there, size_t bytes, bool is_write) = 0;
+
+ protected:
+  ~TrafficObserver() = default;
 };
 
 // Asks for an object to be brought into the cache. The pointer need not be valid.
@@ -48,6 +64,8 @@ class SimulatedNetwork {
   // Makes `advance` return `rank` after this delay.
   void wake_after(int rank, double nanoseconds);
 
+  const NetworkModel& model() const { return model_; }
+  void observe(TrafficObserver* observer) { observer_ = observer; }
   double now() const { return now_; }
   uint64_t packets() const { return packets_; }
   uint64_t bytes() const { return bytes_; }
@@ -75,6 +93,7 @@ class SimulatedNetwork {
   std::vector<Event> due_;
   size_t next_due_ = 0;
   std::vector<Endpoint*> endpoints_;
+  TrafficObserver* observer_ = nullptr;
   double now_ = 0;
   uint64_t packets_ = 0;
   uint64_t bytes_ = 0;

@@ -38,6 +38,8 @@ Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nu
       (!comm.sides() || collective == Collective::barrier)) [[likely]]
     choice = own_hints || comm.hints() ? choose_with_hints(plan, own_hints)
                                        : comm.geometry().algorithms()->choose(plan.call());
+  if (form != Operation::blocking && choice.algorithm && choice.algorithm->uses_area())
+    choice = comm.geometry().algorithms()->choose_without_area(plan.call());
   for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
     observer->called(plan, form);
   return choice;

@@ -17,6 +17,11 @@ class ControlChannel {
   Pool& pool() const { return geometry_->device().pool(); }
   Progress& progress() const { return geometry_->device().progress(); }
 
+  // For a rank on this node, where the job can copy between processes.
+  RemoteMemory& memory_of(int rank) const {
+    return *messenger().connections()[geometry_->members()[rank]].link->memory();
+  }
+
   bool try_send(int to, int tag, const Buffer& data = {}) const {
     return messenger().try_send(geometry_->members()[to], {context_, rank(), tag}, data);
   }

@@ -69,7 +69,6 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
     own.base = holds_memory_ ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);
     if (plan.slack != 0)
       own.base += (0 - reinterpret_cast<uintptr_t>(base_of(comm.rank()))) % plan.slack;
-    own.process = getpid();
   });
 }
 

@@ -39,10 +39,9 @@ struct Errand {
 // What one rank shares with the others. It starts as zeros. Fields that different ranks write lie
 // on different cache lines.
 struct Berth {
-  // An offset into the area if the memory is there, and else an address in `process`.
+  // An offset into the area if the memory is there, and else an address in the rank's process.
   alignas(128) uint64_t base;
-  int32_t process;
-  // Of a dynamic window: the RegionJournal's list in `process`. They change under `guard`.
+  // Of a dynamic window: the RegionJournal's list in the rank's process. They change under `guard`.
   uint64_t regions;
   uint64_t region_count;
   uint64_t region_edition;

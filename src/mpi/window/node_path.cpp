@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "src/mpi/window/process_memory.hpp"
+#include "src/mpi/window/target_memory.hpp"
 
 namespace plumb::mpi {
 
@@ -49,8 +49,7 @@ void NodePath::access_directly(const Access& access) {
 }
 
 void NodePath::copy_across(const Access& access) {
-  const ProcessMemory memory(area_[access.target].process, area_.base_of(access.target),
-                             access.place);
+  const TargetMemory memory(channel_, access.target, area_.base_of(access.target), access.place);
   const bool getting = access.action.fetches();
   const Buffer& own = getting ? access.result : access.operand;
   const bool staging = !own.is_contiguous();
@@ -72,7 +71,7 @@ void NodePath::copy_across(const Access& access) {
 
 void NodePath::accumulate_across(const Access& access) {
   Berth& berth = area_[access.target];
-  const ProcessMemory memory(berth.process, area_.base_of(access.target), access.place);
+  const TargetMemory memory(channel_, access.target, area_.base_of(access.target), access.place);
   const bool overwrites = !access.action.fetches() && access.action.op == Operator::replace;
   const Scratch staged(channel_.pool(), std::min(piece_bytes, access.place.bytes));
   for (size_t done = 0; done < access.place.bytes; done += piece_bytes) {
@@ -107,17 +106,18 @@ bool NodePath::is_attached(int target, const Place& place) {
   if (known.detachments == berth.detachments.load(std::memory_order_acquire) &&
       known.regions.cover(place))
     return true;
-  catch_up(known, berth);
+  catch_up(known, target);
   return known.regions.cover(place);
 }
 
-void NodePath::catch_up(KnownRegions& known, Berth& berth) {
+void NodePath::catch_up(KnownRegions& known, int target) {
+  Berth& berth = area_[target];
   std::unique_lock guard(berth.guard);
   const uint64_t edition = berth.region_edition;
   const uint64_t detachments = berth.detachments.load(std::memory_order_relaxed);
   const uint64_t first = known.edition == edition ? known.changes : 0;
   std::vector<RegionJournal::Change> changes(berth.region_count - first);
-  ProcessMemory(berth.process, nullptr, {static_cast<int64_t>(berth.regions)})
+  TargetMemory(channel_, target, nullptr, {static_cast<int64_t>(berth.regions)})
       .read(first * sizeof changes[0], std::as_writable_bytes(std::span(changes)));
   guard.unlock();
 

@@ -40,7 +40,7 @@ class NodePath final : public Path {
   void copy_across(const Access& access);
   void accumulate_across(const Access& access);
   bool is_attached(int target, const Place& place);
-  void catch_up(KnownRegions& known, Berth& berth);
+  void catch_up(KnownRegions& known, int target);
   void publish_regions();
 
   Comm& comm_;

@@ -4,6 +4,7 @@
 #include "device/collective/table/algorithm_table.hpp"
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/transport/shm/arena.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/plumb/settings.hpp"
 
@@ -41,13 +42,13 @@ struct Verdict {
     for (const std::span<const Rule> rules : {tables.preferred_rules(), built_in_rules()}) {
       for (const Rule& rule : rules) {
         if (!rule.collectives.has(call.collective) || !rule.covers(table.shape(), met) ||
-            !rule.bytes.has(call.bytes))
+            !rule.bytes.among(table.shape().ranks).has(call.bytes))
           continue;
         const std::string why_not =
             obstacle(*rule.algorithm, table.shape(), table.conditions(), call);
         if (why_not.empty()) {
-          reason =
-              fmt::format("the {} rule for {} bytes", origin_of(rule), describe_bytes(rule.bytes));
+          reason = fmt::format("the {} rule for {} bytes", origin_of(rule),
+                               describe_bytes(rule.bytes.among(table.shape().ranks)));
           return;
         }
         passed_over.push_back(
@@ -86,8 +87,8 @@ void print_tables(const AlgorithmTable& table, const std::vector<Collective>& co
     print_algorithms("must be queried", table.must_query(collective));
     fmt::print("  rules, in order\n");
     for (const Rule* rule : table.rules(collective))
-      fmt::print("    {:<25} bytes {} ({})\n", rule->choice().name(), describe_bytes(rule->bytes),
-                 origin_of(*rule));
+      fmt::print("    {:<25} bytes {} ({})\n", rule->choice().name(),
+                 describe_bytes(rule->bytes.among(shape.ranks)), origin_of(*rule));
   }
 }
 
@@ -115,8 +116,8 @@ Json json_table(const AlgorithmTable& table, Collective collective) {
   Json rules = Json::array();
   for (const Rule* rule : table.rules(collective))
     rules.push_back({{"algorithm", rule->choice().name()},
-                     {"least_bytes", rule->bytes.least},
-                     {"most_bytes", json_most_bytes(rule->bytes)},
+                     {"least_bytes", rule->bytes.among(table.shape().ranks).least},
+                     {"most_bytes", json_most_bytes(rule->bytes.among(table.shape().ranks))},
                      {"origin", origin_of(*rule)}});
   return {{"always_works", json_algorithms(table.always_works(collective))},
           {"must_query", json_algorithms(table.must_query(collective))},
@@ -147,6 +148,7 @@ class AlgorithmsCommand : public Command {
     flags.add("--ranks", ranks_, 1, INT32_MAX, "Size of the communicator");
     flags.add("--nodes", nodes_, 1, INT32_MAX, "Nodes that the ranks fill evenly");
     flags.add("--domains", domains_, 1, INT32_MAX, "Cache and NUMA domains, on one node");
+    flags.add("--shared-cores", shared_cores_, "The node has more ranks than processors");
     flags.add("--bytes", bytes_, 0, INT64_MAX, "Explain the choice for a call of this total size");
     flags.add("--in-place", in_place_, "That call passes MPI_IN_PLACE");
     flags.add("--noncommutative", noncommutative_, "That call's op is not commutative");
@@ -159,7 +161,12 @@ class AlgorithmsCommand : public Command {
     Ledger ledger;
     const Directory directory(make_ref<Job>(1, 1, 1), 0);
     AlgorithmTables tables(settings, ledger, directory);
-    tables.allow_cross_process_copy(settings.flag("PLUMB_CROSS_PROCESS_COPY"));
+    tables.set_abilities(
+        {.cross_process_copy = settings.flag("PLUMB_CROSS_PROCESS_COPY"),
+         .quick_kernel_copy = string_moves_are_quick(),
+         .node_areas = settings.integer("PLUMB_AREA_BYTES") != 0,
+         .wide_lanes = ArenaSizes(settings, shape().most_per_node).has_wide_rings(),
+         .shared_cores = shared_cores_});
     const Ref<const AlgorithmTable> table = tables.intern(shape());
     const std::vector<Collective> shown = collectives();
 
@@ -212,6 +219,7 @@ class AlgorithmsCommand : public Command {
   int64_t nodes_ = 1;
   int64_t domains_ = 1;
   int64_t bytes_ = -1;
+  bool shared_cores_ = false;
   bool in_place_ = false;
   bool noncommutative_ = false;
   bool json_ = false;

@@ -45,7 +45,6 @@ struct Generation {
 struct LaunchedJob {
   int number = 0;
   std::vector<Rank> ranks;
-  std::vector<int> domains;
   bool oversubscribed = false;
   // Those that some ranks have joined and others have not.
   std::map<int, std::shared_ptr<Generation>> forming;

@@ -63,14 +63,7 @@ Placement place_ranks(const Placing& placing, int ranks, int threads) {
   if (placing.spread) places = dealt(topology, *placing.spread, places);
 
   Placement placement;
-  std::vector<int> seen;
-  for (int rank = 0; rank < ranks; ++rank) {
-    placement.processors.push_back(places[rank % places.size()]);
-    const int domain = topology.domain_of(placement.processors.back());
-    const auto index = std::find(seen.begin(), seen.end(), domain) - seen.begin();
-    if (index == std::ssize(seen)) seen.push_back(domain);
-    placement.domains.push_back(static_cast<int>(index));
-  }
+  for (int rank = 0; rank < ranks; ++rank) placement.push_back(places[rank % places.size()]);
   return placement;
 }
 

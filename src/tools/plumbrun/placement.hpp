@@ -4,12 +4,8 @@
 
 namespace plumb::launch {
 
-// Where a job's ranks run. Both lists are empty when the ranks are not bound.
-struct Placement {
-  std::vector<Processors> processors;
-  // Numbered from 0 in the order that ranks first use them.
-  std::vector<int> domains;
-};
+// The processors of each rank; empty when the ranks are not bound.
+using Placement = std::vector<Processors>;
 
 // The number of ranks for a program that was given no count.
 int default_rank_count(const Placing& placing, int threads);

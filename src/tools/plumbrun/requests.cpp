@@ -103,7 +103,6 @@ void Supervisor::join(Client& client, ControlMessage& request) {
       .add(std::max<int64_t>(starter_.processors(), std::ssize(job->ranks)))
       .add(job->oversubscribed ? 1 : 0)
       .add(rank.joins == 0 ? job->parent_port : "");
-  for (const int domain : job->domains) welcome.add(domain);
   client.channel.send(welcome);
 
   client.rank = &rank;

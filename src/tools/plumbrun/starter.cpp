@@ -79,7 +79,6 @@ void Starter::start(LaunchedJob& job, std::vector<SpawnCommand> commands, const 
   // A spawned job cannot know which cores its parent leaves idle.
   const Placement placement =
       job.number == 0 ? place_ranks(options_.placing, size, threads_) : Placement();
-  job.domains = placement.domains;
   job.oversubscribed = size + running > processors_;
   job.ranks.reserve(size);
   for (int application = 0; application < std::ssize(commands); ++application) {
@@ -89,7 +88,7 @@ void Starter::start(LaunchedJob& job, std::vector<SpawnCommand> commands, const 
     plan.environment.set("OMPI_COMM_WORLD_LOCAL_SIZE", std::to_string(size));
     for (int left = commands[application].processes; left > 0; --left) {
       const int number = static_cast<int>(job.ranks.size());
-      if (!placement.processors.empty()) plan.processors = placement.processors[number];
+      if (!placement.empty()) plan.processors = placement[number];
       start_rank(job.ranks.emplace_back(Rank{&job, number, application}), plan);
     }
   }

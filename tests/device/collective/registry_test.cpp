@@ -24,9 +24,12 @@ using Exercised = std::set<const Algorithm*>;
 
 // `skipped` have been run at this size already, on another placement.
 void check_algorithms(Ref<const Job> job, size_t each, Exercised& exercised,
-                      const Exercised& skipped = {}) {
+                      const Exercised& skipped = {}, bool areas = false) {
   const auto ranks = static_cast<size_t>(job->size());
-  Simulation simulation(std::move(job), {.seed = ranks, .jitter = 3000}, tiny_limits());
+  Simulation simulation(
+      std::move(job),
+      {.seed = ranks, .jitter = 3000, .cross_process_copy = true, .node_areas = areas},
+      tiny_limits().set("PLUMB_AREA_AFTER", "0"));
   simulation.start();
   const Geometry& world = simulation.rank(0).world();
   const AlgorithmTables& tables = world.services().algorithm_tables;
@@ -39,7 +42,10 @@ void check_algorithms(Ref<const Job> job, size_t each, Exercised& exercised,
     const int64_t before = messages_so_far(simulation);
     expect_right(simulation, trial, choice);
     exercised.insert(choice.algorithm);
-    if (!is_modelled(trial, first.call(), tables)) continue;
+    // Asking for an area takes messages, and a direct copy falls back to them for data with gaps.
+    if (areas || !is_modelled(trial, first.call(), tables) ||
+        (choice.algorithm->needs & need::cross_process_copy && trial.gaps != Gaps::nowhere))
+      continue;
     ASSERT_EQ(messages_so_far(simulation) - before,
               choice.algorithm->messages(problem_of(world, trial, first.call(), choice)))
         << choice.name() << " on " << ranks << " ranks, " << trial.describe();
@@ -72,14 +78,13 @@ TEST_P(EveryAlgorithm, MatchesTheReferenceAndItsCostModel) {
     const std::vector<int> groups = uneven_groups(ranks, in_order);
     check_algorithms(make_ref<Job>(1, groups, alternate), each, exercised, anywhere);
     check_algorithms(make_ref<Job>(1, one_node, groups), each, exercised, anywhere);
+    check_algorithms(make_ref<Job>(1, one_node, groups), each, exercised, anywhere, true);
   }
+  check_algorithms(make_ref<Job>(1, ranks, 6, 2), each, exercised, anywhere, true);
   check_algorithms(make_ref<Job>(1, ranks, 6, 2), each, exercised, anywhere);
 
-  // Those that copy between processes run on real ones, in the folder beside this.
-  for (const Algorithm* algorithm : registry()) {
-    const bool can_run = !(algorithm->needs & need::cross_process_copy) && ranks == 16;
-    EXPECT_TRUE(!can_run || exercised.contains(algorithm)) << algorithm->name;
-  }
+  for (const Algorithm* algorithm : registry())
+    EXPECT_TRUE(ranks != 16 || exercised.contains(algorithm)) << algorithm->name;
 }
 
 INSTANTIATE_TEST_SUITE_P(AtEachSize, EveryAlgorithm,
@@ -96,7 +101,7 @@ Task late_barrier(SimulatedRank& rank, Choice choice, int late, int& entered) {
 
 TEST(EveryBarrier, HoldsAllRanksUntilTheLastArrives) {
   for (const int per_node : {11, 4}) {
-    Simulation simulation(make_ref<Job>(1, 11, per_node, 2));
+    Simulation simulation(make_ref<Job>(1, 11, per_node, 2), {.node_areas = true});
     simulation.start();
     for (const Algorithm* algorithm : simulation.rank(0).world().algorithms()->eligible({})) {
       for (int late = 0; late < simulation.size(); ++late) {

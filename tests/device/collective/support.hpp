@@ -12,8 +12,11 @@ inline Settings tiny_limits() {
   return Settings().set("PLUMB_SEGMENT_BYTES", "1024").set("PLUMB_EAGER_LIMIT", "96");
 }
 
+// Only a blocking operation uses an area, so an algorithm that is named gets one where it could.
 inline Task rehearse_on_world(SimulatedRank& rank, Trial trial, Choice choice) {
-  Operation operation(rank.world(), Operation::nonblocking);
+  Operation operation(rank.world(), choice.algorithm && rank.device().services().node_memory
+                                        ? Operation::blocking
+                                        : Operation::nonblocking);
   co_await rehearse(Team(operation), trial, choice);
 }
 

@@ -89,7 +89,8 @@ TEST(Rules, ThatAskForQuickKernelCopiesApplyOnlyThere) {
   const Reduction reduction;
   const Call call{.collective = Collective::allreduce, .bytes = 1 << 20, .reduction = &reduction};
   for (const bool quick : {false, true}) {
-    const Conditions conditions{.cross_process_copy = true, .quick_kernel_copy = quick};
+    const Conditions conditions{
+        {.cross_process_copy = true, .quick_kernel_copy = quick, .wide_lanes = true}};
     EXPECT_EQ(deciding_rule(built_in_rules(), {2, 1, 2, 2}, conditions, call)->algorithm->name,
               quick ? "direct" : "pipelined");
   }

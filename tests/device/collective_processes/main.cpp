@@ -72,7 +72,9 @@ void run_sweeps(Geometry& world) {
 
 int run_job() {
   Settings settings = Settings::from_environment();
-  settings.set("PLUMB_SEGMENT_BYTES", "16K").set("PLUMB_EAGER_LIMIT", "1K");
+  settings.set("PLUMB_SEGMENT_BYTES", "16K")
+      .set("PLUMB_EAGER_LIMIT", "1K")
+      .set("PLUMB_AREA_AFTER", "0");
   const std::unique_ptr<Bootstrap> bootstrap = open_bootstrap(settings);
   Lock lock;
   Ledger ledger;

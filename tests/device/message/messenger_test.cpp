@@ -117,6 +117,34 @@ TEST(Messenger, ASenderWaitsForCreditUnlessTheReceiverRelievesIt) {
   }
 }
 
+Task flood_with_long_messages(SimulatedRank& rank) {
+  // Each takes twice its size in credit.
+  constexpr int messages = 4 * 4096;
+  std::vector<char> text(16 << 10);
+  if (rank.rank() == 0) {
+    for (int index = 0; index < messages; ++index)
+      co_await send_to(rank.world(), 1, 0, buffer_of(text));
+    co_return;
+  }
+  testing::internal::CaptureStderr();
+  // Each round but the first lends 64 MiB, less the little that start-up left owing.
+  for (int round = 0; round < 7; ++round) {
+    co_await rank.pause(1e10);
+    rank.device().messenger().relieve_starved_senders();
+  }
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::count(said.begin(), said.end(), '\n'), 1) << said;
+  EXPECT_NE(said.find("rank 1: senders have 319 MiB"), std::string::npos) << said;
+  for (int index = 0; index < messages; ++index)
+    co_await receive_from(rank.world(), 0, 0, buffer_of(text));
+}
+
+TEST(Messenger, SaysOnceWhenItsLoansHaveGrownLarge) {
+  Simulation job(make_ref<Job>(1, 2, 2), {}, Settings().set("PLUMB_CREDIT_BYTES", "64M"));
+  job.start();
+  job.finalize(flood_with_long_messages);
+}
+
 Task cancel_an_offer(SimulatedRank& rank) {
   const std::vector<char> text = text_of(5000, 0);
   if (rank.rank() == 0) {

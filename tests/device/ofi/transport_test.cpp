@@ -43,13 +43,14 @@ TEST_P(OnProvider, ExposedMemoryIsReadWhileItsOwnerComputes) {
   const std::string source = pattern((9 << 20) + 3, 5);  // more than one piece
   std::string copy(source.size(), 'x');
   RemoteBuffer exposed;
-  ASSERT_TRUE(pair.first.link().expose(source.data(), source.size(), exposed));
+  ASSERT_TRUE(pair.first.link().memory()->expose(source.data(), source.size(), exposed));
   EXPECT_EQ(exposed.address != 0, std::get<1>(GetParam()));
-  pair.second.link().read(exposed, copy.data(), copy.size(), pair.second, 42);
+  pair.second.link().memory()->start_read(exposed, std::as_writable_bytes(std::span(copy)),
+                                          pair.second, 42);
   while (pair.second.reads.empty()) pair.second.poll();
   EXPECT_TRUE(pair.second.reads.at(42));
   EXPECT_TRUE(copy == source);
-  pair.first.link().withdraw(exposed);
+  pair.first.link().memory()->withdraw(exposed);
 }
 
 TEST_P(OnProvider, AKeyOpensOnlyItsBufferAndOnlyDuringTheTransfer) {
@@ -58,9 +59,11 @@ TEST_P(OnProvider, AKeyOpensOnlyItsBufferAndOnlyDuringTheTransfer) {
     const std::string source(4096, 's');
     std::string copy(source.size(), 'x');
     RemoteBuffer exposed;
-    ASSERT_TRUE(pair.first.link().expose(source.data(), 1024, exposed));
-    if (withdrawn) pair.first.link().withdraw(exposed);
-    pair.second.link().read(exposed, copy.data(), withdrawn ? 1024 : 1025, pair.second, 1);
+    ASSERT_TRUE(pair.first.link().memory()->expose(source.data(), 1024, exposed));
+    if (withdrawn) pair.first.link().memory()->withdraw(exposed);
+    pair.second.link().memory()->start_read(
+        exposed, std::as_writable_bytes(std::span(copy)).first(withdrawn ? 1024 : 1025),
+        pair.second, 1);
     EXPECT_MENTIONS(
         failure_of([&] { pair.poll_until([&] { return !pair.second.reads.empty(); }); }),
         "on host");

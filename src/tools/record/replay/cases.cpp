@@ -8,6 +8,8 @@ namespace {
 
 // Reductions are cut into segments, and pipelines move sixteenths, even when calls are scaled down.
 constexpr std::pair<std::string_view, std::string_view> small_segments{"PLUMB_SEGMENT_BYTES", "2K"};
+// Each case has a new geometry, which would never earn an area.
+constexpr std::pair<std::string_view, std::string_view> areas_at_once{"PLUMB_AREA_AFTER", "0"};
 
 Shape scaled_down(const Shape& shape, int most_ranks, bool one_node) {
   if (shape.ranks <= most_ranks && !one_node) return shape;
@@ -55,7 +57,8 @@ std::vector<const Algorithm*> eligible_for(const Scenario& scenario) {
   Ledger ledger;
   const Directory directory(scenario.job(), 0);
   const auto members = make_ref<ConnectionTable>(ledger, RankMap(scenario.shape.ranks, 0));
-  const Conditions conditions{.cross_process_copy = scenario.mode.on_processes};
+  const Conditions conditions{
+      {.cross_process_copy = scenario.mode.on_processes, .node_areas = scenario.mode.on_processes}};
   return make_ref<AlgorithmTable>(ledger, Shape::of(*members, directory), conditions,
                                   std::span<const Rule>())
       ->eligible(scenario.outline());
@@ -92,11 +95,11 @@ const std::vector<Mode>& modes() {
        {{"PLUMB_EAGER_LIMIT", "16"}, {"PLUMB_CREDIT_BYTES", "1K"}, small_segments},
        {.max_payload = 512, .packets_in_flight = 1, .direct_reads = false}},
       {"adverse-order", false, false, {}, {.jitter = 100000}},
-      {"processes", true, true},
+      {"processes", true, true, {areas_at_once}},
       {"tiny-rings",
        true,
        false,
-       {{"PLUMB_RING_BYTES", "1K"}, {"PLUMB_EAGER_LIMIT", "64"}, small_segments}},
+       {{"PLUMB_RING_BYTES", "1K"}, {"PLUMB_EAGER_LIMIT", "64"}, small_segments, areas_at_once}},
       {"no-copy", true, false, {{"PLUMB_CROSS_PROCESS_COPY", "0"}, {"PLUMB_EAGER_LIMIT", "256"}}},
   };
   return all;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "device/message/messenger.hpp"
-#include "device/platform/home.hpp"
 #include "device/platform/lock.hpp"
-#include "device/transport/doorbell.hpp"
+#include "device/progress/waiting_policy.hpp"
+#include "device/progress/watch.hpp"
 
+// This folder drives a device: it polls, runs what is ready, and decides how a caller waits.
 namespace plumb {
 
 // Told, under the lock and in the waiting thread, about waits in which nothing has moved.
@@ -23,11 +24,12 @@ class StallObserver {
 // Every call needs the lock, and may drop it for a while.
 class Progress {
  public:
-  Progress(const Settings& settings, Messenger& messenger, Lock& lock, bool oversubscribed);
+  Progress(const Settings& settings, Messenger& messenger, Lock& lock);
 
   // One round: transports, then ready coroutines and callbacks. True if anything moved.
   [[gnu::noinline]] bool advance() {
     const bool moved = messenger_.poll();
+    if (!watches_.empty()) watches_.check(scheduler_);
     if (!scheduler_.run_ready() && !moved) return false;
     wake_threads();
     return true;
@@ -61,22 +63,25 @@ class Progress {
   // messages so stay in their rings, to be taken in turn with no copy between.
   template <class Use>
   bool take_soon(ProcessId from, const Envelope& pattern, Use use) {
-    // Each so many calls it advances, so that a run of lucky calls cannot starve other peers.
-    if (++hurried_calls_ % 256 == 0 || !scheduler_.idle() || messenger_.has_backlog()) [[unlikely]]
+    if (must_advance_first()) [[unlikely]]
       advance();
     for (int turn = 0;; ++turn) {
-      const Taking taking = messenger_.try_take(from, pattern, patience_, use);
+      const Taking taking = messenger_.try_take(from, pattern, policy_.looks_at_a_lane(), use);
       if (taking != Taking::not_yet) [[likely]]
         return taking == Taking::done;
       if (!linger(turn)) return false;
     }
   }
 
+  // Waits a moment for a watch, without polling. False if it is time to suspend on it.
+  bool see_soon(const Watch& watch);
+
   void use_doorbell(Doorbell* shared) {
     doorbell_ = shared ? shared : &own_doorbell_;
     messenger_.use_doorbell(*doorbell_);
   }
-  void use_home(Home home) { home_ = home; }
+  WaitingPolicy& policy() { return policy_; }
+  Watches& watches() { return watches_; }
   Lock& lock() { return lock_; }
   Doorbell& doorbell() { return *doorbell_; }
   void observe_stalls(StallObserver* observer) { observer_ = observer; }
@@ -86,7 +91,11 @@ class Progress {
   void set_idle(bool idle) { doorbell_->idle.store(idle ? 1 : 0, std::memory_order_relaxed); }
   class Away;
   void yield();
-  bool try_yield(int64_t now);
+  // Each so many hurried calls advance, so that a run of lucky ones cannot starve other peers.
+  bool must_advance_first() {
+    return ++hurried_calls_ % 256 == 0 || !scheduler_.idle() || messenger_.has_backlog();
+  }
+  bool spin_for_partner();
   [[gnu::noinline]] bool linger(int turn);
   void relieve_when_due();
 
@@ -97,35 +106,33 @@ class Progress {
     void step();
 
    private:
-    bool should_wait_for_partner();
     void rest();
     void sleep(int64_t idle_nanoseconds);
     void end();
 
     Progress& progress_;
+    // These three count from when something last moved.
     uint64_t idle_rounds_ = 0;
+    int yields_ = 0;
     int64_t idle_since_ = 0;
     int64_t next_sleep_ = 0;
-    int spins_for_partner_ = 0;
+    // It has asked to be woken, and has polled since.
+    bool is_ready_to_sleep_ = false;
     bool stalled_ = false;
   };
 
   Messenger& messenger_;
   Scheduler& scheduler_;
   Lock& lock_;
+  Watches watches_;
   Doorbell* doorbell_ = &own_doorbell_;
   StallObserver* observer_ = nullptr;
-  int64_t spin_nanoseconds_;
-  uint64_t spins_before_yield_;
-  int patience_;
+  WaitingPolicy policy_;
   uint32_t hurried_calls_ = 0;
   uint64_t fruitless_tests_ = 0;
   int64_t next_relief_ = 0;
-  int64_t yields_are_costly_until_ = 0;
-  uint32_t costly_yields_ = 0;  // a bit for each of the latest
   uint32_t armings_ = 0;
   int sleepers_ = 0;
-  Home home_;
   Doorbell own_doorbell_;
 };
 

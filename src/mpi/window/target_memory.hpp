@@ -1,17 +1,19 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include "src/mpi/window/access.hpp"
+#include "src/mpi/window/control_channel.hpp"
 
 namespace plumb::mpi {
 
 // A place in another process on this node, read and written by the kernel. Offsets count bytes of
 // its packed stream. Both calls throw if the kernel refuses.
-class ProcessMemory {
+class TargetMemory {
  public:
-  ProcessMemory(pid_t process, const void* base, const Place& place)
-      : process_(process), start_(displace(base, place.offset)), layout_(place.layout) {}
+  TargetMemory(const ControlChannel& channel, int target, const void* base, const Place& place)
+      : memory_(channel.memory_of(target)),
+        target_(target),
+        start_(displace(base, place.offset)),
+        layout_(place.layout) {}
 
   void read(size_t offset, std::span<std::byte> into) const { move(false, offset, into); }
   void write(size_t offset, std::span<std::byte> from) const { move(true, offset, from); }
@@ -19,7 +21,8 @@ class ProcessMemory {
  private:
   void move(bool writing, size_t offset, std::span<std::byte> here) const;
 
-  pid_t process_;
+  RemoteMemory& memory_;
+  int target_;
   std::byte* start_;
   const Layout* layout_;
 };

@@ -1,0 +1,1 @@
+plumb_device_suite(shm)
