@@ -1,129 +1,110 @@
-/* Knocks, watched rings and the doorbell: device/transport/shm/shared_memory.cpp,
- * device/transport/doorbell.hpp and Progress::Wait::sleep.
+/* Sleep and wake-up: device/transport/doorbell.hpp, device/progress/watch.hpp, Area::wake and
+ * Progress::Wait::sleep.
  *
- * Two senders compete for one watched place. A sender's stamp stays in its store buffer for any
- * time, so the loads of `watched` and `armed` that follow may go ahead of it. A read-modify-write
- * empties the buffer.
+ * A rank waits for a packet in its inbox, one in a ring, and a counter in an area that moves twice.
+ * A plain store stays in its writer's store buffer for any time, so the load of `armed` or of
+ * `wants_waking` that follows may go ahead of it. A read-modify-write empties the buffer.
  *
- * Checked: the receiver gets every packet. A sleep's time limit ends it only when nothing else can
- * happen, and the next poll must then find a packet, so a lost one is an error and not an endless
- * loop. */
+ * Checked: the rank sees all three. A sleep needs its time limit only if a writer looked while its
+ * store was still in the buffer, which is why the first sleep after arming is short. */
 
 #define SOUND 0
-#define NO_KNOCK 1
-#define NO_SWEEP 2
-#define SLEEPS_FOR_GOOD 3
+#define SLEEPS_WITHOUT_POLLING 1
+#define RINGS_BEFORE_POSTING 2
+#define NEVER_ASKS 3
+#define ASKS_ONLY_ONCE 4
+#define SLEEPS_FOR_GOOD 5
 
-#define SENDERS 2
-#define PACKETS 2
-#define NOBODY SENDERS
-#define BIT(ring) (1 << (ring))
-#define READY(ring) (published[ring] > taken[ring])
+#define INBOX 0
+#define RING 1
+#define COUNTER 2
+#define TARGET(source) (source == COUNTER -> 2 : 1)
+#define READY(source) (!seen[source] && published[source] == TARGET(source))
 
 byte variant;
 
-byte buffered[SENDERS];
-byte published[SENDERS];
-bool watched[SENDERS];
-byte knocks;
-bool armed;
+byte buffered[3], published[3];
+bool armed, wants_waking;
+/* The writer's latest look went ahead of its store. */
+bool looked_early[3];
+bool seen[3];
 
-byte taken[SENDERS];
-byte place = NOBODY;
-byte due, ever_watched;
-bool moved;
-
-inline empty_buffer() {
-  published[me] = published[me] + buffered[me];
-  buffered[me] = 0
+inline empty_buffer(source) {
+  published[source] = published[source] + buffered[source];
+  buffered[source] = 0
 }
 
-proctype store_buffer(byte me) {
-end:
-  do
-  :: d_step { buffered[me] > 0; buffered[me]--; published[me]++ }
-  od
-}
-
-proctype sender(byte me) {
-  byte sent;
-  do
-  :: d_step { sent < PACKETS; sent++; buffered[me]++ }
-     if
-     :: !watched[me] && variant != NO_KNOCK -> d_step { empty_buffer(); knocks = knocks | BIT(me) }
-     :: else
-     fi;
-     if
-     :: armed -> d_step { empty_buffer(); armed = false }
-     :: else
-     fi
-  :: sent == PACKETS -> break
-  od
-}
-
-inline watch(ring) {
+inline ring(source) {
   if
-  :: place != ring && place != NOBODY ->
-     d_step { watched[place] = false; due = due | BIT(place) }
-  :: else
-  fi;
-  d_step { place = ring; ever_watched = ever_watched | BIT(ring); watched[ring] = true }
-}
-
-inline watch_if(condition, ring) {
-  if
-  :: condition -> watch(ring)
-  :: else
+  :: armed -> d_step { empty_buffer(source); armed = false }
+  :: d_step { !armed; looked_early[source] = buffered[source] > 0 }
   fi
 }
 
-inline drain(ring) {
-  moved = moved || READY(ring);
-  taken[ring] = published[ring]
-}
-
-inline drain_if_due(ring) {
-  d_step {
-    if
-    :: due & BIT(ring) -> drain(ring); due = due & ~BIT(ring)
-    :: else
-    fi
-  }
-}
-
-proctype receiver() {
-  byte heard;
-  bool timed_out;
+proctype store_buffers() {
+end:
   do
-  :: taken[0] + taken[1] == SENDERS * PACKETS -> break
+  :: d_step { buffered[RING] > 0; buffered[RING]--; published[RING]++ }
+  :: d_step { buffered[COUNTER] > 0; buffered[COUNTER]--; published[COUNTER]++ }
+  od
+}
+
+proctype inbox_sender() {
+  if
+  :: variant == RINGS_BEFORE_POSTING -> ring(INBOX); published[INBOX]++
+  :: else -> published[INBOX]++; ring(INBOX)
+  fi
+}
+
+proctype ring_sender() {
+  buffered[RING]++;
+  ring(RING)
+}
+
+proctype area_member() {
+  byte moves;
+  do
+  :: d_step { moves < TARGET(COUNTER); moves++; buffered[COUNTER]++ }
+     if
+     :: wants_waking -> d_step { empty_buffer(COUNTER); wants_waking = false }
+        ring(COUNTER)
+     :: d_step { !wants_waking; looked_early[COUNTER] = buffered[COUNTER] > 0 }
+     fi
+  :: moves == TARGET(COUNTER) -> break
+  od
+}
+
+inline poll(source) {
+  d_step { moved = moved || READY(source); seen[source] = seen[source] || READY(source) }
+}
+
+#define EXCUSED(source) (!READY(source) || looked_early[source])
+
+proctype waiter() {
+  bool moved, may_sleep, has_asked;
+  do
+  :: seen[INBOX] && seen[RING] && seen[COUNTER] -> break
   :: else ->
-     d_step { heard = knocks; knocks = 0 }
-     watch_if(heard & BIT(0), 0);
-     watch_if(heard & BIT(1), 1);
-     /* Only the sweep before a sleep: the occasional one merely finds a packet sooner. */
+     poll(INBOX); poll(RING); poll(COUNTER);
      if
-     :: armed && variant != NO_SWEEP ->
-        watch_if(ever_watched & BIT(0) && READY(0), 0);
-        watch_if(ever_watched & BIT(1) && READY(1), 1)
-     :: else
-     fi;
-     d_step {
-       heard = 0;
-       if
-       :: place != NOBODY -> drain(place)
-       :: else
-       fi
-     }
-     drain_if_due(0);
-     drain_if_due(1);
-     if
-     :: d_step { moved; moved = false; timed_out = false }
-     :: d_step { !moved && !armed; armed = true }
-     :: !moved && armed ->
-        assert(!timed_out);
+     :: d_step { moved; moved = false; may_sleep = false }
+     :: !moved && (!armed || !may_sleep) ->
+        armed = true;
+        d_step {
+          wants_waking = wants_waking || (!seen[COUNTER] && variant != NEVER_ASKS &&
+                                          !(variant == ASKS_ONLY_ONCE && has_asked));
+          has_asked = true;
+          may_sleep = true
+        }
         if
-        :: !armed
-        :: timeout && variant != SLEEPS_FOR_GOOD -> timed_out = true
+        :: variant == SLEEPS_WITHOUT_POLLING -> goto sleep
+        :: else
+        fi
+     :: else ->
+sleep:  if
+        :: !armed -> may_sleep = false
+        :: timeout && variant != SLEEPS_FOR_GOOD ->
+           assert(EXCUSED(INBOX) && EXCUSED(RING) && EXCUSED(COUNTER))
         fi
      fi
   od
@@ -132,10 +113,10 @@ proctype receiver() {
 init {
   atomic {
     c_code { now.variant = atoi(getenv("VARIANT")); };
-    run receiver();
-    run store_buffer(0);
-    run store_buffer(1);
-    run sender(0);
-    run sender(1)
+    run waiter();
+    run store_buffers();
+    run inbox_sender();
+    run ring_sender();
+    run area_member()
   }
 }

@@ -4,7 +4,8 @@
  * order. Only a release or an acquire holds them back. Counters are narrow, so that they wrap, and
  * the writer sends packets of any length for ever.
  *
- * Checked: each packet is read once, in order and whole, and the two ends never both wait. */
+ * Checked: each packet is read once, in order and whole, and the two ends never both wait.
+ * inbox.pml covers how a ring is opened, closed and used again. */
 
 #define SOUND 0
 #define RELAXED_STAMP_STORE 1

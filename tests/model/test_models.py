@@ -51,9 +51,37 @@ class Models(unittest.TestCase):
 
     def test_no_packet_goes_unnoticed_for_good(self) -> None:
         self.check("doorbell.pml", {
-            "NO_KNOCK": "assertion violated.*timed_out",
-            "NO_SWEEP": "assertion violated.*timed_out",
+            "SLEEPS_WITHOUT_POLLING": "assertion violated.*looked_early",
+            "RINGS_BEFORE_POSTING": "assertion violated.*looked_early",
+            "NEVER_ASKS": "assertion violated.*looked_early",
+            "ASKS_ONLY_ONCE": "assertion violated.*looked_early",
             "SLEEPS_FOR_GOOD": DEADLOCK,
+        })
+
+    def test_an_inbox_delivers_once_and_in_order_though_a_sender_stops(self) -> None:
+        self.check("inbox.pml", {
+            "CLAIMS_WITHOUT_SWAP": DEADLOCK,
+            "PUSHES_WITHOUT_SWAP": "assertion violated.*got",
+            "KEEPS_STACK_ORDER": "assertion violated.*got",
+            "FREES_BEFORE_READING": "assertion violated.*got",
+            "WAITS_FOR_CLAIMED_SLOTS": DEADLOCK,
+            "READS_RING_BEFORE_NOTICE": "assertion violated.*got",
+            "CLOSES_WITHOUT_DRAINING": DEADLOCK,
+            "KEEPS_OLD_CELLS": "assertion violated.*got",
+            "CLEARS_FLAG_LAST": DEADLOCK,
+            "LOOKS_ONLY_BEFORE_ASKING": DEADLOCK,
+        })
+
+    def test_an_area_reuses_only_vacant_frames_and_is_released_once(self) -> None:
+        self.check("area.pml", {
+            "IGNORES_VACANCY": "assertion violated.*(common|slot)",
+            "TRUSTS_ITS_OWN_ARRIVAL": "assertion violated.*(common|slot)",
+            "COUNTS_BEFORE_WRITING": "assertion violated.*slot",
+            "KEEPS_THE_COUNT": DEADLOCK,
+            "ENDS_BEFORE_READING": "assertion violated.*common",
+            "DECIDES_ALONE": DEADLOCK,
+            "COUNTS_THE_ATTACHED": "assertion violated.*releases",
+            "LEAVES_IN_TWO_ACCESSES": "assertion violated.*releases",
         })
 
     def test_no_rank_returns_while_a_peer_uses_its_memory(self) -> None:
