@@ -16,7 +16,7 @@ from libraries import Library, find_libraries, install_peers
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 GROUPS = ["p2p", "coll", "comm", "job", "small", "limit", "matching", "idle", "sweep",
-          "applications"]
+          "applications", "node"]
 Figures = dict[str, float]
 
 
@@ -29,7 +29,8 @@ def run_group(library: Library, folder: Path, group: str, multiple: bool) -> Fig
     if group == "job":
         return {"job.start_to_exit ms": milliseconds}
     rows = [line.split() for line in text.splitlines()]
-    return {f"{row[0]} {row[2]}": float(row[1]) for row in rows if row[2:] in (["us"], ["%"])}
+    return {f"{row[0]} {row[2]}": float(row[1]) for row in rows
+            if row[2:] in (["us"], ["%"], ["KiB"])}
 
 
 def run_applications(library: Library, folder: Path, ranks: int) -> Figures:

@@ -4,6 +4,7 @@
  * SPEED_DISTANCE=LEAST:MOST, in microseconds, is for the placement that timing.h describes. */
 #define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 
 #include "steps.h"
 #include "timing.h"
+
+#include "node.h"
 
 enum { LARGEST = 64 << 20, DECOYS = 10000, KiB = 1 << 10, MiB = 1 << 20 };
 
@@ -144,7 +147,7 @@ static const struct {
     {"sweep.exchange", NULL, exchange},   {"sweep.bcast", NULL, bcast},
     {"sweep.allreduce", NULL, allreduce}, {"sweep.allgather", NULL, allgather},
     {"sweep.alltoall", NULL, alltoall},   {"p2p", point_to_point_cases, NULL},
-    {"coll", collective_cases, NULL},
+    {"coll", collective_cases, NULL},     {"node", node_cases, NULL},
 };
 
 int main(int argc, char **argv) {

@@ -32,7 +32,7 @@ static void bare_exchange(int bytes) {
 static MPI_Win window_of_lines = MPI_WIN_NULL;
 
 static void share_lines(void) {
-  MPI_Aint bytes = rank == 0 ? 129 * (MPI_Aint)sizeof(line) : 0;
+  MPI_Aint bytes = rank == 0 ? (129 + size) * (MPI_Aint)sizeof(line) : 0;
   int unit;
   char *memory;
   if (lines) return;
