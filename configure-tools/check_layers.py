@@ -7,7 +7,7 @@ from typing import Iterator
 LAYERS = [
     "include/plumb", "device/core", "device/platform", "device/data", "device/bootstrap",
     "device/context", "device/transport", "device/connection", "device/message",
-    "device/collective", "device/geometry", "device/simulation", "device/api",
+    "device/progress", "device/collective", "device/geometry", "device/simulation", "device/api",
     "src/mpi", "src/audit", "src/abi", "src/tools",
 ]
 # How headers that are public or generated are named in an #include.
