@@ -12,7 +12,7 @@ include(Dependencies)
 include(Folders)
 
 add_subdirectory(device)
-plumb_add_subdirectories(src/mpi src/audit src/abi src/tools bench)
+plumb_add_subdirectories(src/events src/audit src/instance src/api src/mpi src/abi src/tools bench)
 if(PLUMB_TESTS)
   enable_testing()
   add_subdirectory(tests)

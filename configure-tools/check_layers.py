@@ -7,8 +7,8 @@ from typing import Iterator
 LAYERS = [
     "include/plumb", "device/core", "device/platform", "device/data", "device/bootstrap",
     "device/context", "device/transport", "device/connection", "device/message",
-    "device/progress", "device/collective", "device/geometry", "device/simulation", "device/api",
-    "src/mpi", "src/audit", "src/abi", "src/tools",
+    "device/progress", "device/collective", "device/geometry", "device/simulation",
+    "src/events", "src/audit", "src/instance", "src/api", "src/mpi", "src/abi", "src/tools",
 ]
 # How headers that are public or generated are named in an #include.
 ALIASES = {"plumb": "include/plumb", "abi": "src/abi"}

@@ -16,10 +16,3 @@ target_link_libraries(plumb_device INTERFACE ${below})
 
 # Modules that load on demand.
 plumb_add_subdirectories(bootstrap/* transport/* collective/tuning/*)
-
-# libplumb.so: the public API of include/plumb/device.hpp.
-add_library(plumb_api SHARED api/device.cpp)
-target_link_libraries(plumb_api PRIVATE plumb_device)
-target_include_directories(plumb_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(plumb_api INTERFACE cxx_std_20)
-set_target_properties(plumb_api PROPERTIES OUTPUT_NAME plumb EXPORT_NAME device SOVERSION 1)

@@ -24,7 +24,8 @@ install(FILES ${templates}/modulefile DESTINATION share/plumb/modulefiles/plumb
   RENAME ${PROJECT_VERSION})
 
 # The device library, for find_package(Plumb) and pkg-config.
-install(TARGETS plumb_api EXPORT Plumb LIBRARY DESTINATION lib/plumb INCLUDES DESTINATION include)
+install(TARGETS plumb_api plumb_shared EXPORT Plumb
+  LIBRARY DESTINATION lib/plumb INCLUDES DESTINATION include)
 install(EXPORT Plumb NAMESPACE Plumb:: FILE PlumbConfig.cmake DESTINATION lib/cmake/Plumb)
 write_basic_package_version_file(${staged}/PlumbConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${staged}/PlumbConfigVersion.cmake DESTINATION lib/cmake/Plumb)

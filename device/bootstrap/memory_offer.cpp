@@ -32,6 +32,12 @@ void MemoryOffer::serve(const SharedMemory& memory, int milliseconds) {
   if (errno == EMFILE || errno == ENFILE) fail_with_errno("cannot hand over shared memory");
 }
 
+SharedMapping MemoryOffer::serve_arena(size_t bytes, int claims) {
+  const SharedMemory memory = create_shared_memory("plumb-arena", bytes);
+  while (served_ < claims) serve(memory, -1);
+  return SharedMapping(memory);
+}
+
 SharedMemory claim_memory(const std::string& ticket) {
   constexpr std::string_view owner = "the process that holds the shared memory";
   ControlChannel channel =

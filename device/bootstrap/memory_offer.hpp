@@ -18,6 +18,8 @@ class MemoryOffer {
 
   // Answers the claims that have come, having waited up to so long for one.
   void serve(const SharedMemory& memory, int milliseconds);
+  // Makes a node's arena, and blocks until so many other ranks have it.
+  SharedMapping serve_arena(size_t bytes, int claims);
   int served() const { return served_; }
 
  private:

@@ -18,15 +18,20 @@ Connection& Connections::find_or_open(ProcessId process) {
     for (std::unique_ptr<Connection>& connection : old)
       if (connection) slots_[slot_of(connection->process)].swap(connection);
   }
-  for (const std::unique_ptr<Transport>& transport : transports_) {
-    if (!transport->reaches(process)) continue;
-    std::unique_ptr<Connection>& slot = slots_[slot_of(process)];
-    slot =
-        std::make_unique<Connection>(ledger_, process, transport->connect(process), credit_window_);
-    ++count_;
-    return *slot;
-  }
-  fail(Fault::unreachable, "no transport reaches process {}", static_cast<int>(process));
+  Transport* transport = transport_for(process);
+  if (!transport)
+    fail(Fault::unreachable, "no transport reaches process {}", static_cast<int>(process));
+  std::unique_ptr<Connection>& slot = slots_[slot_of(process)];
+  slot =
+      std::make_unique<Connection>(ledger_, process, transport->connect(process), credit_window_);
+  ++count_;
+  return *slot;
+}
+
+Transport* Connections::transport_for(ProcessId process) const {
+  for (const std::unique_ptr<Transport>& transport : transports_)
+    if (transport->reaches(process)) return transport.get();
+  return nullptr;
 }
 
 std::vector<ProcessId> Connections::peers() const {

@@ -63,6 +63,9 @@ class Connections {
   Transport& add(std::unique_ptr<Transport> transport);
   const std::vector<std::unique_ptr<Transport>>& transports() const { return transports_; }
 
+  // Null if none reaches it.
+  Transport* transport_for(ProcessId process) const;
+
   Connection& operator[](ProcessId process) {
     Connection* first = slots_[home_of(process)].get();
     return first && first->process == process ? *first : find_or_open(process);

@@ -63,7 +63,10 @@ class Issuer {
   Grant issue_grant() { return {issue(1), Lease::full_depth}; }
 
   // IDs that every process of a job knows without a message; no process issues them.
-  static Grant world_grant(uint32_t job) { return {{job, UINT32_MAX, 0}, Lease::full_depth}; }
+  static Grant world_grant(uint32_t job, uint64_t number = 0) {
+    return {ContextId{job, UINT32_MAX, 0}.plus(number * Lease::ids_in_grant(Lease::full_depth)),
+            Lease::full_depth};
+  }
   static ContextId job_context(uint32_t job) { return {job, UINT32_MAX - 1, 0}; }
 
  private:

@@ -9,7 +9,7 @@ namespace {
 
 Task finish_duplicate(Device&, Geometry& parent, Reservation reservation, OwnedGeometry& child) {
   const View::Pin pin(parent);
-  if (!reservation.is_ready()) co_await reservation.wait();
+  co_await reservation.wait();
   child = parent.duplicate(reservation.grant());
 }
 
@@ -33,8 +33,18 @@ RankMap ranks_within(const ConnectionTable& parent, const ConnectionTable& membe
 
 }  // namespace
 
-Task duplicate(Geometry& parent, OwnedGeometry& child) {
-  return finish_duplicate(parent.device(), parent, parent.reserve(), child);
+Task duplicate(Geometry& parent, Reservation reservation, OwnedGeometry& child) {
+  if (!reservation.is_ready()) [[unlikely]]
+    return finish_duplicate(parent.device(), parent, std::move(reservation), child);
+  child = parent.duplicate(reservation.grant());
+  return {};
+}
+
+OwnedGeometry child_of(Geometry& parent, const Grant& grant, const RankMap& ranks) {
+  const int rank = ranks.find(parent.rank());
+  if (rank < 0) return nullptr;
+  if (ranks == RankMap(parent.size(), 0)) return parent.duplicate(grant);
+  return Geometry::create(parent.device(), grant, parent.members().select(ranks), rank);
 }
 
 Task create(Geometry& parent, Ref<const ConnectionTable> members, OwnedGeometry& child) {

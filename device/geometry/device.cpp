@@ -62,7 +62,7 @@ Device::Device(const Settings& settings, Bootstrap& bootstrap, Lock& lock, Ledge
       geometry_limit_(settings.integer("PLUMB_MAX_COMMUNICATORS")),
       reaper_(scheduler_) {}
 
-Device::~Device() { release_all(); }
+Device::~Device() { discard(); }
 
 void Device::open_transports() {
   const Job& job = directory_.own_job();
@@ -144,16 +144,26 @@ Task Device::agree_on_settings() {
        names.empty() ? "their tuning rules" : names);
 }
 
-Task Device::start(OwnedGeometry& world, OwnedGeometry& self) {
+Task Device::join() {
   const Job& job = directory_.own_job();
   const int rank = static_cast<int>(directory_.self());
   const Ref<const ConnectionTable> all = make_ref<ConnectionTable>(ledger_, RankMap(job.size(), 0));
   job_view_ = std::make_unique<View>(services_, Issuer::job_context(job.id()), all, rank);
   co_await agree_on_settings();
   if (has_own_transports_) co_await survey_node();
+}
 
-  world = Geometry::create(*this, Issuer::world_grant(job.id()), all, rank);
-  self = Geometry::create(*this, issuer_.issue_grant(), all->select(RankMap(1, rank)), 0);
+void Device::make_predefined(uint64_t number, OwnedGeometry& world, OwnedGeometry& self) {
+  const ConnectionTable& all = job_view_->members();
+  const int rank = job_view_->rank();
+  world =
+      Geometry::create(*this, Issuer::world_grant(directory_.own_job().id(), number), all, rank);
+  self = Geometry::create(*this, issuer_.issue_grant(), all.select(RankMap(1, rank)), 0);
+}
+
+Task Device::start(OwnedGeometry& world, OwnedGeometry& self) {
+  co_await join();
+  make_predefined(0, world, self);
 }
 
 Task Device::quiesce() {
@@ -164,6 +174,14 @@ Task Device::quiesce() {
   co_await barrier(Team(operation));
 }
 
+void Device::end_direct_copies() {
+  services_.cross_process_copy = false;
+  messenger_.stop_direct_copies();
+  progress_.wait_until([&] { return !messenger_.has_direct_copies(); });
+  Operation operation(*job_view_, Operation::nonblocking);
+  progress_.run(barrier(Team(operation)));
+}
+
 Task Device::stop() {
   co_await reaper_.drain();
   Operation operation(*job_view_, Operation::nonblocking);
@@ -172,11 +190,12 @@ Task Device::stop() {
 
 void Device::close() {
   messenger_.shut_down();
-  release_all();
+  discard();
 }
 
-void Device::release_all() {
+void Device::discard() {
   while (reaper_.has_work()) reaper_.reap();
+  while (scheduler_.run_ready()) continue;
   job_view_.reset();
   algorithm_tables_.trim();
   messenger_.drop_all();

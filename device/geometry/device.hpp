@@ -22,13 +22,22 @@ class Device {
   void open_transports();
   // In place of that, for a device whose transport is added from outside. `memory` may be null.
   void assume_node(const Abilities& abilities, NodeMemory* memory);
-  // Collective over the job. Checks that the ranks' settings agree, and makes world and self.
+  // Collective over the job. Checks that the ranks' settings agree, and surveys the node.
+  Task join();
+  // Local. Each user of the device has a world of its own, under a number that all ranks agree on.
+  void make_predefined(uint64_t number, OwnedGeometry& world, OwnedGeometry& self);
+  // Both, for a device that has one user.
   Task start(OwnedGeometry& world, OwnedGeometry& self);
   // Collective over the job. Ends when every message sent within it so far has arrived.
   Task quiesce();
+  // Collective over the job. Leaked operations are still under way, and to reclaim one frees its
+  // memory and closes its keys. On return no rank is touching another's memory, or will again.
+  void end_direct_copies();
   // Collective over the job. Waits for the destroy callbacks, and for the peers to do the same.
   Task stop();
   void close();
+  // Local, in place of `stop` and `close`, for a job that has failed.
+  void discard();
 
   // The whole job, from `start` to `stop`, on a context that is no geometry's. Its collectives must
   // be called in one order by all ranks. Its control channel is free for the layers above.
@@ -55,7 +64,6 @@ class Device {
   Task agree_on_settings();
   Task survey_node();
   void share_cores(bool shared);
-  void release_all();
 
   const Settings& settings_;
   Bootstrap& bootstrap_;

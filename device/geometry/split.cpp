@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <unordered_set>
 
 #include "device/collective/collectives.hpp"
 #include "device/core/error.hpp"
@@ -52,7 +53,26 @@ Task finish_split(Device& device, Geometry& parent, Reservation reservation, int
   child = Geometry::create(device, reservation.grant(), parent.members().select(members), rank);
 }
 
+// Counts nodes in the order in which they first appear.
+int number_of_own_node(const Geometry& geometry) {
+  const Directory& directory = geometry.services().directory;
+  std::unordered_set<uint64_t> before;
+  for (int rank = 0;; ++rank) {
+    const uint64_t node = directory.node_of(geometry.members()[rank]);
+    if (node == directory.node_of(directory.self())) return static_cast<int>(before.size());
+    before.insert(node);
+  }
+}
+
 }  // namespace
+
+Task split_by_hardware(Geometry& parent, std::optional<HardwareLevel> level, int key,
+                       Operation::Form form, OwnedGeometry& child) {
+  constexpr int most_objects_on_a_node = 8192;
+  const std::optional<int> object = level ? Topology().enclosing(*level) : 0;
+  return split(parent, object ? number_of_own_node(parent) * most_objects_on_a_node + *object : -1,
+               key, form, child);
+}
 
 Task split(Geometry& parent, int colour, int key, Operation::Form form, OwnedGeometry& child) {
   Reservation reservation = parent.reserve();

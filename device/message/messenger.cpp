@@ -188,6 +188,7 @@ void Messenger::park(ProcessId from, const Packet& packet) {
   if (parked_offers_) index_offer(*message);
   matcher_.park(*message);
   static_cast<void>(message.release());
+  if (parking_.is_awaited()) parking_.set(scheduler_);
 }
 
 void Messenger::discard(Message& message) {

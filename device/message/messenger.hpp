@@ -78,6 +78,11 @@ class Messenger final : PacketSink {
   }
 
   const Message* probe(const Envelope& pattern) { return matcher_.find_message(pattern); }
+  // Is set when a message next arrives that no receive takes.
+  Signal& next_parking() {
+    parking_.clear();
+    return parking_;
+  }
   ClaimedMessage claim(const Envelope& pattern);
   void start(Receive& receive, ClaimedMessage message, const Buffer& into);
 
@@ -180,6 +185,7 @@ class Messenger final : PacketSink {
   size_t parked_starved_ = 0;
   size_t flushes_awaited_ = 0;
   Signal flushed_;
+  Signal parking_;
 };
 
 // What can be done before the packet arrives is done first, since that time is free.

@@ -70,6 +70,8 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
+  // Such as "shm".
+  virtual std::string_view name() const = 0;
   virtual bool reaches(ProcessId process) const = 0;
   // Called once for a peer, when a packet first goes to it or comes from it; so also inside poll.
   // Links are destroyed before their transport.

@@ -42,7 +42,7 @@ function(plumb_abi_library target folder)
 endfunction()
 
 plumb_abi_library(mpi c ${c_entries})
-target_link_libraries(mpi PRIVATE plumb_mpi $<TARGET_NAME_IF_EXISTS:plumb_audit>)
+target_link_libraries(mpi PRIVATE plumb_mpi)
 
 plumb_abi_library(mpi_mpifh fortran ${generated}/fortran.cpp)
 target_link_libraries(mpi_mpifh PRIVATE mpi plumb_mpi_header)
@@ -60,4 +60,4 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   endforeach()
 endif()
 
-set_target_properties(mpi_mpifh mpi_cxx PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(mpi mpi_mpifh mpi_cxx PROPERTIES INSTALL_RPATH $ORIGIN)

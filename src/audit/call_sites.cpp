@@ -10,7 +10,7 @@
 #include <span>
 
 #include "device/core/pool.hpp"
-#include "src/mpi/base/entry.hpp"
+#include "src/events/application_call.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -89,7 +89,7 @@ std::vector<CallSites::Return> CallSites::unwind(uintptr_t caller) {
 }
 
 CallSites::Id CallSites::current() {
-  const mpi::Entry* entry = mpi::Entry::current();
+  const ApplicationCall* entry = ApplicationCall::current();
   if (!entry) return intern("MPI", {});
   const auto caller = reinterpret_cast<uintptr_t>(entry->caller);
   const auto depth = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
@@ -147,7 +147,9 @@ CallSites::Id CallSites::intern(const char* call, const std::vector<Return>& ret
     const LoadedModule* module = module_at(address);
     if (!module) continue;
     const std::string_view name = base_name(module->loaded_as);
-    if (name.starts_with("libmpi.so") || name.starts_with("libmpi_")) continue;
+    if (name.starts_with("libmpi.so") || name.starts_with("libmpi_") ||
+        name.starts_with("libplumb.so") || name.starts_with("libplumb_core.so"))
+      continue;
     if (name.starts_with("libc.so")) break;
     if (site.places.empty()) site.innermost = address;
     site.places.push_back({module, address - 1 - module->bias});

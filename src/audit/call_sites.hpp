@@ -8,7 +8,7 @@
 
 namespace plumb::audit {
 
-// Numbers the call stacks from which the application enters MPI.
+// Numbers the call stacks from which the application enters Plumb.
 //
 // Unwinding costs microseconds, so it is done once for each stack. It also notes where on the stack
 // each return address lay. A later call from the same place, at the same depth, finds them all
@@ -17,7 +17,7 @@ class CallSites {
  public:
   using Id = uint32_t;
 
-  // Of the thread's current MPI call. Ids count up from 0.
+  // Of the thread's current call. Ids count up from 0.
   Id current();
 
   const char* call(Id id) const { return sites_[id].call; }

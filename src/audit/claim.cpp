@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/collective/dispatch.hpp"
+#include "device/core/error.hpp"
+
 namespace plumb::audit {
 namespace {
 
@@ -26,12 +29,14 @@ uint64_t scrambled(uint64_t value) {
   return value ^ value >> 31;
 }
 
-bool is_packed(const mpi::Datatype& type) {
-  return type.basic() == &mpi::resolve<mpi::Datatype>(MPI_PACKED, "datatype");
+uint64_t signature_of(const Portion& portion) { return portion.typing->signature(portion); }
+
+std::string text_of(const Portion& portion) {
+  return fmt::format("{} x {}", portion.count, portion.typing->type_name(portion));
 }
 
-int geometry_rank_of(const mpi::Comm& comm, int peer) {
-  return comm.sides() ? comm.sides()->remote_ranks[peer] : peer;
+int geometry_rank_of(const Party& party, int peer) {
+  return party.sides ? party.sides->remote_ranks[peer] : peer;
 }
 
 }  // namespace
@@ -63,78 +68,82 @@ Reduction Claim::Digest::reduction() {
 
 Claim::Claim(std::string_view name) { digest_.kind.add(std::hash<std::string_view>()(name)); }
 
-Claim::Claim(const mpi::Plan& plan, Operation::Form form) : op_(plan.op()) {
-  const Collective collective = plan.call().collective;
-  const bool has_two_groups = plan.comm().sides() != nullptr;
+Claim::Claim(const CollectiveArguments& arguments, Operation::Form form) {
+  const Collective collective = arguments.call.collective;
+  const bool has_two_groups = arguments.party.sides != nullptr;
   // Each group sends its own amount to the other.
   const bool is_two_way =
       has_two_groups && (allgathers.has(collective) || alltoalls.has(collective));
   if (has_two_groups && reduce_scatters.has(collective)) {
-    Data whole{Ref(plan.received(0).type), 0};
-    for (int block = 0; block < plan.blocks_sent(); ++block) whole.count += plan.sent(block).count;
-    digest_.signature.add(whole.type->signature(whole.count).value());
+    Portion whole = arguments.portion(false, 0);
+    whole.count = 0;
+    for (int block = 0; block < arguments.blocks_sent; ++block)
+      whole.count += arguments.portion(true, block).count;
+    digest_.signature.add(signature_of(whole));
     sent_ = whole;
   } else if (is_two_way || pairwise_collectives.has(collective)) {
-    note_blocks(plan, true);
-    note_blocks(plan, false);
-    const int size = plan.comm().geometry().size();
+    note_blocks(arguments, true);
+    note_blocks(arguments, false);
+    const int size = arguments.party.geometry->size();
     digest_ = digest_of({0, size, 0, size});
   } else {
-    note_common_data(plan);
+    note_common_data(arguments);
   }
   digest_.kind.add(static_cast<uint64_t>(form) << 8 | static_cast<uint64_t>(collective));
-  if (rooted_collectives.has(collective)) note_root(plan);
+  if (rooted_collectives.has(collective)) note_root(arguments);
+  const Reduction* reduction = arguments.call.reduction;
+  if (!reduction) return;
   // Each process has its own address for a user's function.
-  if (op_) digest_.op.add(static_cast<uint64_t>(op_->which()) << 1 | op_->is_commutative());
+  digest_.op.add(static_cast<uint64_t>(reduction->op) << 1 | reduction->commutative);
+  op_ = reduction->op != Operator::user ? arguments.op_name
+        : reduction->commutative        ? "a commutative user op"
+                                        : "a non-commutative user op";
 }
 
-void Claim::note_root(const mpi::Plan& plan) {
-  const mpi::Comm& comm = plan.comm();
-  root_ = plan.root();
-  needs_one_root_ = comm.sides() != nullptr;
-  digest_.roots = root_ == MPI_ROOT;
-  if (root_ == MPI_PROC_NULL) return;
-  digest_.root.add(root_ == MPI_ROOT ? comm.geometry().rank()
-                                     : geometry_rank_of(comm, plan.root()));
+void Claim::note_root(const CollectiveArguments& arguments) {
+  const Party& party = arguments.party;
+  const int root = arguments.call.root;
+  root_ = root;
+  needs_one_root_ = party.sides != nullptr;
+  digest_.roots = root == root_is_here;
+  if (root == root_is_beside) return;
+  digest_.root.add(root == root_is_here ? party.geometry->rank() : geometry_rank_of(party, root));
 }
 
-void Claim::note_common_data(const mpi::Plan& plan) {
-  const auto note = [&](mpi::Plan::Portion portion, std::optional<Data>& kept) {
-    if (!portion.type) return;
-    digest_.signature.add(portion.type->signature(portion.count).value());
-    digest_.bytes.add(portion.type->size() * portion.count);
-    digest_.packed += is_packed(*portion.type);
-    kept = {Ref(portion.type), portion.count};
+void Claim::note_common_data(const CollectiveArguments& arguments) {
+  const auto note = [&](const Portion& portion, std::optional<Portion>& kept) {
+    if (!portion.typing) return;
+    digest_.signature.add(signature_of(portion));
+    digest_.bytes.add(portion.bytes());
+    digest_.packed += portion.typing->is_untyped(portion);
+    kept = portion;
   };
-  if (plan.blocks_sent() != 0) note(plan.sent(0), sent_);
-  if (plan.blocks_received() != 0) note(plan.received(0), received_);
+  if (arguments.blocks_sent != 0) note(arguments.portion(true, 0), sent_);
+  if (arguments.blocks_received != 0) note(arguments.portion(false, 0), received_);
 }
 
-void Claim::note_blocks(const mpi::Plan& plan, bool is_sent) {
-  const mpi::Comm& comm = plan.comm();
-  const Collective collective = plan.call().collective;
-  const int blocks = is_sent ? plan.blocks_sent() : plan.blocks_received();
+void Claim::note_blocks(const CollectiveArguments& arguments, bool is_sent) {
+  const Party& party = arguments.party;
+  const Collective collective = arguments.call.collective;
+  const int blocks = is_sent ? arguments.blocks_sent : arguments.blocks_received;
   if (blocks == 0) return;
   const auto note = [&](int index, int peer) {
     // A side with one block has the same for every peer.
-    const int block = std::min(index, blocks - 1);
-    const mpi::Plan::Portion portion = is_sent ? plan.sent(block) : plan.received(block);
-    if (peer == MPI_PROC_NULL || !portion.type || portion.count == 0) return;
-    const int own = comm.geometry().rank();
-    const int other = geometry_rank_of(comm, peer);
-    blocks_.push_back({is_sent,
-                       is_sent ? own : other,
-                       is_sent ? other : own,
-                       {Ref(portion.type), portion.count}});
+    const Portion portion = arguments.portion(is_sent, std::min(index, blocks - 1));
+    if (peer < 0 || !portion.typing || portion.count == 0) return;
+    const int own = party.geometry->rank();
+    const int other = geometry_rank_of(party, peer);
+    blocks_.push_back({is_sent, is_sent ? own : other, is_sent ? other : own, portion});
   };
   if (static_cast<size_t>(collective) >= tabled_collectives) {
-    const auto peers = is_sent ? comm.topology()->destinations() : comm.topology()->sources();
+    const auto peers = is_sent ? arguments.destinations : arguments.sources;
     for (size_t index = 0; index < peers.size(); ++index)
       note(static_cast<int>(index), peers[index]);
   } else if ((is_sent ? gathers : scatters).has(collective)) {
-    note(0, plan.root());
+    note(0, arguments.call.root);
   } else {
-    for (int peer = 0; peer < comm.peers().size(); ++peer) note(peer, peer);
+    const int peers = party.sides ? party.sides->remote->size() : party.geometry->size();
+    for (int peer = 0; peer < peers; ++peer) note(peer, peer);
   }
 }
 
@@ -146,13 +155,12 @@ bool Claim::Block::is_on(const Route& route) const {
 Claim::Digest Claim::digest_of(const Route& route) const {
   Digest digest;
   for (const Block& block : blocks_) {
-    const mpi::Datatype& type = *block.data.type;
-    digest.packed += is_packed(type);
+    digest.packed += block.data.typing->is_untyped(block.data);
     if (!block.is_on(route)) continue;
     const uint64_t pair = scrambled(static_cast<uint64_t>(block.sender) << 32 | block.receiver);
     const uint64_t sign = block.is_sent ? 1 : UINT64_MAX;
-    digest.balance.signatures += sign * scrambled(pair + type.signature(block.data.count).value());
-    digest.balance.bytes += sign * scrambled(pair + type.size() * block.data.count);
+    digest.balance.signatures += sign * scrambled(pair + signature_of(block.data));
+    digest.balance.bytes += sign * scrambled(pair + block.data.bytes());
   }
   return digest;
 }
@@ -165,30 +173,20 @@ Claim::Dispute Claim::judge(const Digest& all) const {
   return all.imbalance() != 0 ? Dispute::one_block : Dispute::none;
 }
 
-std::string Claim::Data::text() const {
-  if (!type->name().empty()) return fmt::format("{} x {}", count, type->name());
-  if (type->scalar())
-    return fmt::format("{} x a derived type of {} {}", count, type->scalars(),
-                       type->scalar()->name());
-  return fmt::format("{} x a mixed type of {} bytes", count, type->size());
-}
-
 std::string Claim::arguments() const {
   std::string text;
   const auto add = [&](std::string_view part) {
     text.append(text.empty() ? "" : ", ").append(part);
   };
   if (root_)
-    add(root_ == MPI_ROOT        ? "root MPI_ROOT"
-        : root_ == MPI_PROC_NULL ? "root MPI_PROC_NULL"
-                                 : fmt::format("root {}", *root_));
-  if (op_ && op_->which() != Operator::user) add(op_->name());
-  if (op_ && op_->which() == Operator::user)
-    add(op_->is_commutative() ? "a commutative user op" : "a non-commutative user op");
-  if (sent_ && received_ && sent_->text() != received_->text())
-    add(fmt::format("sending {}, receiving {}", sent_->text(), received_->text()));
+    add(root_ == root_is_here     ? "root MPI_ROOT"
+        : root_ == root_is_beside ? "root MPI_PROC_NULL"
+                                  : fmt::format("root {}", *root_));
+  if (!op_.empty()) add(op_);
+  if (sent_ && received_ && text_of(*sent_) != text_of(*received_))
+    add(fmt::format("sending {}, receiving {}", text_of(*sent_), text_of(*received_)));
   else if (sent_ || received_)
-    add(sent_ ? sent_->text() : received_->text());
+    add(text_of(sent_ ? *sent_ : *received_));
   return text;
 }
 
@@ -197,7 +195,7 @@ std::string Claim::blocks_on(const Route& route, const ConnectionTable& members)
   for (const Block& block : blocks_)
     if (block.is_on(route))
       text += fmt::format("{}{} {} {} rank {}", text.empty() ? "" : ", ",
-                          block.is_sent ? "sending" : "receiving", block.data.text(),
+                          block.is_sent ? "sending" : "receiving", text_of(block.data),
                           block.is_sent ? "to" : "from",
                           static_cast<int>(members[block.is_sent ? block.receiver : block.sender]));
   return text;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "src/mpi/coll/plan.hpp"
+#include "src/events/events.hpp"
 
 namespace plumb::audit {
 
@@ -53,7 +53,7 @@ class Claim {
 
   // For a collective that has no arguments to compare, and is known by `name`.
   explicit Claim(std::string_view name);
-  Claim(const mpi::Plan& plan, Operation::Form form);
+  Claim(const CollectiveArguments& arguments, Operation::Form form);
 
   const Digest& digest() const { return digest_; }
   Dispute judge(const Digest& all) const;
@@ -67,29 +67,24 @@ class Claim {
   std::string blocks_on(const Route& route, const ConnectionTable& members) const;
 
  private:
-  struct Data {
-    Ref<mpi::Datatype> type;
-    int64_t count;
-    std::string text() const;
-  };
   struct Block {
     bool is_sent;
     int sender;
     int receiver;
-    Data data;
+    Portion data;
     bool is_on(const Route& route) const;
   };
 
-  void note_root(const mpi::Plan& plan);
-  void note_common_data(const mpi::Plan& plan);
-  void note_blocks(const mpi::Plan& plan, bool is_sent);
+  void note_root(const CollectiveArguments& arguments);
+  void note_common_data(const CollectiveArguments& arguments);
+  void note_blocks(const CollectiveArguments& arguments, bool is_sent);
 
   Digest digest_;
   std::optional<int> root_;
   bool needs_one_root_ = false;
-  Ref<mpi::Op> op_;
-  std::optional<Data> sent_;
-  std::optional<Data> received_;
+  std::string_view op_;
+  std::optional<Portion> sent_;
+  std::optional<Portion> received_;
   std::vector<Block> blocks_;
 };
 

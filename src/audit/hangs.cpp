@@ -4,10 +4,9 @@
 #include <cstdio>
 
 #include "device/platform/futex.hpp"
-#include "src/audit/communicators.hpp"
+#include "src/audit/parties.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/wording.hpp"
-#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -29,8 +28,9 @@ uint64_t fingerprint_of(const Findings& findings) {
 
 }  // namespace
 
-HangWatch::HangWatch(Device& device, CallSites& sites)
+HangWatch::HangWatch(Device& device, const Clients& clients, CallSites& sites)
     : device_(device),
+      clients_(clients),
       sites_(sites),
       patience_(device.settings().integer("PLUMB_HANG_SECONDS") * one_second),
       board_(device),
@@ -55,13 +55,13 @@ void HangWatch::stalled(int64_t nanoseconds) {
 
   // A wait that other traffic keeps interrupting is still posted, but never counts as calm.
   if (!wait.description) {
-    wait.description = describe_wait(sites_);
+    wait.description = describe_wait(device_, clients_, sites_);
     // What the application has printed shows how far it got, and is lost if the job is ended.
     if (ftrylockfile(stdout) == 0) {
       std::fflush(stdout);
       funlockfile(stdout);
     }
-    is_connected_ = is_connected_to_another_job();
+    is_connected_ = is_connected_to_another_job(device_, clients_);
     post_notice();
   } else if (hope() != posted_hope_) {
     note_movement();
@@ -101,7 +101,7 @@ void HangWatch::post_notice() {
     if (posted_hope_)
       append({hang_kind::hope, "", posted_hope_}, Tally::on(device_.job_view().rank()));
     Findings messages;
-    add_unreceived_messages(messages);
+    add_unreceived_messages(device_, clients_, messages);
     for (const auto& [subject, tally] : messages.groups()) append(subject, tally);
   }
   if (notice == posted_notice_) return;
@@ -111,7 +111,7 @@ void HangWatch::post_notice() {
 
 const char* HangWatch::hope() const {
   // Below MPI_THREAD_MULTIPLE no other thread may call MPI while this one is in it.
-  bool threads_matter = mpi::any_thread_may_call();
+  bool threads_matter = std::ranges::any_of(clients_, &Client::any_thread_may_call);
   bool other_job = is_connected_;
   for (const auto& [thread, wait] : waits_) {
     threads_matter |= wait.description && wait.description->may_end_from_outside;

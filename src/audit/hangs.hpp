@@ -15,8 +15,10 @@ namespace plumb::audit {
 class HangWatch final : StallObserver {
  public:
   // Collective over the job.
-  HangWatch(Device& device, CallSites& sites);
+  HangWatch(Device& device, const Clients& clients, CallSites& sites);
   ~HangWatch();
+
+  Events& witness() { return witness_; }
 
  private:
   struct ThreadWait {
@@ -37,6 +39,7 @@ class HangWatch final : StallObserver {
   void examine(const ThreadWait& wait, int64_t now);
 
   Device& device_;
+  const Clients& clients_;
   CallSites& sites_;
   int64_t patience_;
   Board board_;

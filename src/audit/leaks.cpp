@@ -10,12 +10,10 @@
 
 #include "device/core/text.hpp"
 #include "device/platform/file_descriptor.hpp"
-#include "src/audit/communicators.hpp"
+#include "src/audit/parties.hpp"
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/merge.hpp"
 #include "src/audit/report/wording.hpp"
-#include "src/mpi/base/entry.hpp"
-#include "src/mpi/tool/counts.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -70,8 +68,9 @@ bool write_json(const std::string& path, const std::string& json) {
 
 }  // namespace
 
-LeakTracker::LeakTracker(Device& device, CallSites& sites)
+LeakTracker::LeakTracker(Device& device, const Clients& clients, CallSites& sites)
     : device_(device),
+      clients_(clients),
       sites_(sites),
       growth_(device),
       growth_threshold_(device.settings().integer("PLUMB_LEAKS_GROWTH")),
@@ -79,35 +78,15 @@ LeakTracker::LeakTracker(Device& device, CallSites& sites)
       json_path_(json_path_of(device)) {
   const std::string& path = device.settings().text("PLUMB_LEAKS_SUPPRESSIONS");
   if (device.job_view().rank() == 0 && !path.empty()) {
-    std::vector<std::string_view> kinds;
-    for (size_t kind = 0; kind < mpi::counted_kinds; ++kind)
-      kinds.push_back(mpi::counted_name(kind));
+    std::vector<std::string_view> kinds(held_kinds.begin(), held_kinds.end());
     kinds.emplace_back(unreceived_kind);
     suppressions_ = read_suppressions(path, kinds);
   }
-  mpi::library().handles.observe(this);
-  mpi::memory_blocks().observer = this;
 }
 
-LeakTracker::~LeakTracker() {
-  mpi::library().handles.observe(nullptr);
-  mpi::library().handles.for_each_held([](mpi::Slot& slot) { slot.site = 0; });
-  mpi::memory_blocks().observer = nullptr;
-  for (auto& entry : mpi::memory_blocks().held) entry.second.site = 0;
-}
-
-void LeakTracker::published(mpi::Slot& slot) {
-  add_hold(slot.site, static_cast<size_t>(slot.object->kind()));
-}
-
-void LeakTracker::allocated(mpi::MemoryBlock& block) {
-  drop_hold(block.site);
-  add_hold(block.site, mpi::memory_kind);
-}
-
-void LeakTracker::add_hold(uint32_t& chain, size_t kind) {
+void LeakTracker::acquired(HeldKind kind, uint32_t& chain) {
   const CallSites::Id site = sites_.current();
-  Line& line = lines_[sites_.innermost(site) * mpi::counted_kinds + kind];
+  Line& line = lines_[sites_.innermost(site) * held_kinds.size() + kind];
   if (spare_holds_ == 0) {
     holds_.emplace_back();
     spare_holds_ = static_cast<uint32_t>(holds_.size() - 1);
@@ -120,7 +99,7 @@ void LeakTracker::add_hold(uint32_t& chain, size_t kind) {
     growth_.warn(subject_of(site, kind), growth_threshold_);
 }
 
-void LeakTracker::drop_hold(uint32_t& chain) {
+void LeakTracker::released(uint32_t& chain) {
   if (chain == 0) return;
   Hold& hold = holds_[chain];
   --hold.line->live;
@@ -129,7 +108,7 @@ void LeakTracker::drop_hold(uint32_t& chain) {
 }
 
 Subject LeakTracker::subject_of(CallSites::Id site, size_t kind) const {
-  return {std::string(mpi::counted_name(kind)), sites_.call(site), "", sites_.stack(site)};
+  return {std::string(held_kinds[kind]), sites_.call(site), "", sites_.stack(site)};
 }
 
 void LeakTracker::note_held() {
@@ -137,24 +116,15 @@ void LeakTracker::note_held() {
   // By kind and site first, which is cheap: there may be millions.
   std::map<std::pair<size_t, CallSites::Id>, Tally> tallies;
   // What was made before MPI started has no chain, and may as well be freed after it ends.
-  const auto count = [&](size_t kind, uint32_t chain, std::string_view name, size_t bytes) {
-    for (; chain != 0; chain = holds_[chain].earlier) {
-      Tally& tally = tallies[{kind, holds_[chain].site}];
+  const auto count = [&](const Client::Held& held) {
+    for (uint32_t chain = held.sites; chain != 0; chain = holds_[chain].earlier) {
+      Tally& tally = tallies[{held.kind, holds_[chain].site}];
       tally.each = ++tally.count;
-      tally.bytes += bytes;
-      tally.add_example(name);
+      tally.bytes += held.bytes;
+      tally.add_example(held.name);
     }
   };
-  const mpi::Entry* entry = mpi::Entry::current();
-  const bool ends_a_session = entry && std::string_view(entry->name) == "MPI_Session_finalize";
-  mpi::library().handles.for_each_held([&](const mpi::Slot& slot) {
-    const mpi::Kind kind = slot.object->kind();
-    // These belong to no session.
-    if (ends_a_session && (kind == mpi::Kind::info || kind == mpi::Kind::error_handler)) return;
-    count(static_cast<size_t>(kind), slot.site, slot.object->name(), 0);
-  });
-  for (const auto& [base, block] : mpi::memory_blocks().held)
-    count(mpi::memory_kind, block.site, "", block.bytes);
+  for (Client* client : clients_) client->for_each_held(count);
 
   for (auto& [key, tally] : tallies) {
     tally.ranks = RankSet(device_.job_view().rank());
@@ -165,11 +135,11 @@ void LeakTracker::note_held() {
 void LeakTracker::report_open_sessions() const {
   if (device_.job_view().rank() != 0 || getpid() != process_) return;
   Findings sessions;
-  mpi::library().handles.for_each_held([&](const mpi::Slot& slot) {
-    constexpr auto kind = mpi::Kind::session;
-    if (slot.object->kind() == kind && slot.site != 0)
-      sessions.add(subject_of(holds_[slot.site].site, static_cast<size_t>(kind)), Tally::on(0));
-  });
+  for (Client* client : clients_)
+    client->for_each_held([&](const Client::Held& held) {
+      if (held.kind == held_session && held.sites != 0)
+        sessions.add(subject_of(holds_[held.sites].site, held_session), Tally::on(0));
+    });
   for (const auto& [subject, tally] : for_reading(with_sources(sessions)))
     print_report(fmt::format("plumb: no leak report: rank 0 exits with {} never finalized\n{}",
                              counted(tally.count, subject.kind),
@@ -177,7 +147,7 @@ void LeakTracker::report_open_sessions() const {
 }
 
 void LeakTracker::report() {
-  add_unreceived_messages(findings_);
+  add_unreceived_messages(device_, clients_, findings_);
   View& job = device_.job_view();
   Operation operation(job, Operation::nonblocking);
   device_.progress().run(merge_findings(Team(operation), findings_));

@@ -3,17 +3,16 @@
 #include "src/audit/call_sites.hpp"
 #include "src/audit/growth.hpp"
 #include "src/audit/report/suppressions.hpp"
-#include "src/mpi/base/handles.hpp"
-#include "src/mpi/memory/blocks.hpp"
+#include "src/events/client.hpp"
 
 namespace plumb::audit {
 
-// Remembers where each live handle and memory block was made, and reports those left at finalize.
-class LeakTracker final : mpi::HandleObserver, mpi::MemoryObserver {
+// Remembers where each thing that the application holds was made, and reports those left at
+// finalize.
+class LeakTracker final : public Events {
  public:
   // Throws Fault::setting on rank 0 for a bad suppression file.
-  LeakTracker(Device& device, CallSites& sites);
-  ~LeakTracker();
+  LeakTracker(Device& device, const Clients& clients, CallSites& sites);
 
   void note_held();
   // Collective over the job.
@@ -35,16 +34,12 @@ class LeakTracker final : mpi::HandleObserver, mpi::MemoryObserver {
     Line* line = nullptr;
   };
 
-  void published(mpi::Slot& slot) override;
-  void retired(mpi::Slot& slot) override { drop_hold(slot.site); }
-  void allocated(mpi::MemoryBlock& block) override;
-  void freed(mpi::MemoryBlock& block) override { drop_hold(block.site); }
-
-  void add_hold(uint32_t& chain, size_t kind);
-  void drop_hold(uint32_t& chain);
+  void acquired(HeldKind kind, uint32_t& chain) override;
+  void released(uint32_t& chain) override;
   Subject subject_of(CallSites::Id site, size_t kind) const;
 
   Device& device_;
+  const Clients& clients_;
   CallSites& sites_;
   GrowthWarnings growth_;
   uint64_t growth_threshold_;

@@ -5,10 +5,10 @@
 #include "device/collective/collectives.hpp"
 #include "device/core/text.hpp"
 #include "device/geometry/device.hpp"
-#include "src/audit/communicators.hpp"
+#include "src/audit/parties.hpp"
 #include "src/audit/report/merge.hpp"
 #include "src/audit/report/wording.hpp"
-#include "src/mpi/base/entry.hpp"
+#include "src/events/application_call.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -37,10 +37,10 @@ std::string_view topic_of(Claim::Dispute dispute) {
   }
 }
 
-std::string mismatch_report(const Findings& sides, Claim::Dispute dispute, const mpi::Comm& comm) {
+std::string mismatch_report(const Findings& sides, Claim::Dispute dispute, std::string_view label) {
   constexpr size_t sides_shown = 8;
-  std::string text = fmt::format("plumb: mismatch on {}: ranks disagree on {}\n",
-                                 printable(label_of(comm)), topic_of(dispute));
+  std::string text = fmt::format("plumb: mismatch on {}: ranks disagree on {}\n", printable(label),
+                                 topic_of(dispute));
   std::vector<Group> groups = for_reading(with_sources(sides));
   RankSet others;
   // The largest side is probably right, and the smallest are probably wrong.
@@ -57,48 +57,41 @@ std::string mismatch_report(const Findings& sides, Claim::Dispute dispute, const
 
 }  // namespace
 
-MismatchCheck::Comparison::Comparison(mpi::Comm& on, Claim own, CallSites::Id from,
-                                      const mpi::Plan* of)
-    : comm(on),
+MismatchCheck::Comparison::Comparison(const Party& on, Claim own, CallSites::Id from,
+                                      const Call* of)
+    : label(on.label()),
       claim(std::move(own)),
       site(from),
-      plan(of),
-      operation(std::in_place, on.geometry(), Operation::nonblocking, Channel::collective,
-                on.geometry().next_internal_tag(View::Purpose::comparison)) {}
+      call(of),
+      operation(std::in_place, *on.geometry, Operation::nonblocking, Channel::collective,
+                on.geometry->next_internal_tag(View::Purpose::comparison)) {}
 
-MismatchCheck::MismatchCheck(Device& device, CallSites& sites) : device_(device), sites_(sites) {
-  attach();
+void MismatchCheck::called(const CollectiveArguments& arguments, Operation::Form form) {
+  begin(arguments.party, Claim(arguments, form), form, &arguments.call);
 }
 
-MismatchCheck::~MismatchCheck() { detach(); }
-
-void MismatchCheck::called(const mpi::Plan& plan, Operation::Form form) {
-  begin(plan.comm(), Claim(plan, form), form, &plan);
-}
-
-void MismatchCheck::constructing(mpi::Comm& parent, Operation::Form form) {
-  const mpi::Entry* entry = mpi::Entry::current();
+void MismatchCheck::constructing(const Party& parent, Operation::Form form) {
+  const ApplicationCall* entry = ApplicationCall::current();
   begin(parent, Claim(entry ? entry->name : ""), form, nullptr);
 }
 
-void MismatchCheck::begin(mpi::Comm& comm, Claim claim, Operation::Form form,
-                          const mpi::Plan* plan) {
+void MismatchCheck::begin(const Party& party, Claim claim, Operation::Form form, const Call* call) {
   // The other job may be running without the check.
-  if (spans_jobs(comm)) return;
+  if (spans_jobs(*party.geometry)) return;
   while (!under_way_.empty() && under_way_.front().agreed.is_set()) under_way_.pop_front();
   if (form == Operation::blocking) {
-    Comparison comparison(comm, std::move(claim), sites_.current(), plan);
+    Comparison comparison(party, std::move(claim), sites_.current(), call);
     return device_.progress().run(compare(comparison));
   }
-  Comparison& comparison = under_way_.emplace_back(comm, std::move(claim), sites_.current(), plan);
+  Comparison& comparison = under_way_.emplace_back(party, std::move(claim), sites_.current(), call);
   comparison.task = compare(comparison);
   comparison.task.start(comparison.agreed, device_.scheduler());
 }
 
-Task MismatchCheck::admission(const mpi::Plan& plan) {
+Task MismatchCheck::admission(const Call& call) {
   Signal* agreed = nullptr;
   for (auto at = under_way_.rbegin(); at != under_way_.rend() && !agreed; ++at)
-    if (at->plan == &plan) agreed = &at->agreed;
+    if (at->call == &call) agreed = &at->agreed;
   if (agreed) co_await *agreed;
 }
 
@@ -108,7 +101,6 @@ Task MismatchCheck::compare(Comparison& comparison) {
   const Claim::Dispute dispute = comparison.claim.judge(all);
   if (dispute != Claim::Dispute::none) co_await diagnose(comparison, dispute);
   comparison.operation.reset();
-  comparison.comm = nullptr;
 }
 
 Task MismatchCheck::diagnose(Comparison& comparison, Claim::Dispute dispute) {
@@ -135,7 +127,7 @@ Task MismatchCheck::diagnose(Comparison& comparison, Claim::Dispute dispute) {
   std::fflush(stdout);
   co_await merge_findings(team, sides);
   if (team.rank() == 0) {
-    print_report(mismatch_report(sides, dispute, *comparison.comm));
+    print_report(mismatch_report(sides, dispute, comparison.label));
     device_.bootstrap().abort(1);
   }
   // Nothing comes: the first rank is ending the job.

@@ -4,36 +4,34 @@
 
 #include "src/audit/call_sites.hpp"
 #include "src/audit/claim.hpp"
-#include "src/mpi/coll/observer.hpp"
 
 namespace plumb::audit {
 
 // Has the ranks compare each collective call before it moves any data, and ends the job where they
 // disagree. A nonblocking call still returns at once; its operation starts after the comparison.
-class MismatchCheck final : mpi::CollectiveObserver {
+class MismatchCheck final : public Events {
  public:
-  MismatchCheck(Device& device, CallSites& sites);
-  ~MismatchCheck();
+  MismatchCheck(Device& device, CallSites& sites) : device_(device), sites_(sites) {}
+
+  void called(const CollectiveArguments& arguments, Operation::Form form) override;
+  Task admission(const Call& call) override;
+  void constructing(const Party& parent, Operation::Form form) override;
 
  private:
   struct Comparison {
-    Comparison(mpi::Comm& on, Claim own, CallSites::Id from, const mpi::Plan* of);
+    Comparison(const Party& on, Claim own, CallSites::Id from, const Call* of);
 
-    Ref<mpi::Comm> comm;
+    std::string label;
     Claim claim;
     CallSites::Id site;
-    const mpi::Plan* plan;
-    // It and `comm` go as soon as the ranks have agreed, so that the communicator can be destroyed.
+    const Call* call;
+    // It goes as soon as the ranks have agreed, so that the communicator can be destroyed.
     std::optional<Operation> operation;
     Signal agreed;
     Task task;
   };
 
-  void called(const mpi::Plan& plan, Operation::Form form) override;
-  Task admission(const mpi::Plan& plan) override;
-  void constructing(mpi::Comm& parent, Operation::Form form) override;
-
-  void begin(mpi::Comm& comm, Claim claim, Operation::Form form, const mpi::Plan* plan);
+  void begin(const Party& party, Claim claim, Operation::Form form, const Call* call);
   Task compare(Comparison& comparison);
   Task diagnose(Comparison& comparison, Claim::Dispute dispute);
 

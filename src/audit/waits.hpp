@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/audit/call_sites.hpp"
-#include "src/mpi/coll/observer.hpp"
+#include "src/audit/parties.hpp"
 
 namespace plumb::audit {
 
@@ -16,22 +16,17 @@ struct WaitDescription {
   bool awaits_another_job = false;
 };
 
-// While it exists, `describe_wait` can name the communicator of a blocking collective.
-class CollectiveWitness final : mpi::CollectiveObserver {
- public:
-  CollectiveWitness() { attach(); }
-  ~CollectiveWitness() { detach(); }
-
- private:
-  void called(const mpi::Plan& plan, Operation::Form form) override;
-  void constructing(mpi::Comm& parent, Operation::Form form) override;
+// While it listens, `describe_wait` can name the communicator of a blocking collective.
+class CollectiveWitness final : public Events {
+  void called(const CollectiveArguments& arguments, Operation::Form form) override;
+  void constructing(const Party& parent, Operation::Form form) override;
 };
 
 // Of the calling thread, which is inside a wait.
-WaitDescription describe_wait(CallSites& sites);
+WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites);
 
 // Whether a message could come from outside the job.
-bool is_connected_to_another_job();
+bool is_connected_to_another_job(Device& device, const Clients& clients);
 
 // Of the whole process; 0 if that cannot be told.
 size_t thread_count();

@@ -19,7 +19,7 @@ add_dependencies(plumbrun plumb_redirect)
 # CLI11 is slow to compile, so the one file that uses it is a unit of its own.
 plumb_tree_sources(sources src/tools/plumb)
 add_executable(plumb ${sources})
-target_link_libraries(plumb PRIVATE plumb_device plumb_bindings CLI11::CLI11
+target_link_libraries(plumb PRIVATE plumb_api_objects plumb_instance plumb_bindings CLI11::CLI11
   nlohmann_json::nlohmann_json)
 set_source_files_properties(${PROJECT_BINARY_DIR}/unity/src_tools_plumb_main.cpp
   PROPERTIES COMPILE_OPTIONS -O0)

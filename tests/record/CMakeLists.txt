@@ -3,7 +3,7 @@ plumb_c_program(recorded_calls recorded_calls.c)
 # `plumb`, but with two rarely chosen algorithms swapped for faulty ones. Like the real one, it is
 # one folder below the build's root, and so finds plumbrun and the modules.
 add_executable(plumb_planted planted.cpp $<TARGET_OBJECTS:plumb>)
-target_link_libraries(plumb_planted PRIVATE plumb_record)
+target_link_libraries(plumb_planted PRIVATE plumb_api_objects plumb_instance)
 target_link_options(plumb_planted PRIVATE
   LINKER:--wrap=_ZN5plumb10algorithms14allreduce_ringE
   LINKER:--wrap=_ZN5plumb10algorithms14alltoall_bruckE)

@@ -99,11 +99,9 @@ SharedMapping PmixBootstrap::map_node_arena(size_t bytes) {
   const std::vector<int> neighbours = job.ranks_on(job.node_of(identity_.rank));
   if (neighbours[0] != identity_.rank)
     return SharedMapping(claim_memory(lookup(neighbours[0], "arena")));
-  const SharedMemory memory = create_shared_memory("plumb-arena", bytes);
-  while (arena_offer_ && arena_offer_->served() + 1 < std::ssize(neighbours))
-    arena_offer_->serve(memory, -1);
+  SharedMapping arena = arena_offer_->serve_arena(bytes, static_cast<int>(neighbours.size()) - 1);
   arena_offer_.reset();
-  return SharedMapping(memory);
+  return arena;
 }
 
 void PmixBootstrap::publish(std::string_view key, std::string_view value) {

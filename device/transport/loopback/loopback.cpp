@@ -10,6 +10,7 @@ class Loopback final : public Transport {
   Loopback(ProcessId self, Pool& pool, Doorbell& doorbell)
       : self_(self), pool_(pool), doorbell_(doorbell) {}
 
+  std::string_view name() const override { return "loopback"; }
   bool reaches(ProcessId process) const override { return process == self_; }
   std::unique_ptr<Link> connect(ProcessId) override { return std::make_unique<SelfLink>(*this); }
 

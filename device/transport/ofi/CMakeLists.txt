@@ -10,4 +10,4 @@ target_link_libraries(plumb_ofi_objects PUBLIC plumb_bootstrap PkgConfig::fabric
 add_library(plumb_ofi MODULE)
 set_target_properties(plumb_ofi PROPERTIES PREFIX "")
 target_link_libraries(plumb_ofi PRIVATE plumb_ofi_objects)
-target_link_options(plumb_ofi PRIVATE LINKER:--as-needed,-z,nodelete)
+target_link_options(plumb_ofi PRIVATE LINKER:--as-needed,-z,nodelete,--exclude-libs,ALL)

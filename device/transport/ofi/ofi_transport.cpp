@@ -30,6 +30,7 @@ class OfiTransport final : public Transport {
     stand_in_.emplace([this] { return stand_in(); });
   }
 
+  std::string_view name() const override { return "ofi"; }
   bool reaches(ProcessId process) const override { return directory_.in_own_job(process); }
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;

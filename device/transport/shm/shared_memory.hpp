@@ -20,6 +20,7 @@ class SharedMemoryTransport final : public Transport {
   SharedMemoryTransport(const Settings& settings, Bootstrap& bootstrap, std::vector<int> ranks);
   ~SharedMemoryTransport() override;
 
+  std::string_view name() const override { return "shm"; }
   bool reaches(ProcessId process) const override;
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;

@@ -34,6 +34,7 @@ class SimulatedNetwork::Endpoint final : public Transport {
     while (Flight* flight = inbox.pop_front()) flight->destroy();
   }
 
+  std::string_view name() const override { return "sim"; }
   bool reaches(ProcessId process) const override {
     return static_cast<int>(process) < network.job_->size();
   }

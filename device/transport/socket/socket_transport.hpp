@@ -48,6 +48,7 @@ class SocketTransport final : public Transport {
   // Tells peers that this process will post no more receives.
   void begin_leaving();
 
+  std::string_view name() const override { return "socket"; }
   bool reaches(ProcessId process) const override;
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;

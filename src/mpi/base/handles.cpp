@@ -1,15 +1,11 @@
 #include "src/mpi/base/handles.hpp"
 
+#include "src/events/events.hpp"
 #include "src/mpi/base/library.hpp"
 
 namespace plumb::mpi {
 
-std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, kinds> names = {
-      "communicator", "group",  "datatype",      "op",   "request", "message",
-      "info",         "keyval", "error handler", "file", "window",  "session"};
-  return names[static_cast<size_t>(kind)];
-}
+std::string_view name_of(Kind kind) { return held_kinds[static_cast<size_t>(kind)]; }
 
 bool Object::is_predefined() const { return slot_ && slot_->index < Slot::first_dynamic; }
 

@@ -81,8 +81,7 @@ class Handles {
   void reclaim(Kind kind);
   // Also unbinds the predefined handles.
   void clear();
-  // Returns the one that it displaces, to which it should pass on what it hears.
-  HandleObserver* observe(HandleObserver* observer) { return std::exchange(observer_, observer); }
+  void observe(HandleObserver* observer) { observer_ = observer; }
   bool is_observed() const { return observer_ != nullptr; }
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/platform/lock.hpp"
+#include "src/instance/process_lock.hpp"
 #include "src/mpi/base/error.hpp"
 #include "src/mpi/base/handles.hpp"
 
@@ -12,7 +12,7 @@ struct Library {
   ~Library() { handles.clear(); }
 
   // Each entry point holds it. Drop it, with Unlocked, around every call into the application.
-  Lock lock;
+  static constexpr Lock& lock = process_lock;
   Handles handles;
   // The process may exit in this state with threads still in MPI, so no static object is then
   // destroyed; see src/abi/static_objects.hpp.

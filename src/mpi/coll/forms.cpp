@@ -1,10 +1,8 @@
 #include "src/mpi/coll/forms.hpp"
 
-#include <chrono>
-
 #include "device/collective/dispatch.hpp"
 #include "src/mpi/coll/hints.hpp"
-#include "src/mpi/coll/observer.hpp"
+#include "src/mpi/coll/observed.hpp"
 #include "src/mpi/request/request.hpp"
 
 namespace plumb::mpi {
@@ -28,7 +26,7 @@ namespace {
   return table.choose(plan.call());
 }
 
-// Chooses the algorithm, if the call has a choice, and tells the observers.
+// Chooses the algorithm, if the call has a choice, and tells the audit.
 Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nullptr) {
   const Comm& comm = plan.comm();
   const Collective collective = plan.call().collective;
@@ -40,8 +38,8 @@ Choice accept(const Plan& plan, Operation::Form form, const Info* own_hints = nu
                                        : comm.geometry().algorithms()->choose(plan.call());
   if (form != Operation::blocking && choice.algorithm && choice.algorithm->uses_area())
     choice = comm.geometry().algorithms()->choose_without_area(plan.call());
-  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
-    observer->called(plan, form);
+  if (collective_events) [[unlikely]]
+    collective_events->called(arguments_of(plan), form);
   return choice;
 }
 
@@ -62,17 +60,13 @@ Task unobserved_task(Operation& operation, const Plan& plan, Choice choice) {
 }
 
 [[gnu::noinline]] Task observed_task(Team team, const Plan& plan, Choice choice) {
-  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
-    co_await observer->admission(plan);
-  const auto start = std::chrono::steady_clock::now();
-  co_await unobserved_task(team.operation(), plan, choice);
-  const std::chrono::nanoseconds spent = std::chrono::steady_clock::now() - start;
-  for (auto* observer = CollectiveObserver::first(); observer; observer = observer->next())
-    observer->ended(plan, team.operation().form(), choice, spent.count());
+  return run_observed(team, *collective_events, arguments_of(plan), choice, [team, &plan, choice] {
+    return unobserved_task(team.operation(), plan, choice);
+  });
 }
 
 Task collective_task(Operation& operation, const Plan& plan, Choice choice) {
-  if (CollectiveObserver::first()) [[unlikely]]
+  if (collective_events) [[unlikely]]
     return observed_task(Team(operation), plan, choice);
   return unobserved_task(operation, plan, choice);
 }
@@ -116,7 +110,7 @@ void perform_collective(Comm& comm, const Arguments& arguments) {
   const Plan plan(comm, arguments);
   const Choice choice = accept(plan, Operation::blocking);
   Operation operation(comm.geometry(), Operation::blocking);
-  if (choice.algorithm && !CollectiveObserver::first())
+  if (choice.algorithm && !collective_events)
     run_collective_now(operation, plan.call(), choice);
   else
     run_blocking(collective_task(operation, plan, choice));

@@ -2,7 +2,7 @@
 
 #include "device/collective/dispatch.hpp"
 #include "src/mpi/base/argument.hpp"
-#include "src/mpi/coll/observer.hpp"
+#include "src/mpi/coll/plan.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 // A short cut for the blocking calls that are most often small. Contiguous data and a predefined op
@@ -11,7 +11,7 @@
 namespace plumb::mpi::plain {
 
 inline bool is_plain(const Comm& comm) {
-  return !comm.sides() && !comm.hints() && !CollectiveObserver::first();
+  return !comm.sides() && !comm.hints() && !collective_events;
 }
 
 inline bool are_apart(const Buffer& in, const Buffer& out) {

@@ -18,8 +18,6 @@ class Plan {
 
   Comm& comm() const { return comm_; }
   const Call& call() const { return call_; }
-  // As given, so perhaps MPI_ROOT or MPI_PROC_NULL; 0 for a collective that has none.
-  int root() const { return root_; }
   // Null if nothing is reduced here.
   Op* op() const { return op_; }
 

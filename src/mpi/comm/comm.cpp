@@ -87,6 +87,17 @@ Comm::Comm(const Comm* parent)
       hints_(parent->hints_),
       other_jobs_(parent->other_jobs_) {}
 
+void Comm::operator delete(Comm* comm, std::destroying_delete_t) {
+  const auto release = [](void* storage) {
+    static_cast<Comm*>(storage)->~Comm();
+    ::operator delete(storage);
+  };
+  if (!comm->geometry_) return release(comm);
+  // MPI_Comm_disconnect goes on to close what no communicator uses.
+  comm->other_jobs_ = nullptr;
+  destroy(std::move(comm->geometry_), {release, comm});
+}
+
 void Comm::reject_incomplete() {
   raise(MPI_ERR_COMM, "the communicator comes from an MPI_Comm_idup that has not completed");
 }

@@ -1,23 +1,15 @@
 #pragma once
 
+#include <new>
 #include <span>
 
 #include "device/geometry/geometry.hpp"
+#include "device/geometry/sides.hpp"
 #include "src/mpi/attribute/attributes.hpp"
 #include "src/mpi/error/error_handler.hpp"
 #include "src/mpi/info/info.hpp"
 
 namespace plumb::mpi {
-
-// The two groups of an intercommunicator. Its geometry holds both, one after the other, in an order
-// that both sides agree on; so it has one context and one lease, and is duplicated like any other.
-struct Sides : Counted {
-  // Ranks of the geometry.
-  RankMap local_ranks;
-  RankMap remote_ranks;
-  Ref<const ConnectionTable> local;
-  Ref<const ConnectionTable> remote;
-};
 
 // What the neighbourhood collectives need of a topology. An entry may be MPI_PROC_NULL.
 class Topology : public Counted {
@@ -28,7 +20,7 @@ class Topology : public Counted {
   virtual std::span<const int> destinations() const = 0;
 };
 
-class Comm : public Annotated {
+class Comm final : public Annotated {
  public:
   static constexpr Kind own_kind = Kind::communicator;
   using Handle = MPI_Comm;
@@ -38,7 +30,13 @@ class Comm : public Annotated {
 
   // A duplicate of `parent` without its attributes. It is unusable until it is given a geometry.
   explicit Comm(const Comm* parent);
-  void complete(OwnedGeometry geometry) { geometry_ = std::move(geometry); }
+  OwnedGeometry& place_for_geometry() { return geometry_; }
+  bool is_complete() const { return geometry_ != nullptr; }
+
+  // When its last owner lets go, it destroys its geometry, whose callback then releases it.
+  static void operator delete(Comm* comm, std::destroying_delete_t);
+  // For a constructor that throws.
+  static void operator delete(void* storage) { ::operator delete(storage); }
 
   Geometry& geometry() const {
     if (!geometry_) [[unlikely]]

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "device/collective/collectives.hpp"
-#include "src/mpi/coll/observer.hpp"
-#include "src/mpi/comm/comm.hpp"
-#include "src/mpi/runtime/runtime.hpp"
+#include "src/mpi/comm/party.hpp"
 
 // What the constructors of communicators share.
 namespace plumb::mpi {

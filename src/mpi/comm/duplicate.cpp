@@ -1,3 +1,4 @@
+#include "device/geometry/creation.hpp"
 #include "src/mpi/comm/api.hpp"
 #include "src/mpi/comm/construction.hpp"
 #include "src/mpi/request/request.hpp"
@@ -6,9 +7,10 @@ namespace plumb::mpi {
 namespace {
 
 Ref<Comm> duplicate_now(Comm& parent) {
-  const Grant grant = next_grant(parent);
+  begin_construction(parent);
+  Reservation reservation = parent.geometry().reserve();
   Ref<Comm> child = make_ref<Comm>(&parent);
-  child->complete(parent.geometry().duplicate(grant));
+  run_blocking(duplicate(parent.geometry(), std::move(reservation), child->place_for_geometry()));
   return child;
 }
 
@@ -30,20 +32,15 @@ Reservation reserve_without_waiting(Comm& parent) {
   return parent.geometry().reserve();
 }
 
-Task complete_duplicate(Ref<Comm> parent, Reservation reservation, Ref<Comm> child) {
-  co_await reservation.wait();
-  child->complete(parent->geometry().duplicate(reservation.grant()));
-}
+// The application may free either communicator meanwhile.
+Task keeping_alive(Task task, Ref<Comm> /*parent*/, Ref<Comm> /*child*/) { co_await task; }
 
 void start_duplicate(Comm& parent, Reservation reservation, Ref<const Info> hints,
                      MPI_Comm& newcomm, MPI_Request& request) {
   const Ref<Comm> child = make_ref<Comm>(&parent);
   child->set_hints(std::move(hints));
-  Task rest;
-  if (reservation.is_ready())
-    child->complete(parent.geometry().duplicate(reservation.grant()));
-  else
-    rest = complete_duplicate(parent, std::move(reservation), child);
+  Task rest = duplicate(parent.geometry(), std::move(reservation), child->place_for_geometry());
+  if (!rest.done()) rest = keeping_alive(std::move(rest), parent, child);
   const Ref<TaskRequest> pending = make_ref<TaskRequest>(&parent);
   MPI_Request handle = publish<Request>(*pending);
   try {

@@ -19,12 +19,7 @@ void require_subgroup(const Comm& comm, const Group& group) {
 }  // namespace
 
 Ref<Comm> make_child(Comm& parent, const Grant& grant, const RankMap& ranks) {
-  Geometry& geometry = parent.geometry();
-  const int rank = ranks.find(geometry.rank());
-  if (rank < 0) return nullptr;
-  if (ranks == RankMap(geometry.size(), 0)) return wrap_child(parent, geometry.duplicate(grant));
-  return wrap_child(parent,
-                    Geometry::create(device(), grant, geometry.members().select(ranks), rank));
+  return wrap_child(parent, child_of(parent.geometry(), grant, ranks));
 }
 
 Ref<Comm> split_comm(Comm& parent, int colour, int key) {

@@ -37,7 +37,8 @@ class FatalHandler final : public ErrorHandler {
     // The line that ends the job names the rank at its start.
     const std::string_view whole = text, call = whole.substr(0, whole.find(':'));
     std::string_view rest = whole.substr(call.size());
-    if (current_runtime && rest.starts_with(": rank ")) rest.remove_prefix(rest.find(':', 1));
+    if (rank_of_process() >= 0 && rest.starts_with(": rank "))
+      rest.remove_prefix(rest.find(':', 1));
     abort_job(fits_status ? error_class : MPI_ERR_UNKNOWN,
               Line().add("{}{} ({})", call, rest, text_of_code(code)).text());
   }
@@ -146,7 +147,7 @@ int handle_current_exception(Kind kind, const void* handle) {
 
   Line line;
   line.add("{}: ", Entry::current() ? Entry::current()->name : "MPI");
-  if (current_runtime) line.add("rank {}: ", current_runtime->bootstrap->identity().rank);
+  if (rank_of_process() >= 0) line.add("rank {}: ", rank_of_process());
   line.add("{}", failure.message);
   if (!routing.requested) remember_detail(failure.code, line.text());
   const int code = handler->handle(owner.get(), failure.code, line.text());

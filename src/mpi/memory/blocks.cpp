@@ -8,6 +8,7 @@
 
 #include "device/core/text.hpp"
 #include "src/mpi/memory/api.hpp"
+#include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
 
@@ -48,7 +49,10 @@ void api::Alloc_mem(MPI_Aint size, Info* info, void* baseptr) {
   // An entry is there already if the application gave an earlier block to free().
   MemoryBlock& block = blocks.held[base];
   block.bytes = bytes;
-  if (blocks.observer) blocks.observer->allocated(block);
+  if (holding_events) {
+    holding_events->released(block.site);
+    holding_events->acquired(held_memory, block.site);
+  }
   base = owner.release();
   std::memcpy(baseptr, &base, sizeof base);
 }
@@ -60,7 +64,7 @@ void api::Free_mem(void* base) {
   if (found == blocks.held.end())
     raise(MPI_ERR_BASE, "base is {}, which MPI_Alloc_mem did not return or which is already freed",
           base);
-  if (blocks.observer) blocks.observer->freed(found->second);
+  if (holding_events) holding_events->released(found->second.site);
   blocks.held.erase(found);
   std::free(base);
 }

@@ -11,23 +11,13 @@ class Info;
 // Memory from MPI_Alloc_mem.
 struct MemoryBlock {
   size_t bytes = 0;
-  uint32_t site = 0;  // the observer's own
-};
-
-class MemoryObserver {
- public:
-  virtual void allocated(MemoryBlock& block) = 0;
-  virtual void freed(MemoryBlock& block) = 0;
-
- protected:
-  ~MemoryObserver() = default;
+  uint32_t site = 0;  // the audit's own
 };
 
 // The blocks that the application holds. Finalize frees none of them: programs go on reading their
 // results from such memory afterwards.
 struct MemoryBlocks {
   std::map<void*, MemoryBlock> held;
-  MemoryObserver* observer = nullptr;
 };
 
 MemoryBlocks& memory_blocks();

@@ -22,7 +22,7 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
   const Ref<const Comm> kept_comm(address.comm);
   const Envelope pattern = address.pattern();
   if (address.rank != MPI_ANY_SOURCE) {
-    Device& device = current_runtime->device;
+    Device& device = *current_device;
     const ProcessId sender = address.process();
     Arrival arrival;
     if (device.progress().take_soon(sender, pattern, copying(into, arrival)))

@@ -31,8 +31,8 @@ SendMode device_mode(Mode mode) {
   if (address.is_null()) return true;
   if (mode == Mode::buffered) send_buffered(address, data);
   return mode == Mode::buffered ||
-         (mode == Mode::standard && current_runtime->device.messenger().try_send(
-                                        address.process(), address.envelope(), data));
+         (mode == Mode::standard &&
+          current_device->messenger().try_send(address.process(), address.envelope(), data));
 }
 
 [[gnu::noinline]] void send_and_wait(Address address, Datatype& type, Buffer data, Mode mode) {

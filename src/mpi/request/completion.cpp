@@ -115,7 +115,7 @@ int first_done(Requests requests) {
 }
 
 int await_first(Requests requests) {
-  const Waiting waiting(requests, true);
+  const Waiting waiting(requests);
   int found = none_done;
   device().progress().wait_until([&] { return (found = first_done(requests)) != none_done; });
   return found;
@@ -180,7 +180,7 @@ bool test_done(const Request& request) {
   Request* request = active_request(handle);
   if (!request) return report_nothing(status);
   if (!request->is_done()) {
-    const Waiting waiting({&handle, 1}, false);
+    const Waiting waiting(std::span(&handle, 1));
     request->attend();
     await(*request);
   }
@@ -196,7 +196,7 @@ bool test_done(const Request& request) {
 
 void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
-  const Waiting waiting(requests, false);
+  const Waiting waiting(requests);
   if (current_runtime && device().messenger().has_unattended_offers())
     for (MPI_Request handle : requests)
       if (Request* request = active_request(handle)) request->attend();

@@ -16,7 +16,7 @@ class Request : public Object, ListNode<Request> {
   // From the device's pool.
   static void* operator new(size_t bytes) { return device().pool().allocate(bytes); }
   static void operator delete(void* block, size_t bytes) {
-    current_runtime->device.pool().release(block, bytes);
+    current_device->pool().release(block, bytes);
   }
 
   bool is_done() const { return done_->is_set(); }

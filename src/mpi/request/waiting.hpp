@@ -4,12 +4,14 @@
 
 #include <span>
 
+#include "src/events/waiting.hpp"
+
 namespace plumb::mpi {
 
 class Comm;
 
 // What this thread's blocking point-to-point call or wait is waiting for, for the hang report.
-class Waiting {
+class Waiting final : DescribedWait {
  public:
   struct Peer {
     const Comm* comm = nullptr;
@@ -17,27 +19,16 @@ class Waiting {
     int tag = 0;
   };
 
-  Waiting(Peer to, Peer from) : send(to), receive(from) { current_ = this; }
-  Waiting(std::span<const MPI_Request> handles, bool any) : requests(handles), any_will_do(any) {
-    current_ = this;
-  }
-  Waiting(const Waiting&) = delete;
-  Waiting& operator=(const Waiting&) = delete;
-  ~Waiting() { current_ = outer_; }
-
-  // Null if the thread is in no such call.
-  static const Waiting* current() { return current_; }
-
-  Peer send;
-  Peer receive;  // also a probe
-  // Some may be null, inactive or done. See Request::describe_peer and Request::owner.
-  std::span<const MPI_Request> requests;
-  bool any_will_do = false;
+  Waiting(Peer to, Peer from) : send_(to), receive_(from) {}
+  // Some may be null, inactive or done.
+  explicit Waiting(std::span<const MPI_Request> requests) : requests_(requests) {}
 
  private:
-  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Waiting* current_ =
-      nullptr;
-  Waiting* outer_ = current_;
+  void describe(Awaited& awaited) const override;
+
+  Peer send_;
+  Peer receive_;  // also a probe
+  std::span<const MPI_Request> requests_;
 };
 
 }  // namespace plumb::mpi

@@ -2,7 +2,7 @@
 
 namespace plumb::mpi {
 
-// A chapter's, or the audit's, part in init and finalize. Define one static object of a derived
+// A chapter's part in init and finalize. Define one static object of a derived
 // class; it registers itself. Each step runs on every rank, under the lock.
 class Extension {
  public:
@@ -17,13 +17,8 @@ class Extension {
   // This rank is finalizing, and has yet to wait for any other: let go of what they may be waiting
   // for. It may run twice.
   virtual void give_way() {}
-  // The attributes of self and world have gone; what the application holds now, it has leaked.
-  virtual void note_held() {}
   // Finish pending work, such as buffered sends. May wait and communicate.
   virtual void finish_work() {}
-  // All the job's messages have arrived, and no handle has been reclaimed. May run collectives on
-  // `device().job_view()`.
-  virtual void report() {}
   // The handles have been reclaimed. Let go of everything that refers to the device.
   virtual void stop() {}
 

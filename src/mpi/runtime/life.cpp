@@ -7,8 +7,8 @@
 #include "device/collective/collectives.hpp"
 #include "device/data/kernels.hpp"
 #include "src/mpi/base/entry.hpp"
-#include "src/mpi/coll/observer.hpp"
 #include "src/mpi/comm/comm.hpp"
+#include "src/mpi/comm/party.hpp"
 #include "src/mpi/dynamic/other_jobs.hpp"
 #include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
@@ -29,7 +29,8 @@ void start_once() {
     const Unlocked unlocked(library().lock);
     sched_yield();
   }
-  if (current_runtime && current_runtime->world) return;
+  if (current_runtime && current_runtime->world)
+    return current_runtime->instance.attach(*current_runtime, true);
   if (current_runtime) raise(MPI_ERR_OTHER, "an earlier attempt to start MPI has failed");
   starting = true;
   try {

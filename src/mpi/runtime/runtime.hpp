@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/geometry/device.hpp"
+#include "src/instance/process.hpp"
 #include "src/mpi/base/library.hpp"
 
 namespace plumb::mpi {
@@ -8,19 +8,31 @@ namespace plumb::mpi {
 class Comm;
 
 // What exists between init and finalize.
-struct Runtime {
-  Runtime();
+struct Runtime final : Client, HandleObserver {
+  explicit Runtime(Instance& joined);
 
-  Settings settings;
+  void for_each_held(const std::function<void(const Held&)>& visit) override;
+  void for_each_party(const std::function<void(const Party&)>& visit) override;
+  bool any_thread_may_call() const override;
+  void give_way() override;
+  void finish_work() override;
+  void reclaim() override;
+  void forget() override;
+  void published(Slot& slot) override;
+  void retired(Slot& slot) override;
+
+  Instance& instance;
+  const Settings& settings;
   Bootstrap* const bootstrap;
-  Ledger ledger;
-  Device device;
   Ref<Comm> world;
   Ref<Comm> self;
 };
 
-// Null outside that time.
-extern Runtime* current_runtime;
+// Null outside that time. The last two are also null while the audit does not listen.
+inline Runtime* current_runtime = nullptr;
+inline Device* current_device = nullptr;
+inline Events* holding_events = nullptr;
+inline Events* collective_events = nullptr;
 
 [[noreturn, gnu::cold]] void reject_without_runtime();
 
@@ -29,18 +41,18 @@ inline Runtime& runtime() {
     reject_without_runtime();
   return *current_runtime;
 }
-inline Device& device() { return runtime().device; }
+inline Device& device() {
+  if (!current_device) [[unlikely]]
+    reject_without_runtime();
+  return *current_device;
+}
 
 // Runs a task to its end, driving progress, and throws what it threw.
 inline void run_blocking(Task task) { device().progress().run(std::move(task)); }
 
-// Both are collective over the job; life.hpp decides when they run.
+// Both are collective over the job; life.hpp decides when they run. While the device's API holds
+// the process's instance open, the runtime stays until that lets go too.
 void start_runtime();
 void stop_runtime();
-
-// Prints "plumb: rank R: message" as one line on stderr.
-void say(std::string_view message);
-// Says it, and ends the job with `status`. It needs no lock, and a signal handler may call it.
-[[noreturn]] void abort_job(int status, std::string_view message);
 
 }  // namespace plumb::mpi

@@ -3,9 +3,12 @@
 #include <bit>
 
 #include "device/collective/dispatch.hpp"
+#include "device/core/error.hpp"
 #include "device/data/layout_codec.hpp"
+#include "device/geometry/device.hpp"
 #include "device/platform/futex.hpp"
-#include "src/mpi/runtime/runtime.hpp"
+#include "device/platform/whole_file.hpp"
+#include "src/audit/record/recorder/job_file.hpp"
 
 namespace plumb::record {
 namespace {
@@ -20,20 +23,20 @@ constexpr CollectiveSet of_varying_blocks{Collective::gatherv,
                                           Collective::neighbor_alltoallv,
                                           Collective::neighbor_alltoallw};
 
-bool is_in_first_group(const mpi::Comm& comm) {
-  return !comm.sides() || comm.sides()->local_ranks[0] == 0;
+bool is_in_first_group(const Party& party) {
+  return !party.sides || party.sides->local_ranks[0] == 0;
 }
 
-int first_group_of(const mpi::Comm& comm) {
-  if (!comm.sides()) return 0;
-  return is_in_first_group(comm) ? comm.size() : comm.peers().size();
+int first_group_of(const Party& party) {
+  if (!party.sides) return 0;
+  return (is_in_first_group(party) ? party.sides->local : party.sides->remote)->size();
 }
 
-bool is_first_rank(const mpi::Comm& comm) { return comm.rank() == 0 && is_in_first_group(comm); }
+bool is_first_rank(const Party& party) { return party.rank == 0 && is_in_first_group(party); }
 
-bool speaks_for(const mpi::Plan& plan) {
-  if (!rooted_collectives.has(plan.call().collective)) return is_first_rank(plan.comm());
-  return plan.call().root == (plan.comm().sides() ? root_is_here : plan.comm().rank());
+bool speaks_for(const Party& party, const Call& call) {
+  if (!rooted_collectives.has(call.collective)) return is_first_rank(party);
+  return call.root == (party.sides ? root_is_here : party.rank);
 }
 
 // The fields that are the same on every rank of a call.
@@ -78,7 +81,7 @@ Collection of_whole_job(Device& device, const Collection& own) {
   Collection all;
   all.merge(own);
   Operation operation(device.job_view(), Operation::blocking);
-  mpi::run_blocking(merge_across(Team(operation), all));
+  device.progress().run(merge_across(Team(operation), all));
   return all;
 }
 
@@ -113,14 +116,10 @@ Collection with_attended_time(const Collection& spoken, const Collection& attend
 
 }  // namespace
 
-Recorder::Recorder()
-    : started_(now_nanoseconds()), displaced_(mpi::library().handles.observe(this)) {
-  attach();
-}
-
-Recorder::~Recorder() {
-  detach();
-  mpi::library().handles.observe(displaced_);
+Recorder::Recorder(Device& device) : device_(device), started_(now_nanoseconds()) {
+  if (device.job_view().rank() == 0)
+    path_ =
+        prepare_job_file(device.settings().text("PLUMB_RECORD"), device.directory().own_job().id());
 }
 
 std::string_view Recorder::encoded(const Layout& layout, EncodedLayout& last) {
@@ -140,46 +139,42 @@ std::string_view Recorder::encoded(const Layout& layout, EncodedLayout& last) {
 }
 
 // A side is described by its largest block.
-void Recorder::add_buffers(const mpi::Plan& plan, RecordedCall& call) {
+void Recorder::add_buffers(const CollectiveArguments& arguments, RecordedCall& call) {
   const bool varies = of_varying_blocks.has(call.collective);
-  const auto add_side = [&](int blocks, auto portion, EncodedLayout& last) {
-    const mpi::Datatype* type = nullptr;
-    uint64_t bytes = 0;
-    for (int block = 0; block < (varies ? blocks : std::min(blocks, 1)); ++block) {
-      const mpi::Plan::Portion part = (plan.*portion)(block);
-      if (!part.type || part.count * part.type->size() <= bytes) continue;
-      type = part.type;
-      bytes = part.count * type->size();
-    }
-    if (!type) return std::string_view();
+  const auto add_side = [&](int blocks, bool is_sent, EncodedLayout& last) {
+    Portion largest;
+    for (int block = 0; block < (varies ? blocks : std::min(blocks, 1)); ++block)
+      if (Portion part = arguments.portion(is_sent, block); part.bytes() > largest.bytes())
+        largest = std::move(part);
+    const uint64_t bytes = largest.bytes();
+    if (bytes == 0) return std::string_view();
     call.block_bytes = std::max(call.block_bytes, varies ? std::bit_ceil(bytes) : bytes);
-    call.element_bytes = type->size();
-    const bool contiguous = Buffer(nullptr, bytes / type->size(), type->layout()).is_contiguous();
-    return contiguous ? std::string_view() : encoded(type->layout(), last);
+    call.element_bytes = largest.element_bytes;
+    return largest.layout ? encoded(*largest.layout, last) : std::string_view();
   };
-  call.send_layout = add_side(plan.blocks_sent(), &mpi::Plan::sent, last_sent_);
-  call.receive_layout = add_side(plan.blocks_received(), &mpi::Plan::received, last_received_);
+  call.send_layout = add_side(arguments.blocks_sent, true, last_sent_);
+  call.receive_layout = add_side(arguments.blocks_received, false, last_received_);
 }
 
-void Recorder::ended(const mpi::Plan& plan, Operation::Form form, Choice choice,
+void Recorder::ended(const CollectiveArguments& arguments, Operation::Form form, Choice choice,
                      int64_t nanoseconds) {
-  const mpi::Comm& comm = plan.comm();
-  const Call& call = plan.call();
+  const Party& party = arguments.party;
+  const Call& call = arguments.call;
   const auto spent = static_cast<uint64_t>(nanoseconds);
   RecordedCall seen{call.collective,
                     form,
-                    {comm.geometry().algorithms()->shape(), first_group_of(comm)},
+                    {party.geometry->algorithms()->shape(), first_group_of(party)},
                     call.root,
                     call.bytes};
-  if (!speaks_for(plan)) {
+  if (!speaks_for(party, call)) {
     attended_.add(common_part(seen), {0, spent});
     return;
   }
-  if (call.root == root_is_here) seen.root = comm.geometry().rank();
+  if (call.root == root_is_here) seen.root = party.geometry->rank();
   seen.in_place = call.in_place;
-  add_buffers(plan, seen);
+  add_buffers(arguments, seen);
   if (static_cast<size_t>(call.collective) >= tabled_collectives)
-    seen.neighbours = std::max(plan.blocks_sent(), plan.blocks_received());
+    seen.neighbours = std::max(arguments.blocks_sent, arguments.blocks_received);
   if (call.reduction) {
     seen.op = call.reduction->op;
     seen.commutative = call.reduction->commutative;
@@ -192,51 +187,62 @@ void Recorder::ended(const mpi::Plan& plan, Operation::Form form, Choice choice,
   spoken_.add(seen, {1, spent});
 }
 
-void Recorder::called(const mpi::Plan& plan, Operation::Form /*form*/) {
-  if (const auto life = lives_.find(&plan.comm()); life != lives_.end())
-    life->second.cycle.collectives |= CollectiveSet(plan.call().collective).bits();
+void Recorder::called(const CollectiveArguments& arguments, Operation::Form /*form*/) {
+  if (const auto life = lives_.find(arguments.party.owner); life != lives_.end())
+    life->second.cycle.collectives |= CollectiveSet(arguments.call.collective).bits();
 }
 
-void Recorder::constructing(mpi::Comm& parent, Operation::Form /*form*/) {
-  if (const mpi::Entry* entry = mpi::Entry::current())
-    constructions_[entry] = {entry->name, parent.geometry().algorithms()->shape(),
+void Recorder::constructing(const Party& parent, Operation::Form /*form*/) {
+  if (const ApplicationCall* entry = ApplicationCall::current())
+    constructions_[entry] = {entry->name, parent.geometry->algorithms()->shape(),
                              now_nanoseconds()};
 }
 
-void Recorder::published(mpi::Slot& slot) {
-  if (displaced_) displaced_->published(slot);
-  const mpi::Entry* entry = mpi::Entry::current();
-  if (slot.object->kind() != mpi::Kind::communicator || slot.holds != 1 || !entry) return;
-  const auto& comm = static_cast<const mpi::Comm&>(*slot.object);
+void Recorder::constructed(const Party& party) {
+  const ApplicationCall* entry = ApplicationCall::current();
+  if (!entry) return;
   Construction made;
   if (const auto node = constructions_.extract(entry)) made = node.mapped();
   const bool has_parent = made.call == entry->name;
+  const Shape shape = party.geometry ? party.geometry->algorithms()->shape() : made.parent;
+  // A collection's names are single words.
   const std::string_view name = entry->name;
-  // MPI_Comm_idup gives its handle before there is a geometry.
-  const Shape shape = has_parent && name.find("dup") != std::string_view::npos
-                          ? made.parent
-                          : comm.geometry().algorithms()->shape();
-  lives_[&comm] = {{name, has_parent ? made.parent : shape, {shape, first_group_of(comm)}},
-                   {is_first_rank(comm) ? 1U : 0U,
-                    has_parent ? static_cast<uint64_t>(now_nanoseconds() - made.started) : 0}};
+  lives_[party.owner] = {
+      {name.substr(name.rfind(':') + 1),
+       has_parent ? made.parent : shape,
+       {shape, first_group_of(party)}},
+      {is_first_rank(party) ? 1U : 0U,
+       has_parent ? static_cast<uint64_t>(now_nanoseconds() - made.started) : 0}};
 }
 
-void Recorder::retired(mpi::Slot& slot) {
-  if (displaced_) displaced_->retired(slot);
-  if (slot.holds != 0 || slot.object->kind() != mpi::Kind::communicator) return;
-  if (const auto node = lives_.extract(slot.object)) {
+void Recorder::freed(const void* owner) {
+  if (const auto node = lives_.extract(owner)) {
     node.mapped().cycle.freed = true;
     spoken_.add(node.mapped().cycle, node.mapped().tally);
   }
 }
 
-Collection Recorder::finish(Device& device) {
-  for (const auto& [comm, life] : lives_) spoken_.add(life.cycle, life.tally);
-  const bool is_first = device.job_view().rank() == 0;
+Collection Recorder::finish() {
+  for (const auto& [owner, life] : lives_) spoken_.add(life.cycle, life.tally);
+  const bool is_first = device_.job_view().rank() == 0;
   spoken_.jobs = {is_first ? 1U : 0U, static_cast<uint64_t>(now_nanoseconds() - started_)};
-  const Collection spoken = of_whole_job(device, spoken_);
-  const Collection attended = of_whole_job(device, attended_);
+  const Collection spoken = of_whole_job(device_, spoken_);
+  const Collection attended = of_whole_job(device_, attended_);
   return is_first ? with_attended_time(spoken, attended) : Collection();
+}
+
+void Recorder::save() {
+  const Collection collection = finish();
+  if (path_.empty()) return;
+  if (collection.omitted.count != 0)
+    fmt::print(stderr, "plumb: rank 0: the recording is full, and leaves out {} calls\n",
+               collection.omitted.count);
+  try {
+    replace_file(path_, collection.encode());
+  } catch (const Error& error) {
+    fmt::print(stderr, "plumb: rank 0: the recording is lost: {}\n", error.what());
+    device_.bootstrap().set_job_status(1);
+  }
 }
 
 }  // namespace plumb::record

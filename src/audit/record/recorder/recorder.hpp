@@ -3,20 +3,19 @@
 #include <unordered_map>
 
 #include "src/audit/record/collection.hpp"
-#include "src/mpi/base/entry.hpp"
-#include "src/mpi/coll/observer.hpp"
+#include "src/events/application_call.hpp"
+#include "src/events/events.hpp"
 
 namespace plumb::record {
 
 // One rank's share of a recording. A single rank speaks for each call and communicator, so counts
 // are those of the whole job and nothing grows with its size; the others add only their time.
-class Recorder final : mpi::CollectiveObserver, mpi::HandleObserver {
+class Recorder final : public Events {
  public:
-  Recorder();
-  ~Recorder();
+  explicit Recorder(Device& device);
 
-  // Collective over the job. Gives rank 0 the whole job's collection.
-  Collection finish(Device& device);
+  // Collective over the job. Rank 0 writes the whole job's collection.
+  void save();
 
  private:
   // Bounds the memory of a rank whose calls never repeat.
@@ -36,24 +35,26 @@ class Recorder final : mpi::CollectiveObserver, mpi::HandleObserver {
     std::string bytes;
   };
 
-  void called(const mpi::Plan& plan, Operation::Form form) override;
-  void ended(const mpi::Plan& plan, Operation::Form form, Choice choice,
+  void called(const CollectiveArguments& arguments, Operation::Form form) override;
+  void ended(const CollectiveArguments& arguments, Operation::Form form, Choice choice,
              int64_t nanoseconds) override;
-  void constructing(mpi::Comm& parent, Operation::Form form) override;
-  void published(mpi::Slot& slot) override;
-  void retired(mpi::Slot& slot) override;
+  void constructing(const Party& parent, Operation::Form form) override;
+  void constructed(const Party& party) override;
+  void freed(const void* owner) override;
 
-  void add_buffers(const mpi::Plan& plan, RecordedCall& call);
+  Collection finish();
+  void add_buffers(const CollectiveArguments& arguments, RecordedCall& call);
   static std::string_view encoded(const Layout& layout, EncodedLayout& last);
 
+  Device& device_;
+  std::string path_;
   int64_t started_;
-  mpi::HandleObserver* displaced_;
   Collection spoken_{most_bytes_a_rank};
   // Time in calls that another rank speaks for, under the fields that all ranks agree on.
   Collection attended_{most_bytes_a_rank};
   // By the call in progress, of which each thread has its own.
-  std::unordered_map<const mpi::Entry*, Construction> constructions_;
-  std::unordered_map<const mpi::Object*, Life> lives_;
+  std::unordered_map<const ApplicationCall*, Construction> constructions_;
+  std::unordered_map<const void*, Life> lives_;
   EncodedLayout last_sent_;
   EncodedLayout last_received_;
 };

@@ -1,15 +1,12 @@
 #include "src/tools/record/tune/contest.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 
-#include "device/collective/collectives.hpp"
-#include "device/collective/dispatch.hpp"
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "device/data/kernels.hpp"
-#include "device/geometry/creation.hpp"
-#include "device/platform/futex.hpp"
 #include "src/tools/record/tune/noise.hpp"
 
 namespace plumb::record {
@@ -26,37 +23,82 @@ constexpr double longest_batch = 3e5;
 constexpr double batches_a_point = 250;
 
 struct Entrant {
-  Choice choice;
+  // "NAME" or "NAME:RADIX".
+  std::string algorithm;
   int repeats = 1;
   std::vector<double> samples;
+};
+
+// A collective on doubles, or on bytes where nothing is reduced, with buffers of its own.
+class Workload {
+ public:
+  Workload(const Point& point, int ranks) : collective_(point.collective) {
+    using enum v1::Collective;
+    const auto is = [&](auto... kinds) { return ((collective_ == kinds) || ...); };
+    const size_t blocks = is(barrier, bcast, reduce, allreduce, scan, exscan) ? 1 : ranks;
+    const bool reduces = is(reduce, allreduce, scan, exscan, reduce_scatter, reduce_scatter_block);
+    element_ = reduces ? v1::Element::float64 : v1::Element::opaque;
+    const size_t each = std::max<size_t>(point.bytes / blocks / size_of(element_), 1);
+    const size_t block = is(barrier) ? 0 : each * size_of(element_);
+    in_.resize(is(bcast) ? 0 : is(gather, allgather, allgatherv) ? block : block * blocks);
+    out_.resize(is(scatter, reduce_scatter, reduce_scatter_block) ? block : block * blocks);
+    counts_.assign(blocks, each);
+    for (size_t index = 0; index < blocks; ++index) blocks_.push_back({index * each, each});
+  }
+
+  v1::Call call(int root) {
+    using v1::Call;
+    const v1::Input in(in_.data(), in_.size() / size_of(element_), element_);
+    const v1::Output out(out_.data(), out_.size() / size_of(element_), element_);
+    constexpr v1::Combine sum = v1::Combine::sum;
+    switch (collective_) {
+      using enum v1::Collective;
+      case bcast: return Call::broadcast(out, root);
+      case reduce: return Call::reduce(in, out, sum, root);
+      case allreduce: return Call::all_reduce(in, out, sum);
+      case reduce_scatter: return Call::reduce_scatter(in, out, counts_, sum);
+      case reduce_scatter_block: return Call::reduce_scatter(in, out, sum);
+      case scan: return Call::scan(in, out, sum);
+      case exscan: return Call::exclusive_scan(in, out, sum);
+      case gather: return Call::gather(in, out, root);
+      case scatter: return Call::scatter(in, out, root);
+      case allgather: return Call::all_gather(in, out);
+      case allgatherv: return Call::all_gather(in, out, blocks_);
+      case alltoall: return Call::all_to_all(in, out);
+      case barrier: return Call::barrier();
+      default: fail(Fault::invalid_argument, "{} cannot be tuned", name_of(collective_));
+    }
+  }
+
+  // As an application would have. Else it would stay in the peers' caches from the call before.
+  void rewrite_input() {
+    volatile std::byte* const input = in_.data();
+    for (size_t offset = 0; offset < in_.size(); offset += cache_line_bytes)
+      input[offset] = std::byte{0};
+  }
+
+ private:
+  v1::Collective collective_;
+  v1::Element element_;
+  std::vector<std::byte> in_;
+  std::vector<std::byte> out_;
+  std::vector<size_t> counts_;
+  std::vector<v1::Block> blocks_;
 };
 
 // A point's algorithms, timed on one geometry. All ranks see the same samples, and so decide alike.
 class Contest {
  public:
-  Contest(Geometry& geometry, const Point& point, const Tournament& tournament, double nanoseconds)
-      : geometry_(geometry),
+  Contest(v1::Device& device, v1::Geometry& geometry, const Point& point,
+          const Tournament& tournament, double nanoseconds)
+      : device_(device),
+        geometry_(geometry),
+        collective_(point.collective),
         tournament_(tournament),
-        form_(tournament.is_simulated ? Operation::nonblocking : Operation::blocking),
         batch_time_(std::clamp(nanoseconds / batches_a_point, shortest_batch, longest_batch)),
-        sum_(*builtin_reduction(Operator::sum, Element::float64)),
-        maximum_(*builtin_reduction(Operator::max, Element::float64)) {
-    const Collective collective = point.collective;
-    const size_t blocks = vector_collectives.has(collective) ? 1 : geometry.size();
-    const size_t element = reductions.has(collective) ? sizeof(double) : 1;
-    const size_t block = std::max<size_t>(point.bytes / blocks / element, 1) * element;
-    call_ = {.collective = collective, .reduction = reductions.has(collective) ? &sum_ : nullptr};
-    if (collective == Collective::barrier) return;
-    call_.bytes = block * blocks;
-    const bool sends_one = gathers.has(collective) || allgathers.has(collective);
-    const bool gets_one = scatters.has(collective) || reduce_scatters.has(collective);
-    in_.resize(sends_one ? block : call_.bytes);
-    out_.resize(gets_one ? block : call_.bytes);
-    whole_in_ = {Buffer(in_.data(), in_.size()), block};
-    whole_out_ = {Buffer(out_.data(), out_.size()), block};
-  }
+        workload_(point, geometry.size()) {}
 
-  Task run(Outcome& outcome) {
+  v1::Task run(Outcome& outcome) {
     std::vector<Entrant> field = entrants();
     for (Entrant& entrant : field) co_await warm_up(entrant);
     for (int round = 0; round < (tournament_.is_simulated ? 1 : heat_rounds); ++round)
@@ -74,9 +116,9 @@ class Contest {
       }
     }
     outcome.point.ranks = geometry_.size();
-    outcome.nodes = geometry_.algorithms()->shape().nodes;
-    outcome.usual = usual.choice;
-    outcome.best = best.choice;
+    outcome.nodes = geometry_.algorithms().shape().nodes;
+    outcome.usual = usual.algorithm;
+    outcome.best = best.algorithm;
     outcome.usual_time = quantile(usual.samples, 0.5);
     outcome.best_time = quantile(best.samples, 0.5);
     outcome.is_gain = is_challenged && is_above_noise(usual.samples, best.samples);
@@ -88,42 +130,29 @@ class Contest {
   }
 
   // The rules' own choice comes first.
-  std::vector<Entrant> entrants() const {
-    const Choice usual = geometry_.algorithms()->choose(call_);
+  std::vector<Entrant> entrants() {
+    const int ranks = geometry_.size();
+    const v1::AlgorithmTable table = geometry_.algorithms();
+    v1::Query query = geometry_.query(workload_.call(0));
+    query.is_blocking = !tournament_.is_simulated;
+    const std::string usual = table.choice(query).algorithm;
+    const size_t colon = usual.find(':');
+    const int usual_radix = colon == std::string::npos ? 0 : std::stoi(usual.substr(colon + 1));
     std::vector<Entrant> field{{usual}};
-    for (const Algorithm* algorithm : geometry_.algorithms()->eligible(call_)) {
+    for (const v1::Algorithm& algorithm : table.eligible(query)) {
       // Radices from the number of ranks up are all the same.
-      for (int radix = algorithm->radix == 0 ? 0 : 2; radix <= 16; radix *= 2) {
-        if (algorithm != usual.algorithm ||
-            std::min(radix, geometry_.size()) != std::min(usual.radix, geometry_.size()))
-          field.push_back({{algorithm, radix}});
-        if (radix == 0 || radix >= geometry_.size()) break;
+      for (int radix = algorithm.radix == 0 ? 0 : 2; radix <= 16; radix *= 2) {
+        if (algorithm.name != usual.substr(0, colon) ||
+            std::min(radix, ranks) != std::min(usual_radix, ranks))
+          field.push_back({radix == 0 ? std::string(algorithm.name)
+                                      : fmt::format("{}:{}", algorithm.name, radix)});
+        if (radix == 0 || radix >= ranks) break;
       }
     }
     return field;
   }
 
-  // A side that means nothing on this rank must be empty.
-  void aim_at(int root) {
-    const Collective collective = call_.collective;
-    const bool is_root = geometry_.rank() == root;
-    const bool to_root = collective == Collective::reduce || gathers.has(collective);
-    const bool sends = collective != Collective::bcast && (is_root || !scatters.has(collective));
-    const bool gets =
-        collective == Collective::exscan ? geometry_.rank() != 0 : is_root || !to_root;
-    call_.root = rooted_collectives.has(collective) ? root : 0;
-    call_.in = sends ? whole_in_ : Blocks();
-    call_.out = gets ? whole_out_ : Blocks();
-  }
-
-  // As an application would have. Else it would stay in the peers' caches from the call before.
-  void rewrite_input() const {
-    volatile std::byte* const input = call_.in.data();
-    for (size_t offset = 0; offset < call_.in.bytes(); offset += cache_line_bytes)
-      input[offset] = std::byte{0};
-  }
-
-  Task warm_up(Entrant& entrant) {
+  v1::Task warm_up(Entrant& entrant) {
     if (tournament_.is_simulated) {
       entrant.repeats = std::min(geometry_.size(), 4);
       co_return;
@@ -134,7 +163,7 @@ class Contest {
     entrant.samples.clear();
   }
 
-  Task sample(Entrant& entrant) {
+  v1::Task sample(Entrant& entrant) {
     double best = HUGE_VAL;
     for (int batch = 0; batch < (tournament_.is_simulated ? 1 : batches_a_sample); ++batch) {
       double time = 0;
@@ -145,38 +174,39 @@ class Contest {
   }
 
   // The slowest rank's time a call. The root moves on, or its calls would overlap one another.
-  Task time_batch(const Entrant& entrant, double& time) {
-    Operation control(geometry_, form_);
-    co_await barrier(Team(control));
-    const double start = tournament_.clock();
+  v1::Task time_batch(const Entrant& entrant, double& time) {
+    const int ranks = geometry_.size();
+    v1::Request request = geometry_.start(v1::Call::barrier());
+    co_await request;
+    geometry_.pin(collective_, entrant.algorithm);
+    const double start = device_.time();
     for (int repeat = 0; repeat < entrant.repeats; ++repeat) {
-      aim_at(repeat % geometry_.size());
-      rewrite_input();
-      Operation operation(geometry_, form_);
-      co_await run_collective(Team(operation), call_, entrant.choice);
-      operation.check();
+      workload_.rewrite_input();
+      if (tournament_.is_simulated) {
+        request = geometry_.start(workload_.call(repeat % ranks));
+        co_await request;
+      } else {
+        geometry_.run(workload_.call(repeat % ranks));
+      }
     }
-    time = (tournament_.clock() - start) / entrant.repeats;
-    Operation agreement(geometry_, form_);
-    co_await all_reduce(Team(agreement), &time, &time, 1, maximum_);
+    time = (device_.time() - start) * 1e9 / entrant.repeats;
+    geometry_.pin(collective_, "");
+    request = geometry_.start(
+        v1::Call::all_reduce(v1::Input::of(time), v1::Output::of(time), v1::Combine::maximum));
+    co_await request;
   }
 
-  Geometry& geometry_;
+  v1::Device& device_;
+  v1::Geometry& geometry_;
+  v1::Collective collective_;
   const Tournament& tournament_;
-  Operation::Form form_;
   double batch_time_;
-  Reduction sum_;
-  Reduction maximum_;
-  std::vector<std::byte> in_;
-  std::vector<std::byte> out_;
-  Blocks whole_in_;
-  Blocks whole_out_;
-  Call call_;
+  Workload workload_;
 };
 
 }  // namespace
 
-Interval<size_t> size_class_of(size_t bytes) {
+v1::Range size_class_of(size_t bytes) {
   const auto top_of = [](int power) { return static_cast<size_t>(std::ldexp(M_SQRT2, power)); };
   int power = 3;
   while (power < 62 && bytes > top_of(power)) ++power;
@@ -192,17 +222,16 @@ Point Point::decode(const std::string& word) {
   Point point{};
   const int found =
       std::sscanf(word.c_str(), "%31[a-z_],%9d,%10zu", name, &point.ranks, &point.bytes);
-  const std::optional<Collective> collective = collective_named(name);
-  if (found != 3 || point.ranks < 1 || !collective ||
-      static_cast<size_t>(*collective) >= tabled_collectives)
+  const std::optional<v1::Collective> collective = v1::collective_named(name);
+  if (found != 3 || point.ranks < 1 || !collective)
     fail(Fault::invalid_argument, "\"{}\" is not COLLECTIVE,RANKS,BYTES", printable(word));
   point.collective = *collective;
   return point;
 }
 
 std::string Outcome::encode() const {
-  return fmt::format("outcome {} {} {} {} {} {} {:d}", point.encode(), nodes, usual.name(),
-                     best.name(), usual_time, best_time, is_gain);
+  return fmt::format("outcome {} {} {} {} {} {} {:d}", point.encode(), nodes, usual, best,
+                     usual_time, best_time, is_gain);
 }
 
 std::optional<Outcome> Outcome::decode(const char* line) {
@@ -216,28 +245,30 @@ std::optional<Outcome> Outcome::decode(const char* line) {
                   words[1], words[2], &outcome.usual_time, &outcome.best_time, &gain) != 7)
     return std::nullopt;
   outcome.point = Point::decode(words[0]);
-  outcome.usual = parse_choice(outcome.point.collective, words[1]);
-  outcome.best = parse_choice(outcome.point.collective, words[2]);
+  outcome.usual = words[1];
+  outcome.best = words[2];
   outcome.is_gain = gain != 0;
   return outcome;
 }
 
-Task hold(Geometry& world, const Tournament& tournament) {
-  const int64_t start = now_nanoseconds();
+v1::Task hold(v1::Device& device, const Tournament& tournament) {
+  v1::Geometry& world = device.world();
+  const auto start = std::chrono::steady_clock::now();
   size_t points_left = tournament.points.size();
   for (const Point& point : tournament.points) {
+    const std::chrono::duration<double, std::nano> spent = std::chrono::steady_clock::now() - start;
     // The first is measured whatever the budget.
-    const int64_t spent = points_left == tournament.points.size() ? 0 : now_nanoseconds() - start;
-    double time_left = tournament.budget_nanoseconds - static_cast<double>(spent);
-    Operation operation(world, Operation::nonblocking);
-    co_await broadcast(Team(operation), Buffer::of(time_left), 0);
+    double time_left = tournament.budget_nanoseconds -
+                       (points_left == tournament.points.size() ? 0 : spent.count());
+    v1::Request agreement = world.start(v1::Call::broadcast(v1::Output::of(time_left), 0));
+    co_await agreement;
     if (time_left <= 0) break;
     const double share = time_left / static_cast<double>(points_left--);
-    const RankMap ranks(std::min(point.ranks, world.size()), 0);
-    OwnedGeometry geometry;
-    co_await create(world, world.members().select(ranks), geometry);
+    v1::Creation creation =
+        world.start_create(v1::Ranks::range(0, std::min(point.ranks, world.size())));
+    std::optional<v1::Geometry> geometry = co_await creation;
     if (!geometry) continue;
-    Contest contest(*geometry, point, tournament, share);
+    Contest contest(device, *geometry, point, tournament, share);
     Outcome outcome{point};
     co_await contest.run(outcome);
     if (world.rank() == 0) tournament.report(outcome);

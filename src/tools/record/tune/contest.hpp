@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "device/geometry/device.hpp"
+#include "plumb/device.hpp"
 
 namespace plumb::record {
 
@@ -12,15 +12,15 @@ struct Point {
   std::string encode() const;
   static Point decode(const std::string& word);
 
-  Collective collective;
+  v1::Collective collective;
   // The job's first so many, or all if it has no more.
   int ranks;
-  // As in Call::bytes.
+  // As in v1::Query.
   size_t bytes;
 };
 
 // The sizes that a measurement speaks for: those nearest to the same power of two.
-Interval<size_t> size_class_of(size_t bytes);
+v1::Range size_class_of(size_t bytes);
 
 // How the best algorithm for a point fared against the one that the rules chose.
 struct Outcome {
@@ -31,8 +31,8 @@ struct Outcome {
   // With the ranks that took part.
   Point point;
   int nodes;
-  Choice usual;
-  Choice best;
+  std::string usual;
+  std::string best;
   // Median nanoseconds a call.
   double usual_time;
   double best_time;
@@ -42,8 +42,6 @@ struct Outcome {
 struct Tournament {
   std::vector<Point> points;
   double budget_nanoseconds;
-  // In nanoseconds, real or modelled.
-  std::function<double()> clock;
   // A simulated rank cannot block, and has no noise to average out.
   bool is_simulated;
   // Called on rank 0.
@@ -51,6 +49,6 @@ struct Tournament {
 };
 
 // Collective. Takes the points in order, until the budget of real time is spent.
-Task hold(Geometry& world, const Tournament& tournament);
+v1::Task hold(v1::Device& device, const Tournament& tournament);
 
 }  // namespace plumb::record

@@ -2,20 +2,18 @@
 
 #include <tuple>
 
-#include "device/collective/tuning/tuning_file.hpp"
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/file_descriptor.hpp"
+#include "device/platform/futex.hpp"
 #include "device/platform/topology.hpp"
 #include "device/platform/whole_file.hpp"
-#include "device/simulation/simulation.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/plumb/settings.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/inputs.hpp"
 #include "src/tools/record/progress_bar.hpp"
 #include "src/tools/record/tune/contest.hpp"
-#include "src/tools/record/worker.hpp"
 
 namespace plumb::record {
 namespace {
@@ -25,9 +23,10 @@ constexpr size_t most_points = 2000;
 constexpr int all_ranks = 999999999;
 
 // One algorithm serves the other unsized collectives at every size, so no one size can decide.
-bool is_tunable(Collective collective) {
-  return static_cast<size_t>(collective) < tabled_collectives &&
-         (collective == Collective::barrier || !unsized_collectives.has(collective));
+bool is_tunable(v1::Collective collective) {
+  using enum v1::Collective;
+  return static_cast<size_t>(collective) < v1::collective_count && collective != gatherv &&
+         collective != scatterv && collective != alltoallv && collective != alltoallw;
 }
 
 // Joins neighbouring size classes that have one winner, each under a comment with its evidence.
@@ -40,23 +39,25 @@ std::string rules_text(std::vector<Outcome> gains) {
   std::string text;
   for (size_t index = 0; index < gains.size();) {
     const Outcome& first = gains[index];
-    Rule rule{first.point.collective,           first.best.algorithm,
-              size_class_of(first.point.bytes), {first.point.ranks, first.point.ranks},
-              {first.nodes, first.nodes},       first.best.radix};
+    const auto only = [](int count) {
+      return v1::Range{static_cast<size_t>(count), static_cast<size_t>(count)};
+    };
+    v1::Rule rule{first.point.collective, first.best, size_class_of(first.point.bytes),
+                  only(first.point.ranks), only(first.nodes)};
     text += "\n";
     for (; index < gains.size(); ++index) {
       const Outcome& next = gains[index];
-      const Interval<size_t> sizes = size_class_of(next.point.bytes);
+      const v1::Range sizes = size_class_of(next.point.bytes);
       if (next.point.collective != first.point.collective ||
-          next.point.ranks != first.point.ranks || next.best.name() != first.best.name() ||
+          next.point.ranks != first.point.ranks || next.best != first.best ||
           sizes.least > rule.bytes.most + 1)
         break;
       rule.bytes.most = sizes.most;
       text += fmt::format("# At {}: {:.2f} us, against {:.2f} us for {}.\n",
                           describe_size(next.point.bytes), next.best_time / 1000,
-                          next.usual_time / 1000, next.usual.name());
+                          next.usual_time / 1000, next.usual);
     }
-    if (first.point.collective == Collective::barrier) rule.bytes = {};
+    if (first.point.collective == v1::Collective::barrier) rule.bytes = {};
     text += tuning_text(rule);
   }
   return text;
@@ -80,26 +81,26 @@ class Tune : public tool::Command {
   int run() override {
     // An override would hide what the rules choose.
     for (const Setting& setting : settings_table())
-      if (collective_named(setting.name.substr(setting.name.find('_') + 1)))
+      if (v1::collective_named(setting.name.substr(setting.name.find('_') + 1)))
         unsetenv(std::string(setting.name).c_str());
     const Settings settings = Settings::from_environment();
-    if (!measured_.empty()) return measure_as_rank(settings);
+    if (!measured_.empty()) return measure_as_rank();
     tool::remark_on_unknown_settings();
     if (!launcher_.empty() && ranks_per_node_ != 0)
       fail(Fault::invalid_argument, "--simulate starts no process, so it takes no --launcher");
-    const std::vector<Rule> earlier = read_tuning(settings.text("PLUMB_TUNING"));
+    const std::vector<v1::Rule> earlier = v1::read_tuning_file(settings.text("PLUMB_TUNING"));
     points_ = inputs_.empty() ? grid() : recorded_points();
     if (points_.empty()) fail(Fault::invalid_argument, "no call is left to tune for");
     require_replaceable(output_);
 
     if (ranks_per_node_ != 0)
-      measure_on_simulator(settings);
+      measure_on_simulator();
     else
       measure_on_processes();
     bar_.clear();
-    std::string text = tuning_preamble() + rules_text(gains_);
+    std::string text = v1::tuning_preamble() + rules_text(gains_);
     if (!earlier.empty()) text += "\n# The rules that this tuning started from.\n";
-    for (const Rule& rule : earlier) text += "\n" + tuning_text(rule);
+    for (const v1::Rule& rule : earlier) text += "\n" + tuning_text(rule);
     replace_file(output_, text);
     fmt::print("Wrote {}: measured {} of {} calls{}, and found a clear gain for {}\n",
                printable(output_), done_, points_.size(),
@@ -107,9 +108,9 @@ class Tune : public tool::Command {
     return 0;
   }
 
-  bool is_wanted(Collective collective) const {
+  bool is_wanted(v1::Collective collective) const {
     if (collective_.empty()) return is_tunable(collective);
-    const std::optional<Collective> only = collective_named(collective_);
+    const std::optional<v1::Collective> only = v1::collective_named(collective_);
     if (!only || !is_tunable(*only))
       fail(Fault::invalid_argument,
            "\"{}\" cannot be tuned: name barrier, or a collective that is chosen by size",
@@ -120,11 +121,12 @@ class Tune : public tool::Command {
   // Coarse to fine, so that a short budget still spans the sizes.
   std::vector<Point> grid() const {
     std::vector<Point> points;
-    if (is_wanted(Collective::barrier)) points.push_back({Collective::barrier, all_ranks, 0});
+    if (is_wanted(v1::Collective::barrier))
+      points.push_back({v1::Collective::barrier, all_ranks, 0});
     for (const int first_power : {3, 5, 4, 6})
       for (int power = first_power; int64_t{1} << power <= most_bytes_; power += 4)
-        for (size_t index = 1; index < tabled_collectives; ++index)
-          if (const auto collective = static_cast<Collective>(index); is_wanted(collective))
+        for (size_t index = 1; index < v1::collective_count; ++index)
+          if (const auto collective = static_cast<v1::Collective>(index); is_wanted(collective))
             points.push_back({collective, all_ranks, size_t{1} << power});
     return points;
   }
@@ -136,20 +138,22 @@ class Tune : public tool::Command {
       uint64_t heaviest = 0;
       Point point;
     };
-    std::map<std::tuple<Collective, int, size_t>, Group> groups;
+    std::map<std::tuple<v1::Collective, int, size_t>, Group> groups;
     const Collection collection = read_collections(inputs_);
     for (const Item& item : collection.items()) {
       const auto* call = std::get_if<RecordedCall>(&item.entry);
-      if (!call || !call->has_choice() || !is_wanted(call->collective) ||
+      if (!call || !call->has_choice() ||
+          !is_wanted(static_cast<v1::Collective>(call->collective)) ||
           call->members.shape.ranks == 1 || call->bytes > static_cast<uint64_t>(most_bytes_))
         continue;
       const int ranks = std::min(call->members.shape.ranks,
                                  launcher_.empty() ? static_cast<int>(ranks_) : all_ranks);
-      Group& group = groups[{call->collective, ranks, size_class_of(call->bytes).most}];
+      const auto collective = static_cast<v1::Collective>(call->collective);
+      Group& group = groups[{collective, ranks, size_class_of(call->bytes).most}];
       group.all += item.tally;
       if (item.tally.nanoseconds < group.heaviest) continue;
       group.heaviest = item.tally.nanoseconds;
-      group.point = {call->collective, ranks, call->bytes};
+      group.point = {collective, ranks, call->bytes};
     }
     std::multimap<uint64_t, Point, std::greater<>> by_time;
     for (const auto& [key, group] : groups) by_time.emplace(group.all.nanoseconds, group.point);
@@ -167,18 +171,15 @@ class Tune : public tool::Command {
                           describe_size(outcome.point.bytes)));
   }
 
-  void measure_on_simulator(const Settings& settings) {
+  void measure_on_simulator() {
     const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     if (ranks_ * 4 * std::max(most_bytes_, 1024 * ranks_) > memory)
       fail(Fault::exhausted, "{} simulated ranks do not fit in memory with --max-bytes {}", ranks_,
            most_bytes_);
-    Simulation simulation(make_ref<Job>(1, static_cast<int>(ranks_),
-                                        static_cast<int>(std::min(ranks_per_node_, ranks_))),
-                          {}, settings);
-    const Tournament tournament{points_, seconds_ * 1e9, [&] { return simulation.network().now(); },
-                                true, [this](const Outcome& outcome) { note(outcome); }};
-    simulation.start();
-    simulation.finalize([&](SimulatedRank& rank) { return hold(rank.world(), tournament); });
+    const Tournament tournament{points_, seconds_ * 1e9, true,
+                                [this](const Outcome& outcome) { note(outcome); }};
+    v1::run_simulated(static_cast<int>(ranks_), static_cast<int>(ranks_per_node_),
+                      [&](v1::Device& device) { return hold(device, tournament); });
   }
 
   void measure_on_processes() {
@@ -199,24 +200,21 @@ class Tune : public tool::Command {
            failure.empty() ? "measured nothing" : failure, printable(output_));
   }
 
-  int measure_as_rank(const Settings& settings) const {
-    Tournament tournament{{},
-                          seconds_ * 1e9,
-                          [this] { return static_cast<double>(now_nanoseconds() - started_); },
-                          false,
-                          [](const Outcome& outcome) {
+  int measure_as_rank() const {
+    Tournament tournament{{}, seconds_ * 1e9, false, [](const Outcome& outcome) {
                             fmt::print("{}\n", outcome.encode());
                             std::fflush(stdout);
                           }};
     for (const std::string& word : measured_) tournament.points.push_back(Point::decode(word));
-    run_as_rank(
-        settings,
-        [&](Geometry& world) {
-          if (world.size() == 1)
-            fail(Fault::invalid_argument, "the launcher started a job of one rank");
-          world.device().progress().run(hold(world, tournament));
-        },
-        [](std::string_view cause) { fmt::print(stderr, "plumb: {}\n", cause); });
+    v1::Device device;
+    try {
+      if (device.world().size() == 1)
+        fail(Fault::invalid_argument, "the launcher started a job of one rank");
+      device.run(hold(device, tournament));
+      device.finalize();
+    } catch (const std::exception& error) {
+      device.abort(1, error.what());
+    }
     return 0;
   }
 

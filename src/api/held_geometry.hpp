@@ -1,0 +1,60 @@
+#pragma once
+
+#include "src/api/holder.hpp"
+#include "src/instance/loan.hpp"
+
+namespace plumb::v1 {
+
+// A geometry that the application holds. All but the destructor need the lock.
+struct Geometry::State : ListNode<api::Holder> {
+  State(std::shared_ptr<api::Holder> by, OwnedGeometry made, const char* predefined_as = nullptr);
+  State(std::shared_ptr<api::Holder> by, GeometryLoan loan);
+  ~State();
+
+  plumb::Geometry& get() const {
+    if (!geometry) [[unlikely]]
+      fail(Fault::invalid_argument, "the geometry's device has been finalized");
+    return *geometry;
+  }
+  void check_rank(int rank, const char* role) const {
+    if (static_cast<unsigned>(rank) >= static_cast<unsigned>(get().size())) [[unlikely]]
+      fail(Fault::invalid_argument, "{} {} is not in a geometry of {}", role, rank, get().size());
+  }
+  bool must_be_destroyed() const { return owned && label.empty(); }
+  Party party() const;
+  std::string describe() const;
+
+  // Tells the audit that the application now has it.
+  void announce();
+  // Destroys it, or gives it back. `ended` is set, if given, once that is over.
+  void release(Signal* ended = nullptr);
+
+  const std::shared_ptr<api::Holder> holder;
+  // Null once it has been released.
+  plumb::Geometry* geometry;
+  OwnedGeometry owned;
+  Ref<const Counted> lender;
+  // Of one that is predefined or borrowed.
+  std::string label;
+  std::string name;
+  std::vector<plumb::Rule> pinned;
+  uint32_t sites = 0;
+};
+
+}  // namespace plumb::v1
+
+namespace plumb::api {
+
+// Runs `body(held)` as a call of the application's.
+template <class Body>
+[[gnu::always_inline]] inline decltype(auto) enter(const std::unique_ptr<HeldGeometry>& held,
+                                                   From from, Body body) {
+  if (!held) [[unlikely]]
+    refuse(from.call, "the geometry has been destroyed or moved from");
+  return enter(held->holder->lock, from, [&]() -> decltype(auto) {
+    held->get();
+    return body(*held);
+  });
+}
+
+}  // namespace plumb::api

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "device/core/settings.hpp"
+#include "plumb/device.hpp"
+
+// This folder implements include/plumb: it checks arguments, turns them into the device's terms,
+// and turns the device's errors into public ones.
+namespace plumb::v1 {
+
+struct [[gnu::visibility("hidden")]] Internals {
+  using DeviceState = Device::State;
+  using GeometryState = Geometry::State;
+  using RequestState = Request::State;
+  using TableState = AlgorithmTable::State;
+  using CallFields = Call::Fields;
+  using TransferFields = Transfer::Fields;
+  using TransferKind = Transfer::Kind;
+  using Kernel = Reduction::Kernel;
+
+  static const CallFields& fields(const Call& call) { return call.fields_; }
+  static const TransferFields& fields(const Transfer& transfer) { return transfer.fields_; }
+  static Combine how(const Reduction& reduction) { return reduction.how_; }
+  static const std::shared_ptr<const Kernel>& kernel(const Reduction& reduction) {
+    return reduction.kernel_;
+  }
+  static bool commutes(const Reduction& reduction) {
+    return reduction.order_ == Reduction::commutative;
+  }
+  static size_t element_bytes(const Reduction& reduction) { return reduction.element_bytes_; }
+  static const auto& values(const Settings& settings) { return settings.values_; }
+  static const auto& list(const Ranks& ranks) { return ranks.list_; }
+  static const auto& range(const Ranks& ranks) { return ranks.range_; }
+
+  static RequestState*& state(Request & request) { return request.state_; }
+  static std::unique_ptr<GeometryState>& state(Geometry & geometry) { return geometry.state_; }
+  static Geometry geometry(std::unique_ptr<GeometryState> state);
+  static std::unique_ptr<Device> device(std::unique_ptr<DeviceState> state);
+  static DeviceState& state(Device & device) { return *device.state_; }
+  static AlgorithmTable table(std::shared_ptr<const TableState> state) {
+    return AlgorithmTable(std::move(state));
+  }
+};
+
+}  // namespace plumb::v1
+
+namespace plumb::api {
+
+using v1::Internals;
+using HeldGeometry = Internals::GeometryState;
+using Pending = Internals::RequestState;
+
+// `base`, with those on top.
+Settings settings_with(const v1::Settings& given, Settings base = Settings::from_environment());
+
+}  // namespace plumb::api

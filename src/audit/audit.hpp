@@ -1,0 +1,48 @@
+#pragma once
+
+#include "device/geometry/device.hpp"
+#include "src/events/client.hpp"
+
+// This folder watches an application for leaks, mismatched collectives and hangs, and records its
+// collectives. Each part listens to the same events, and one that is off hears nothing.
+namespace plumb::audit {
+
+class Audit final : public Events {
+ public:
+  // Collective over the job. Starts the parts that the settings ask for.
+  Audit(Device& device, const Clients& clients);
+  ~Audit();
+
+  // Null where no part listens, so that a call pays one branch.
+  Events* for_holdings() { return hears_holdings_ ? this : nullptr; }
+  Events* for_collectives() { return hears_collectives_ ? this : nullptr; }
+  bool tracks_leaks() const;
+
+  // What the application holds now, it has leaked.
+  void note_held();
+  // Collective over the job, once all its messages have arrived.
+  void report();
+  // For a process that exits while MPI runs. Local, since the other ranks may be anywhere.
+  void report_open_sessions() const;
+
+  void acquired(HeldKind kind, uint32_t& sites) override;
+  void released(uint32_t& sites) override;
+  void constructing(const Party& parent, Operation::Form form) override;
+  void constructed(const Party& party) override;
+  void freed(const void* owner) override;
+  void called(const CollectiveArguments& arguments, Operation::Form form) override;
+  Task admission(const Call& call) override;
+  void ended(const CollectiveArguments& arguments, Operation::Form form, Choice choice,
+             int64_t nanoseconds) override;
+
+ private:
+  struct Parts;
+  void list_listeners();
+
+  std::unique_ptr<Parts> parts_;
+  std::vector<Events*> listeners_;
+  bool hears_holdings_ = false;
+  bool hears_collectives_ = false;
+};
+
+}  // namespace plumb::audit

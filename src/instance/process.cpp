@@ -1,0 +1,116 @@
+#include "src/instance/process.hpp"
+
+#include <sched.h>
+#include <sys/uio.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "device/bootstrap/first_cause.hpp"
+
+namespace plumb {
+namespace {
+
+// It is opened first and outlives a failed start, so that the error can end the job in good order.
+Bootstrap* current_bootstrap = nullptr;
+Instance* current_instance = nullptr;
+bool is_starting = false;
+// A launcher lets a process join once. A second start would make it a job of one rank.
+bool has_left_a_job = false;
+
+void start_process(const std::function<Settings()>& settings) try {
+  if (!current_bootstrap) current_bootstrap = open_bootstrap(Settings::from_launcher()).release();
+  current_bootstrap->set_active(true);
+  current_instance = new Instance(settings(), *current_bootstrap, process_lock);
+  if (rank_of_process() == 0)
+    for (const std::string& line : Settings::unknown_in_environment()) say(line);
+  current_instance->start();
+} catch (const Error& error) {
+  // Ranks mostly share their settings, so rank 0 is left to speak for all.
+  if (error.fault() == Fault::setting && rank_of_process() > 0) wait_for_first_cause();
+  throw;
+}
+
+// To tell the launcher takes locks of the C library and of PMIx. The code that a signal handler
+// interrupted may hold one, as may a thread that is blocked in a read.
+void exit_soon_in_any_case(int status) {
+  constexpr unsigned seconds_to_tell_launcher = 3;
+  static std::atomic<int> exit_status;
+  exit_status = status;
+  std::signal(SIGALRM, [](int) { _exit(exit_status); });
+  alarm(seconds_to_tell_launcher);
+  sigset_t alarm_only;
+  sigemptyset(&alarm_only);
+  sigaddset(&alarm_only, SIGALRM);
+  pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
+}
+
+// Its priority puts it after the last chance to stop, in src/mpi/runtime/life.cpp.
+[[gnu::destructor(102)]] void report_sessions_at_exit() {
+  if (const Instance* instance = running_instance()) instance->audit->report_open_sessions();
+}
+
+}  // namespace
+
+constinit Lock process_lock;
+
+Instance* running_instance() {
+  return current_instance && current_instance->has_started() ? current_instance : nullptr;
+}
+
+Instance& join_process(const std::function<Settings()>& settings) {
+  while (is_starting) {
+    const Unlocked unlocked(process_lock);
+    sched_yield();
+  }
+  if (running_instance()) return *current_instance;
+  if (current_instance) fail(Fault::unavailable, "an earlier attempt to start has failed");
+  if (has_left_a_job)
+    fail(Fault::unavailable,
+         "this process has finalized and left its job, and cannot join it again; start both MPI "
+         "and the device before finalizing either");
+  is_starting = true;
+  try {
+    start_process(settings);
+  } catch (...) {
+    is_starting = false;
+    throw;
+  }
+  is_starting = false;
+  return *current_instance;
+}
+
+Ledger stop_process() {
+  current_instance->stop();
+  const Ledger left = current_instance->ledger;
+  has_left_a_job = current_bootstrap->identity().job->size() > 1;
+  current_bootstrap->set_active(false);
+  delete std::exchange(current_instance, nullptr);
+  delete std::exchange(current_bootstrap, nullptr);
+  return left;
+}
+
+int rank_of_process() { return current_bootstrap ? current_bootstrap->identity().rank : -1; }
+
+// It must work with no memory left, and write the line in one piece.
+void say(std::string_view message) {
+  char prefix[40] = "plumb: ";
+  if (current_bootstrap)
+    std::snprintf(prefix, sizeof prefix, "plumb: rank %d: ", current_bootstrap->identity().rank);
+  char newline = '\n';
+  const iovec parts[] = {{prefix, std::strlen(prefix)},
+                         {const_cast<char*>(message.data()), message.size()},
+                         {&newline, 1}};
+  [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, parts, 3);
+}
+
+void abort_job(int status, std::string_view message) {
+  std::fflush(stdout);
+  say(message);
+  exit_soon_in_any_case(status);
+  if (current_bootstrap) current_bootstrap->abort(status);
+  _exit(status);
+}
+
+}  // namespace plumb
