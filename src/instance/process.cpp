@@ -16,8 +16,6 @@ namespace {
 Bootstrap* current_bootstrap = nullptr;
 Instance* current_instance = nullptr;
 bool is_starting = false;
-// A launcher lets a process join once. A second start would make it a job of one rank.
-bool has_left_a_job = false;
 
 void start_process(const std::function<Settings()>& settings) try {
   if (!current_bootstrap) current_bootstrap = open_bootstrap(Settings::from_launcher()).release();
@@ -66,10 +64,6 @@ Instance& join_process(const std::function<Settings()>& settings) {
   }
   if (running_instance()) return *current_instance;
   if (current_instance) fail(Fault::unavailable, "an earlier attempt to start has failed");
-  if (has_left_a_job)
-    fail(Fault::unavailable,
-         "this process has finalized and left its job, and cannot join it again; start both MPI "
-         "and the device before finalizing either");
   is_starting = true;
   try {
     start_process(settings);
@@ -84,7 +78,6 @@ Instance& join_process(const std::function<Settings()>& settings) {
 Ledger stop_process() {
   current_instance->stop();
   const Ledger left = current_instance->ledger;
-  has_left_a_job = current_bootstrap->identity().job->size() > 1;
   current_bootstrap->set_active(false);
   delete std::exchange(current_instance, nullptr);
   delete std::exchange(current_bootstrap, nullptr);
