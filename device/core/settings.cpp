@@ -129,6 +129,14 @@ std::vector<std::string> Settings::unknown_in_environment() {
   return lines;
 }
 
+void Settings::unset_unknown_variables() {
+  std::vector<std::string> names;
+  for_each_variable([&](std::string_view name, std::string_view) {
+    if (!find_setting(name)) names.emplace_back(name);
+  });
+  for (const std::string& name : names) unsetenv(name.c_str());
+}
+
 Settings& Settings::set(std::string_view name, std::string_view value) {
   const size_t index = index_of_setting(name);
   values_[index] = canonical(table[index], value);

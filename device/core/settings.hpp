@@ -38,6 +38,7 @@ class Settings {
   static Settings from_launcher();
   // A line for each PLUMB_* variable in the environment that is no setting, with a suggestion.
   static std::vector<std::string> unknown_in_environment();
+  static void unset_unknown_variables();
 
   // Throws Fault::setting on a bad name or value. Integers take the suffixes K, M and G.
   Settings& set(std::string_view name, std::string_view value);
