@@ -37,7 +37,8 @@ class Hosts(unittest.TestCase):
         self.assertEqual((result.returncode, file.read_text()), (0, ""), result.stderr)
 
     def test_a_rank_that_is_killed_in_init_is_blamed(self):
-        self.check_blame(on_hosts("2", FIRST_CAUSE, "init"), 0, 9)
+        # Each host's first rank dies, and mpirun names whichever it hears of first.
+        self.check_blame(on_hosts("2", FIRST_CAUSE, "init"), "[02]", 9)
 
     def test_a_killed_sender_is_blamed_and_not_the_connection_that_it_breaks(self):
         self.check_blame(on_hosts("1,1", FIRST_CAUSE, "sender"), 1, 9)
