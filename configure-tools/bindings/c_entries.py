@@ -31,6 +31,13 @@ def owner(function: Function) -> str:
     return "Kind::communicator, nullptr"
 
 
+def shard_handles(function: Function) -> str:
+    """The arguments that tell which shard a call works in."""
+    given = next(parameter for parameter in function.parameters
+                 if parameter.base == "Comm" or parameter.role == "inout")
+    return f"{given.name}, {given.length}" if given.length else given.name
+
+
 def definition(function: Function, body: str) -> str:
     return (f"{prototype(function, 'P')} {{\n{body}}}\n"
             f'[[gnu::weak, gnu::alias("P{function.name}")]] {prototype(function)};\n')
@@ -41,6 +48,9 @@ def guarded(function: Function, statements: str) -> str:
     opening, failure = f"  Entry entry({call});\n", f"handle_current_exception({owner(function)})"
     if function.options.get("lock") == "none":
         opening, failure = "", f"lockless_call_failed({call}, {owner(function)})"
+    elif function.options.get("lock") == "shard":
+        opening = f"  ShardEntry entry({call}, {shard_handles(function)});\n"
+        failure = f"shard_call_failed({owner(function)})"
     elif function.name.startswith("MPI_T_"):
         failure = "tool_call_failed()"
     return definition(function, f"""\

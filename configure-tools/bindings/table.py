@@ -9,7 +9,7 @@ HANDLES = {
     "Request": "request", "Message": "message", "Info": "info", "Errhandler": "error_handler",
     "File": "file", "Win": "window", "Session": "session",
 }
-OPTIONS = re.compile(r"alias=\w+|c=own|lock=none|fortran=(own|cptr|none)")
+OPTIONS = re.compile(r"alias=\w+|c=own|lock=(none|shard)|fortran=(own|cptr|none)")
 ROW = re.compile(r"(\w+)\((.*)\)(?: -> (\w+))?((?: \S+)*)")
 PARAMETER = re.compile(
     r"(?:(inout|index|integer|verbatim|weights) )?"

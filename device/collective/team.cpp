@@ -15,7 +15,7 @@ void Operation::inspect(const Receive& receive) {
   if (receive.failed()) note_failed_copy();
 }
 
-struct Step::Pending final : Work {
+struct Step::Pending final : Resumption {
   explicit Pending(Operation& owner) : operation(owner) {}
 
   Signal* outstanding() {
@@ -29,7 +29,6 @@ struct Step::Pending final : Work {
   }
 
   Operation& operation;
-  std::coroutine_handle<> coroutine;
   bool sending = false;
   bool receiving = false;
   Send send;
@@ -80,7 +79,7 @@ Step::Step(Operation& operation, int to, const Buffer& data, int from, const Buf
   release();
 }
 
-void Step::await_suspend(std::coroutine_handle<> coroutine) {
+void Step::await_suspend(std::coroutine_handle<TaskPromise> coroutine) {
   pending_->coroutine = coroutine;
   pending_->outstanding()->then(*pending_);
 }

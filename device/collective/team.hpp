@@ -82,7 +82,7 @@ class [[nodiscard]] Step {
   }
 
   bool await_ready() const { return pending_ == nullptr; }
-  void await_suspend(std::coroutine_handle<> coroutine);
+  void await_suspend(std::coroutine_handle<TaskPromise> coroutine);
   void await_resume() const {}
 
  private:

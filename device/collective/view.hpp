@@ -13,7 +13,7 @@ struct DeleteAreas {
   void operator()(Areas* areas) const;
 };
 
-// The parts of a device that collectives use.
+// The parts of a device that collectives use. The first four are those of one shard.
 struct Services {
   Ledger& ledger;
   Pool& pool;
@@ -21,6 +21,8 @@ struct Services {
   Progress& progress;
   const Directory& directory;
   AlgorithmTables& algorithm_tables;
+  // 0 for the main one.
+  uint32_t shard = 0;
   // Every rank of the job can copy to and from the others on its node.
   bool cross_process_copy = false;
   // Null where there are no areas.

@@ -36,8 +36,7 @@ Transport* Connections::transport_for(ProcessId process) const {
 
 std::vector<ProcessId> Connections::peers() const {
   std::vector<ProcessId> result;
-  for (const std::unique_ptr<Connection>& connection : slots_)
-    if (connection) result.push_back(connection->process);
+  for_each([&](const Connection& connection) { result.push_back(connection.process); });
   return result;
 }
 

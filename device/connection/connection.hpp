@@ -72,6 +72,11 @@ class Connections {
   }
   Connection* find(ProcessId process) const { return slots_[slot_of(process)].get(); }
   std::vector<ProcessId> peers() const;
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const std::unique_ptr<Connection>& connection : slots_)
+      if (connection) visit(*connection);
+  }
   // See Messenger::disconnect.
   void close(ProcessId process);
   // Closes every connection and transport.

@@ -15,6 +15,9 @@ enum class Channel : uint8_t {
 };
 inline constexpr uint64_t channels = 4;
 
+// Geometries are divided among the main shard of a device and so many more.
+inline constexpr uint32_t most_side_shards = 16;
+
 // Names one geometry, in all jobs and for all time: who issued it, and a serial that is never used
 // again. The serial's low bits hold the channel.
 struct ContextId {

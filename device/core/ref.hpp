@@ -19,6 +19,7 @@ class Counted {
  private:
   template <class T>
   friend class Ref;
+  friend class SharedCount;
   mutable uint32_t owners_ = 0;
 };
 
@@ -63,6 +64,24 @@ class Ref {
   const Counted* counted() const { return object_; }
   [[gnu::noinline]] static void destroy(const Counted* object) { delete object; }
   T* object_ = nullptr;
+};
+
+// Ownership for threads that each hold only a shard's lock, and so must count atomically among
+// themselves. They never run beside a thread that counts plainly.
+class SharedCount {
+ public:
+  static void add(const Counted& object) {
+    __atomic_add_fetch(&object.owners_, 1, __ATOMIC_RELAXED);
+  }
+  // False if the caller is the last owner, and still one.
+  static bool remove_unless_last(const Counted& object) {
+    uint32_t owners = __atomic_load_n(&object.owners_, __ATOMIC_RELAXED);
+    while (owners != 1)
+      if (__atomic_compare_exchange_n(&object.owners_, &owners, owners - 1, true, __ATOMIC_RELAXED,
+                                      __ATOMIC_RELAXED))
+        return true;
+    return false;
+  }
 };
 
 template <class T, class... Args>

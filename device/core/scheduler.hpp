@@ -7,13 +7,39 @@
 
 namespace plumb {
 
+class Scheduler;
+class TaskPromise;
+
+// Which threads may run a piece of work.
+struct Reach {
+  // It touches nothing outside its own shard, so that shard's lock is enough.
+  bool stays_in_shard = false;
+  // It may call the application's functions, so it is not for the helper thread.
+  bool needs_caller = false;
+};
+
 // Something to do later, from the progress engine. Destroying it takes it off the queue.
 class Work : public ListNode<Work> {
  public:
   virtual void run() = 0;
+  virtual Reach reach() const { return {}; }
+  // The signal that it waited for has been set.
+  virtual void signalled(Scheduler& scheduler);
 
  protected:
   ~Work() = default;
+};
+
+// Work that resumes a task. It has the reach of the outermost task that awaits that one.
+class Resumption : public Work {
+ public:
+  void run() override { coroutine.resume(); }
+  Reach reach() const final;
+
+  std::coroutine_handle<TaskPromise> coroutine;
+
+ protected:
+  ~Resumption() = default;
 };
 
 // Coroutines and callbacks run only from here, never from inside a transport or the matching
@@ -26,12 +52,28 @@ class Scheduler {
   // Changes whenever a signal is set.
   uint32_t signals_set() const { return signals_set_; }
   bool idle() const { return ready_.empty() && later_.empty(); }
+  // One round, in which `run` gets each piece of work.
+  template <class Run>
+  void run_ready(Run run) {
+    while (Work* work = later_.pop_front()) ready_.push_back(*work);
+    while (Work* work = ready_.pop_front()) run(*work);
+  }
   bool run_ready() {
     if (idle()) return false;
-    while (Work* work = later_.pop_front()) ready_.push_back(*work);
-    while (Work* work = ready_.pop_front()) work->run();
+    run_ready([](Work& work) { work.run(); });
     return true;
   }
+
+  // `co_await scheduler.next_round()` leaves the rest of a task to the progress engine.
+  struct NextRound final : Resumption, std::suspend_always {
+    explicit NextRound(Scheduler& owner) : scheduler(owner) {}
+    void await_suspend(std::coroutine_handle<TaskPromise> suspended) {
+      coroutine = suspended;
+      scheduler.defer_to_next_round(*this);
+    }
+    Scheduler& scheduler;
+  };
+  NextRound next_round() { return NextRound(*this); }
 
  private:
   friend class Signal;
@@ -39,6 +81,8 @@ class Scheduler {
   List<Work, Work> ready_;
   List<Work, Work> later_;
 };
+
+inline void Work::signalled(Scheduler& scheduler) { scheduler.defer(*this); }
 
 // Set once when something has happened. Any number of coroutines may `co_await` it.
 class Signal {
@@ -52,33 +96,31 @@ class Signal {
   void set(Scheduler& scheduler) {
     set_ = true;
     order_ = ++scheduler.signals_set_;
-    while (Work* waiter = waiters_.pop_front()) scheduler.defer(*waiter);
+    while (Work* waiter = waiters_.pop_front()) waiter->signalled(scheduler);
   }
   void clear() { set_ = false; }
   // `work` is deferred when the signal is set, which it must not be yet.
-  void then(Work& work) { waiters_.push_back(work); }
+  void then(Work& work) const { waiters_.push_back(work); }
 
-  class Awaiter final : Work {
+  class Awaiter final : Resumption {
    public:
     explicit Awaiter(Signal& signal) : signal_(signal) {}
     bool await_ready() const { return signal_.is_set(); }
-    void await_suspend(std::coroutine_handle<> coroutine) {
-      coroutine_ = coroutine;
+    void await_suspend(std::coroutine_handle<TaskPromise> suspended) {
+      coroutine = suspended;
       signal_.then(*this);
     }
     void await_resume() const {}
 
    private:
-    void run() override { coroutine_.resume(); }
     Signal& signal_;
-    std::coroutine_handle<> coroutine_;
   };
   Awaiter operator co_await() { return Awaiter(*this); }
 
  private:
   bool set_ = false;
   uint32_t order_ = 0;
-  List<Work, Work> waiters_;
+  mutable List<Work, Work> waiters_;
 };
 
 }  // namespace plumb

@@ -18,7 +18,7 @@ namespace plumb {
 // `co_await` as a statement of its own.
 class [[nodiscard]] Task {
  public:
-  class promise_type;
+  using promise_type = TaskPromise;
 
   Task() = default;
   Task(Task&& other) noexcept : coroutine_(std::exchange(other.coroutine_, nullptr)) {}
@@ -36,6 +36,10 @@ class [[nodiscard]] Task {
   }
   // The same, and sets `finished` at the end.
   void start(Signal& finished, Scheduler& scheduler);
+  // For a task that has started and is not done.
+  void set_when_done(Signal& finished, Scheduler& scheduler);
+  // For a task that no other awaits. It holds for all that this one awaits.
+  void set_reach(Reach reach);
   bool done() const { return !coroutine_ || coroutine_.done(); }
   // Throws what the finished task threw.
   void rethrow() const;
@@ -46,15 +50,16 @@ class [[nodiscard]] Task {
     start();
     return done();
   }
-  void await_suspend(std::coroutine_handle<> parent);
+  void await_suspend(std::coroutine_handle<TaskPromise> parent);
   void await_resume() const { rethrow(); }
 
  private:
+  friend TaskPromise;
   explicit Task(std::coroutine_handle<promise_type> coroutine) : coroutine_(coroutine) {}
   std::coroutine_handle<promise_type> coroutine_;
 };
 
-class Task::promise_type {
+class TaskPromise {
  public:
   template <class First, class... Rest>
   requires requires(First& first) { static_cast<Pool&>(first.pool()); }
@@ -71,16 +76,15 @@ class Task::promise_type {
     ::operator delete(prefix);
   }
 
-  Task get_return_object() {
-    return Task(std::coroutine_handle<promise_type>::from_promise(*this));
-  }
+  Task get_return_object() { return Task(std::coroutine_handle<TaskPromise>::from_promise(*this)); }
   std::suspend_always initial_suspend() noexcept { return {}; }
   auto final_suspend() noexcept {
     struct Finish : std::suspend_always {
-      std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
-        promise_type& promise = self.promise();
+      std::coroutine_handle<> await_suspend(std::coroutine_handle<TaskPromise> self) noexcept {
+        TaskPromise& promise = self.promise();
         if (promise.finished_) promise.finished_->set(*promise.scheduler_);
-        return promise.parent_ ? promise.parent_ : std::noop_coroutine();
+        if (promise.parent_) return promise.parent_;
+        return std::noop_coroutine();
       }
     };
     return Finish{};
@@ -90,20 +94,30 @@ class Task::promise_type {
 
  private:
   friend class Task;
+  friend class Resumption;
   struct alignas(std::max_align_t) Prefix {
     Pool* pool;
   };
-  std::coroutine_handle<> parent_;
+  std::coroutine_handle<TaskPromise> parent_;
   Signal* finished_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   std::exception_ptr failure_;
+  Reach reach_;
 };
 
 inline void Task::start(Signal& finished, Scheduler& scheduler) {
   if (!coroutine_) return finished.set(scheduler);
+  set_when_done(finished, scheduler);
+  coroutine_.resume();
+}
+
+inline void Task::set_when_done(Signal& finished, Scheduler& scheduler) {
   coroutine_.promise().finished_ = &finished;
   coroutine_.promise().scheduler_ = &scheduler;
-  coroutine_.resume();
+}
+
+inline void Task::set_reach(Reach reach) {
+  if (coroutine_) coroutine_.promise().reach_ = reach;
 }
 
 inline void Task::rethrow() const {
@@ -111,7 +125,7 @@ inline void Task::rethrow() const {
     std::rethrow_exception(coroutine_.promise().failure_);
 }
 
-inline void Task::await_suspend(std::coroutine_handle<> parent) {
+inline void Task::await_suspend(std::coroutine_handle<TaskPromise> parent) {
   coroutine_.promise().parent_ = parent;
 }
 

@@ -1,6 +1,7 @@
 #include "device/geometry/device.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "device/collective/collectives.hpp"
 #include "device/core/error.hpp"
@@ -49,18 +50,17 @@ Device::Device(const Settings& settings, Bootstrap& bootstrap, Lock& lock, Ledge
       bootstrap_(bootstrap),
       lock_(lock),
       ledger_(ledger),
-      pool_(ledger, pool_bytes_per_size),
       directory_(bootstrap.identity().job, bootstrap.identity().rank),
-      connections_(ledger, settings.integer("PLUMB_CREDIT_BYTES")),
-      messenger_(settings, pool_, scheduler_, connections_, bootstrap.identity().rank),
-      progress_(settings, messenger_, lock),
       algorithm_tables_(settings, ledger, directory_),
+      crew_(settings, lock, bootstrap),
+      main_(settings, crew_, lock, ledger, directory_, algorithm_tables_, 0, pool_bytes_per_size),
       issuer_(directory_.own_job().id(), bootstrap.identity().rank),
-      services_{ledger, pool_, messenger_, progress_, directory_, algorithm_tables_},
       lease_limit_(settings.integer("PLUMB_LEASE")),
       destroy_delay_(settings.integer("PLUMB_DESTROY_DELAY")),
       geometry_limit_(settings.integer("PLUMB_MAX_COMMUNICATORS")),
-      reaper_(scheduler_) {}
+      reaper_(main_.scheduler) {
+  messenger().use_doorbell(*crew_.doorbell);
+}
 
 Device::~Device() { discard(); }
 
@@ -69,27 +69,29 @@ void Device::open_transports() {
   std::vector<int> neighbours = job.ranks_on(job.node_of(bootstrap_.identity().rank));
   const bool spans_nodes = static_cast<int>(neighbours.size()) < job.size();
   if (neighbours.size() > 1) {
-    shared_memory_ = &static_cast<SharedMemoryTransport&>(connections_.add(
+    shared_memory_ = &static_cast<SharedMemoryTransport&>(connections().add(
         std::make_unique<SharedMemoryTransport>(settings_, bootstrap_, std::move(neighbours))));
-    progress_.use_doorbell(&shared_memory_->doorbell());
-    progress_.policy().use_turns(&shared_memory_->arena().head().turns);
+    crew_.doorbell = &shared_memory_->doorbell();
+    messenger().use_doorbell(*crew_.doorbell);
+    progress().use_presence(&shared_memory_->presence());
+    progress().policy().use_turns(&shared_memory_->arena().head().turns);
   }
   // Until the ranks have compared notes, one that might be kept waiting by its own spinning yields.
   share_cores(bootstrap_.identity().oversubscribed ||
               (shared_memory_ && shared_memory_->ranks().size() > allowed_processors().size()));
-  connections_.add(open_loopback(directory_.self(), pool_, progress_.doorbell()));
-  if (spans_nodes) connections_.add(open_network(settings_, bootstrap_, directory_, ledger_));
+  connections().add(open_loopback(directory_.self(), pool(), *crew_.doorbell));
+  if (spans_nodes) connections().add(open_network(settings_, bootstrap_, directory_, ledger_, 0));
   has_own_transports_ = true;
 }
 
 void Device::share_cores(bool shared) {
-  progress_.policy().share_cores(shared);
-  messenger_.share_cores(shared);
+  progress().policy().share_cores(shared);
+  messenger().share_cores(shared);
 }
 
 void Device::assume_node(const Abilities& abilities, NodeMemory* memory) {
-  services_.cross_process_copy = abilities.cross_process_copy;
-  services_.node_memory = memory;
+  services().cross_process_copy = abilities.cross_process_copy;
+  services().node_memory = memory;
   algorithm_tables_.set_abilities(abilities);
 }
 
@@ -97,17 +99,21 @@ void Device::assume_node(const Abilities& abilities, NodeMemory* memory) {
 // first rank of each node makes of them.
 Task Device::survey_node() {
   if (shared_memory_) shared_memory_->survey();
-  std::vector<uint64_t> can_copy(1, !shared_memory_ || shared_memory_->probe_cross_process_copy());
-  co_await and_across(*job_view_, can_copy);
-  if (!shared_memory_) co_return assume_node({.cross_process_copy = can_copy[0] != 0}, nullptr);
+  // A count n goes as n one bits, so that the least remains.
+  std::vector<uint64_t> words{!shared_memory_ || shared_memory_->probe_cross_process_copy(),
+                              (uint64_t{1} << connected_shards_wanted()) - 1};
+  co_await and_across(*job_view_, words);
+  const bool can_copy = words[0] != 0;
+  connected_shards_ = std::popcount(words[1]);
+  if (!shared_memory_) co_return assume_node({.cross_process_copy = can_copy}, nullptr);
 
-  if (can_copy[0] != 0) shared_memory_->allow_cross_process_copy();
+  if (can_copy) shared_memory_->allow_cross_process_copy();
   const Arena& arena = shared_memory_->arena();
   const NodeFacts facts = arena.head().facts;
   const std::vector<int>& ranks = shared_memory_->ranks();
   share_cores(facts.shares_cores);
   if (facts.shares_cores)
-    progress_.policy().use_home({shared_memory_->own_place(), static_cast<int>(ranks.size())});
+    progress().policy().use_home({shared_memory_->own_place(), static_cast<int>(ranks.size())});
   if (facts.has_domains) {
     std::vector<std::pair<int, int>> domains(ranks.size());
     for (size_t place = 0; place < ranks.size(); ++place)
@@ -115,7 +121,7 @@ Task Device::survey_node() {
     directory_.set_domains(std::move(domains));
   }
   const bool has_areas = arena.area_bytes() != 0;
-  assume_node({.cross_process_copy = can_copy[0] != 0,
+  assume_node({.cross_process_copy = can_copy,
                .quick_kernel_copy = facts.quick_string_moves,
                .node_areas = has_areas,
                .wide_lanes = arena.has_wide_rings(),
@@ -148,7 +154,7 @@ Task Device::join() {
   const Job& job = directory_.own_job();
   const int rank = static_cast<int>(directory_.self());
   const Ref<const ConnectionTable> all = make_ref<ConnectionTable>(ledger_, RankMap(job.size(), 0));
-  job_view_ = std::make_unique<View>(services_, Issuer::job_context(job.id()), all, rank);
+  job_view_ = std::make_unique<View>(services(), Issuer::job_context(job.id()), all, rank);
   co_await agree_on_settings();
   if (has_own_transports_) co_await survey_node();
 }
@@ -163,23 +169,31 @@ void Device::make_predefined(uint64_t number, OwnedGeometry& world, OwnedGeometr
 
 Task Device::start(OwnedGeometry& world, OwnedGeometry& self) {
   co_await join();
+  go_into_service(false);
   make_predefined(0, world, self);
 }
 
 Task Device::quiesce() {
-  std::vector<ProcessId> peers = connections_.peers();
-  std::erase_if(peers, [this](ProcessId peer) { return !directory_.in_own_job(peer); });
-  co_await messenger_.flush(std::move(peers));
+  for (uint32_t number = 0; number <= sides_.size(); ++number) {
+    Shard& shard = number == 0 ? main_ : *side_shard(number)->shard;
+    std::vector<ProcessId> peers = shard.connections.peers();
+    std::erase_if(peers, [this](ProcessId peer) { return !directory_.in_own_job(peer); });
+    co_await shard.messenger.flush(std::move(peers));
+  }
   Operation operation(*job_view_, Operation::nonblocking);
   co_await barrier(Team(operation));
 }
 
 void Device::end_direct_copies() {
-  services_.cross_process_copy = false;
-  messenger_.stop_direct_copies();
-  progress_.wait_until([&] { return !messenger_.has_direct_copies(); });
+  for_each_shard([](Shard& shard) {
+    shard.services.cross_process_copy = false;
+    shard.messenger.stop_direct_copies();
+  });
+  for_each_shard([&](Shard& shard) {
+    progress().wait_until([&] { return !shard.messenger.has_direct_copies(); });
+  });
   Operation operation(*job_view_, Operation::nonblocking);
-  progress_.run(barrier(Team(operation)));
+  progress().run(barrier(Team(operation)));
 }
 
 Task Device::stop() {
@@ -189,22 +203,40 @@ Task Device::stop() {
 }
 
 void Device::close() {
-  messenger_.shut_down();
+  bool are_done = true;
+  for_each_shard([&](Shard& shard) { are_done &= shard.messenger.shut_down(); });
+  if (!are_done) {
+    helper().call();
+    const Unlocked unlocked(lock_);
+    bootstrap_.fence();
+  }
   discard();
 }
 
 void Device::discard() {
+  helper().stop();
   while (reaper_.has_work()) reaper_.reap();
-  while (scheduler_.run_ready()) continue;
+  for_each_shard([](Shard& shard) {
+    while (shard.scheduler.run_ready()) continue;
+  });
   job_view_.reset();
   algorithm_tables_.trim();
-  messenger_.drop_all();
-  progress_.use_doorbell(nullptr);
-  progress_.policy().use_turns(nullptr);
-  services_.node_memory = nullptr;
+  crew_.doorbell = &crew_.own_doorbell;
   shared_memory_ = nullptr;
-  connections_.clear();
-  pool_.trim();
+  for_each_shard([&](Shard& shard) {
+    shard.messenger.drop_all();
+    shard.messenger.use_doorbell(*crew_.doorbell);
+    shard.progress.use_presence(nullptr);
+    shard.progress.policy().use_turns(nullptr);
+    shard.services.node_memory = nullptr;
+  });
+  // The main arena goes last, since the others refer to it.
+  for (const std::unique_ptr<SideShard>& side : sides_) side->shard->connections.clear();
+  connections().clear();
+  for_each_shard([](Shard& shard) { shard.pool.trim(); });
+  if (sides_.empty()) return;
+  lock_.remove_parts();
+  ledger_.absorb_parts();
 }
 
 }  // namespace plumb

@@ -2,6 +2,7 @@
 
 #include "device/bootstrap/bootstrap.hpp"
 #include "device/geometry/reaper.hpp"
+#include "device/geometry/shard.hpp"
 
 namespace plumb {
 
@@ -22,11 +23,16 @@ class Device {
   void open_transports();
   // In place of that, for a device whose transport is added from outside. `memory` may be null.
   void assume_node(const Abilities& abilities, NodeMemory* memory);
+  // Before `join`: several threads may call at once, and nothing watches the main shard alone.
+  void expect_threads() { expects_threads_ = true; }
   // Collective over the job. Checks that the ranks' settings agree, and surveys the node.
   Task join();
+  // Collective over the job, after `join` and before any geometry is made. It opens further shards
+  // if `with_shards`, which all ranks give alike, and starts the helper if a transport needs it.
+  void go_into_service(bool with_shards);
   // Local. Each user of the device has a world of its own, under a number that all ranks agree on.
   void make_predefined(uint64_t number, OwnedGeometry& world, OwnedGeometry& self);
-  // Both, for a device that has one user.
+  // All three, for a device that has one user and one thread.
   Task start(OwnedGeometry& world, OwnedGeometry& self);
   // Collective over the job. Ends when every message sent within it so far has arrived.
   Task quiesce();
@@ -47,15 +53,26 @@ class Device {
   Bootstrap& bootstrap() { return bootstrap_; }
   Lock& lock() { return lock_; }
   Ledger& ledger() { return ledger_; }
-  Pool& pool() { return pool_; }
-  Scheduler& scheduler() { return scheduler_; }
+  // These six are the main shard's.
+  Pool& pool() { return main_.pool; }
+  Scheduler& scheduler() { return main_.scheduler; }
+  Connections& connections() { return main_.connections; }
+  Messenger& messenger() { return main_.messenger; }
+  Progress& progress() { return main_.progress; }
+  Services& services() { return main_.services; }
+  template <class Visit>
+  void for_each_shard(Visit visit) {
+    visit(main_);
+    for (const std::unique_ptr<SideShard>& side : sides_) visit(*side->shard);
+  }
+  // Null if there is none of that number, counting from 1. It needs no lock.
+  SideShard* side_shard(uint32_t number) {
+    return number - 1 < sides_.size() ? sides_[number - 1].get() : nullptr;
+  }
+  Helper& helper() { return crew_.helper; }
   Directory& directory() { return directory_; }
-  Connections& connections() { return connections_; }
-  Messenger& messenger() { return messenger_; }
-  Progress& progress() { return progress_; }
   AlgorithmTables& algorithm_tables() { return algorithm_tables_; }
   Issuer& issuer() { return issuer_; }
-  Services& services() { return services_; }
   int64_t owned_geometries() const { return owned_geometries_; }
 
  private:
@@ -64,20 +81,24 @@ class Device {
   Task agree_on_settings();
   Task survey_node();
   void share_cores(bool shared);
+  uint32_t connected_shards_wanted() const;
+  void open_side_shard(bool is_connected);
+  Services& shard_for(ContextId context, const ConnectionTable& members);
 
   const Settings& settings_;
   Bootstrap& bootstrap_;
   Lock& lock_;
   Ledger& ledger_;
-  Pool pool_;
-  Scheduler scheduler_;
   Directory directory_;
-  Connections connections_;
-  Messenger messenger_;
-  Progress progress_;
   AlgorithmTables algorithm_tables_;
+  Crew crew_;
+  Shard main_;
+  // The first so many reach the whole job, and the others only this process.
+  std::vector<std::unique_ptr<SideShard>> sides_;
+  uint32_t connected_shards_ = 0;
+  uint32_t lone_geometries_ = 0;
+  bool expects_threads_ = false;
   Issuer issuer_;
-  Services services_;
   std::unique_ptr<View> job_view_;
   SharedMemoryTransport* shared_memory_ = nullptr;
   bool has_own_transports_ = false;

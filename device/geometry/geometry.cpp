@@ -8,7 +8,7 @@ namespace plumb {
 
 Geometry::Geometry(Device& device, const Grant& grant, Ref<const ConnectionTable> members, int rank,
                    Ref<const AlgorithmTable> algorithms)
-    : View(device.services(), grant.context, std::move(members), rank),
+    : View(device.shard_for(grant.context, *members), grant.context, members, rank),
       device_(device),
       table_(std::move(algorithms)),
       lease_(grant, device.lease_limit_),
@@ -68,7 +68,10 @@ void destroy(OwnedGeometry owned, DestroyCallback callback) {
 
 void DestroyGeometry::operator()(Geometry* geometry) const { destroy(OwnedGeometry(geometry), {}); }
 
-void Geometry::unpinned() { device_.reaper_.collect(*this); }
+void Geometry::unpinned() {
+  const WholeLock whole(device_.lock());
+  device_.reaper_.collect(*this);
+}
 
 Reservation::Reservation() = default;
 Reservation::Reservation(Reservation&& other) noexcept = default;

@@ -85,6 +85,8 @@ struct Message : ListNode<Message> {
   ProcessId from{};
   uint32_t kind = 0;
   uint32_t payload_bytes = 0;
+  // Its sender can no longer cancel it without asking.
+  bool is_settled = false;
   size_t bytes = 0;
 };
 

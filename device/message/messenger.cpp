@@ -111,8 +111,44 @@ bool Messenger::poll() {
     moved |= transport->poll(*this);
   if (!has_backlog()) [[likely]]
     return moved;
-  const uint64_t fragments = rendezvous_.fragments_sent();
-  return outbox_.push_backlogs() || moved || rendezvous_.fragments_sent() != fragments;
+  const uint64_t pieces = pieces_moved();
+  return outbox_.push_backlogs() || moved || pieces_moved() != pieces;
+}
+
+static void summon(const Connection& connection) {
+  if (connection.lane) connection.lane->summon_helper();
+}
+
+void Messenger::summon_partners() {
+  outbox_.for_each_backlogged(summon);
+  rendezvous_.for_each_partner(summon);
+}
+
+void Messenger::summon_all_peers() { connections_.for_each(summon); }
+
+// False if the sender has cancelled it.
+bool Messenger::take_offer(ProcessId from, const Packet& packet) {
+  Connection& connection = connections_[from];
+  if (packet.header.kind == pushed || !connection.lane ||
+      connection.lane->try_take_offer(offer_in(packet).ticket))
+    return true;
+  confirm_cancel(connection, packet);
+  return false;
+}
+
+void Messenger::confirm_cancel(Connection& connection, const Packet& offer) {
+  outbox_.send(connection, header_for(cancelled, offer_in(offer).ticket));
+  if (offer.header.kind == filled_offer) outbox_.repay(connection, offer.header.length);
+}
+
+Message* Messenger::settle_parked(Envelope pattern) {
+  Message* message = nullptr;
+  while ((message = matcher_.find_message(pattern)) && !message->is_settled) {
+    message->is_settled = take_offer(message->from, packet_of(*message));
+    if (message->is_settled) break;
+    discard(*message);
+  }
+  return message;
 }
 
 // Takes the packet at the front of the lane if it brings credit, which ends no wait.
@@ -125,7 +161,7 @@ bool Messenger::take_credit(Connection& connection) {
 }
 
 ClaimedMessage Messenger::claim(const Envelope& pattern) {
-  Message* message = matcher_.find_message(pattern);
+  Message* message = find_parked(pattern);
   if (message) matcher_.unpark(*message);
   return ClaimedMessage(message, {this});
 }
@@ -178,6 +214,7 @@ void Messenger::park(ProcessId from, const Packet& packet) {
   message->kind = header.kind;
   message->payload_bytes = header.length;
   message->bytes = bytes;
+  message->is_settled = header.kind == eager || header.kind == pushed;
   if (header.length != 0) std::memcpy(message->payload(), packet.payload, header.length);
   // Only the user's own messages can wait for a receive that waits for them in turn.
   if (header.kind == starved_offer &&
@@ -208,6 +245,8 @@ void Messenger::discard(Message& message) {
     refuse(packet);
   Posted* posted = matcher_.find_receive(envelope_of(header));
   if (!posted) return park(from, packet);
+  if (header.kind != eager && !take_offer(from, packet)) [[unlikely]]
+    return;
   matcher_.withdraw(*posted);
   deliver(static_cast<Receive&>(*posted), from, packet);
 }
@@ -265,10 +304,8 @@ void Messenger::cancel_offer(Connection& connection, uint64_t ticket) {
   }
   const auto found = parked_offers_->find({connection.process, ticket});
   if (found == parked_offers_->end() || !found->second->linked() || found->second->fetch) return;
-  Message& message = *found->second;
-  outbox_.send(connection, header_for(cancelled, ticket));
-  if (message.kind == filled_offer) outbox_.repay(connection, message.payload_bytes);
-  discard(message);
+  confirm_cancel(connection, packet_of(*found->second));
+  discard(*found->second);
 }
 
 void Messenger::read_finished(uint64_t token, bool succeeded) {
@@ -277,8 +314,12 @@ void Messenger::read_finished(uint64_t token, bool succeeded) {
 
 void Messenger::cancel(Send& send) {
   if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
-  if (send.stage_ == Send::Stage::offered)
-    return outbox_.send(*send.connection_, header_for(protocol::cancel, send.ticket_));
+  if (send.stage_ == Send::Stage::offered) {
+    Connection& connection = *send.connection_;
+    outbox_.send(connection, header_for(protocol::cancel, send.ticket_));
+    if (!connection.lane || !connection.lane->try_cancel_offer(send.ticket_)) return;
+    rendezvous_.reserve_ticket(send);
+  }
   send.abandon();
   send.outcome_ = Transfer::Outcome::cancelled;
   send.complete(scheduler_);
@@ -311,14 +352,19 @@ void Receive::abandon() {
 void Messenger::relieve_starved_senders() {
   // How much may yet be fetched from each sender in this round.
   std::vector<std::pair<ProcessId, int64_t>> allowances;
-  for (Message* message = matcher_.messages().first(); message && parked_starved_ > 0;
-       message = matcher_.messages().after(*message)) {
+  for (Message* next = matcher_.messages().first(); next && parked_starved_ > 0;) {
+    Message* message = std::exchange(next, matcher_.messages().after(*next));
     if (message->kind != starved_offer) continue;
     auto allowance = std::find_if(allowances.begin(), allowances.end(),
                                   [&](const auto& known) { return known.first == message->from; });
     if (allowance == allowances.end())
       allowance = allowances.emplace(allowance, message->from, lend(connections_[message->from]));
     if (allowance->second <= 0) continue;
+    if (!message->is_settled && !take_offer(message->from, packet_of(*message))) {
+      discard(*message);
+      continue;
+    }
+    message->is_settled = true;
     allowance->second -= credit_for(message->bytes) + static_cast<int64_t>(sizeof(Fetch));
     message->kind = offer;
     --parked_starved_;
@@ -353,14 +399,15 @@ Task Messenger::flush(std::vector<ProcessId> peers) {
   if (!peers.empty()) co_await flushed_;
 }
 
-void Messenger::shut_down() {
+bool Messenger::shut_down() {
+  bool are_done = true;
   for (const std::unique_ptr<Transport>& transport : connections_.transports())
-    transport->shut_down(*this);
-  partner_ = nullptr;
-  drop_all();
+    are_done &= transport->shut_down();
+  return are_done;
 }
 
 void Messenger::drop_all() {
+  partner_ = nullptr;
   while (Message* message = matcher_.messages().first()) discard(*message);
 }
 

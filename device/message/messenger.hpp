@@ -70,14 +70,14 @@ class Messenger final : PacketSink {
   template <class Use>
   Taking try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
   void start(Receive& receive, Envelope pattern, Buffer into) {
-    Message* parked = matcher_.find_message(pattern);
+    Message* parked = find_parked(pattern);
     begin(receive, into);
     if (parked) return deliver_parked(receive, *parked);
     receive.key = pattern;
     matcher_.post(receive);
   }
 
-  const Message* probe(const Envelope& pattern) { return matcher_.find_message(pattern); }
+  const Message* probe(const Envelope& pattern) { return find_parked(pattern); }
   // Is set when a message next arrives that no receive takes.
   Signal& next_parking() {
     parking_.clear();
@@ -93,6 +93,18 @@ class Messenger final : PacketSink {
   // Polls the transports and pushes waiting packets. True if anything moved.
   bool poll();
   bool has_backlog() const { return outbox_.has_backlog(); }
+  // Something has been started, and will need polls to end.
+  bool has_transfers() const {
+    return matcher_.receives().size() != 0 || has_large_transfers() || has_backlog();
+  }
+  bool has_large_transfers() const { return rendezvous_.has_transfers(); }
+  // Changes with each piece of a large message that is moved.
+  uint64_t pieces_moved() const { return rendezvous_.pieces_moved(); }
+  // Calls the helper threads of peers on the node that are outside MPI: of those with which this
+  // rank has a transfer under way, or of all that it has talked to.
+  void summon_partners();
+  void summon_all_peers();
+  void set_polled_by_helper(bool is_helper) { is_helper_ = is_helper; }
   // Gives senders that ran out of credit on the user channel some more. Programs that count on
   // buffering are wrong by the standard, but run on other libraries; this keeps them from hanging.
   // It is to be called at intervals, and passes over those received from since the last call.
@@ -106,6 +118,7 @@ class Messenger final : PacketSink {
   bool partner_has_sent() const { return partner_ && partner_->has_packet(); }
   // The node has more ranks than processors, so an answer may take a time slice.
   void share_cores(bool shared) { rendezvous_.share_cores(shared); }
+  bool shares_cores() const { return rendezvous_.shares_cores(); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 
@@ -117,8 +130,9 @@ class Messenger final : PacketSink {
   void stop_direct_copies() { rendezvous_.stop_direct_copies(); }
   // A receive here is reading its sender's memory, or being written by its sender.
   bool has_direct_copies() const { return rendezvous_.has_direct_copies(); }
-  // Lets the transports finish, and frees what is still parked.
-  void shut_down();
+  // See Transport::shut_down.
+  bool shut_down();
+  // Frees what is still parked.
   void drop_all();
   // Closes a connection, from outside a poll. What is parked from the peer is dropped, and
   // transfers that are under way with it fail.
@@ -138,6 +152,14 @@ class Messenger final : PacketSink {
 
   void receive(ProcessId from, const Packet& packet) override;
   void read_finished(uint64_t token, bool succeeded) override;
+
+  Message* find_parked(const Envelope& pattern) {
+    Message* message = matcher_.find_message(pattern);
+    return message && !message->is_settled ? settle_parked(pattern) : message;
+  }
+  [[gnu::noinline]] Message* settle_parked(Envelope pattern);
+  [[gnu::noinline]] bool take_offer(ProcessId from, const Packet& packet);
+  void confirm_cancel(Connection& connection, const Packet& offer);
 
   // A rank that only sends never polls, and would not see the credit that has come back.
   bool find_credit(const Connection& connection);

@@ -25,6 +25,11 @@ class Outbox {
   }
 
   bool has_backlog() const { return !backlogged_.empty(); }
+  template <class Visit>
+  void for_each_backlogged(Visit visit) const {
+    for (Connection* next = backlogged_.first(); next; next = backlogged_.after(*next))
+      visit(*next);
+  }
   // True if something left a backlog.
   bool push_backlogs();
 

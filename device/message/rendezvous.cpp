@@ -12,6 +12,8 @@ using namespace protocol;
 
 // Below this, a second system call and its packets cost more than half a copy saves.
 constexpr size_t least_shared_copy = 16 << 10;
+constexpr size_t least_long_read = 32 << 10;
+constexpr uint64_t longest_read_piece = 2 << 20;
 
 // Several fragments even for a modest message, so that packing overlaps unpacking.
 static size_t fragment_bytes(size_t max_payload, size_t bytes) {
@@ -34,10 +36,20 @@ void Rendezvous::seat(Transfer& transfer, bool sends) {
 
 void Rendezvous::unseat(Transfer& transfer) {
   const auto index = static_cast<uint32_t>(std::exchange(transfer.ticket_, 0));
-  Seat& seat = seats_[index];
-  --(seat.sends ? open_offers_ : open_receives_);
-  seat = {nullptr, std::max(seat.generation + 1, 1U), first_free_};
+  --(seats_[index].sends ? open_offers_ : open_receives_);
+  free_seat(index);
+}
+
+void Rendezvous::free_seat(uint32_t index) {
+  seats_[index] = {nullptr, std::max(seats_[index].generation + 1, 1U), first_free_};
   first_free_ = index + 1;
+}
+
+void Rendezvous::reserve_ticket(Send& send) {
+  Seat& seat = seats_[static_cast<uint32_t>(std::exchange(send.ticket_, 0))];
+  seat.transfer = nullptr;
+  seat.is_reserved = true;
+  --open_offers_;
 }
 
 Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
@@ -160,7 +172,7 @@ bool Rendezvous::stream(Send& send) {
                        send.buffer_.slice(send.moved_, bytes)))
       return false;
     send.moved_ += bytes;
-    ++fragments_sent_;
+    ++pieces_moved_;
   }
   send.unlink();
   finish(send);
@@ -210,7 +222,35 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
                   reinterpret_cast<uint64_t>(receive.buffer_.data() + own_part)};
     outbox_.send(connection, header_for(ask_write, body.ticket, sizeof ask), Buffer::of(ask));
   }
-  memory->start_read(body.source, {receive.buffer_.data(), own_part}, *this, receive.ticket_);
+  start_read(receive, body.source, own_part);
+}
+
+// On one node a read keeps its thread, and the lock, until it is over. A long one is therefore left
+// to the progress engine, so that the call which posts the receive returns at once.
+void Rendezvous::start_read(Receive& receive, const RemoteBuffer& source, size_t bytes) {
+  const Connection& connection = *receive.connection_;
+  if (bytes < least_long_read || !connection.lane)
+    return connection.link->memory()->start_read(source, {receive.buffer_.data(), bytes}, *this,
+                                                 receive.ticket_);
+  long_reads_.push_back({receive.ticket_, {source.address, bytes}, receive.buffer_.data()});
+  if (!linked()) scheduler_.defer(*this);
+}
+
+void Rendezvous::run() {
+  LongRead& read = long_reads_[long_reads_ended_];
+  const RemoteRange piece{read.from.address, std::min(read.from.bytes, longest_read_piece)};
+  const Transfer* receive = find(read.ticket, false);
+  const bool succeeded = receive && receive->connection_->link->memory()->read(piece, read.into);
+  ++pieces_moved_;
+  read.from = {piece.address + piece.bytes, read.from.bytes - piece.bytes};
+  read.into += piece.bytes;
+  if (!succeeded || read.from.bytes == 0) {
+    read_finished(read.ticket, succeeded);
+    if (2 * ++long_reads_ended_ >= long_reads_.size())
+      long_reads_.erase(long_reads_.begin(),
+                        long_reads_.begin() + std::exchange(long_reads_ended_, 0));
+  }
+  if (!long_reads_.empty()) scheduler_.defer_to_next_round(*this);
 }
 
 bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging) {
@@ -272,6 +312,11 @@ void Rendezvous::handle(Connection& connection, const Packet& packet) {
   if (!transfer || transfer->connection_ != &connection) {
     if (kind == ask_stream || kind == ask_write)
       outbox_.send(connection, header_for(gone, body_of<Ask>(packet).reply_ticket));
+    const uint64_t ticket = number_of(packet.header);
+    const auto index = static_cast<uint32_t>(ticket);
+    if (kind == cancelled && index < seats_.size() && seats_[index].is_reserved &&
+        seats_[index].generation == ticket >> 32)
+      free_seat(index);
   } else if (for_send) {
     handle_for_send(static_cast<Send&>(*transfer), packet);
   } else {
@@ -316,6 +361,7 @@ void Rendezvous::handle_for_receive(Receive& receive, const Packet& packet) {
              receive.buffer_.cut_to(receive.wanted_)
                  .slice(receive.moved_, receive.capacity() - receive.moved_));
       receive.moved_ += length;
+      ++pieces_moved_;
       if (receive.moved_ == receive.wanted_) finish(receive);
       return;
     case written:

@@ -18,7 +18,7 @@ namespace plumb {
 //
 // Packets name transfers by ticket, never by context, so a geometry may go while they are in
 // flight.
-class Rendezvous final : public ReadObserver {
+class Rendezvous final : public ReadObserver, Work {
  public:
   Rendezvous(const Settings& settings, Pool& pool, Scheduler& scheduler, Outbox& outbox)
       : pool_(pool),
@@ -44,7 +44,7 @@ class Rendezvous final : public ReadObserver {
   // Each returns false if it must be called again.
   bool offer(Send& send, protocol::Kind kind);
   bool stream(Send& send);
-  uint64_t fragments_sent() const { return fragments_sent_; }
+  uint64_t pieces_moved() const { return pieces_moved_; }
 
   // A receive has matched an offer.
   void accept(Receive& receive, Connection& connection, const Packet& packet);
@@ -54,8 +54,17 @@ class Rendezvous final : public ReadObserver {
   // Later packets for the transfer are ignored.
   void forget(Send& send);
   void forget(Receive& receive);
+  // The send has been cancelled behind its receiver's back. Its ticket is given to no other until
+  // the receiver has heard of that.
+  void reserve_ticket(Send& send);
   // `heir` carries on with a stream that `receive` asked for, and gets what has come so far.
   void hand_over(Receive& receive, Receive& heir);
+  bool has_transfers() const { return open_offers_ != 0 || open_receives_ != 0; }
+  template <class Visit>
+  void for_each_partner(Visit visit) const {
+    for (size_t index = 0; has_transfers() && index < seats_.size(); ++index)
+      if (seats_[index].transfer) visit(*seats_[index].transfer->connection_);
+  }
   bool has_transfers_on(const Connection& connection) const;
   void stop_direct_copies() { copies_directly_ = false; }
   bool has_direct_copies() const;
@@ -68,16 +77,22 @@ class Rendezvous final : public ReadObserver {
     uint32_t generation = 1;
     uint32_t next_free = 0;
     bool sends = false;
+    bool is_reserved = false;
   };
 
   void seat(Transfer& transfer, bool sends);
   void unseat(Transfer& transfer);
+  void free_seat(uint32_t index);
   Transfer* find(uint64_t ticket, bool sends) const;
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
   bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
   Chooser::Turn choose_timed(Receive& receive, bool exchanging);
+  void start_read(Receive& receive, const RemoteBuffer& source, size_t bytes);
+  // Reads one piece of the oldest long read.
+  void run() override;
+  Reach reach() const override { return {.stays_in_shard = true}; }
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void reply(Transfer& transfer, protocol::Kind kind);
@@ -95,7 +110,14 @@ class Rendezvous final : public ReadObserver {
   int open_offers_ = 0;
   int open_receives_ = 0;
   bool copies_directly_ = true;
-  uint64_t fragments_sent_ = 0;
+  struct LongRead {
+    uint64_t ticket;
+    RemoteRange from;
+    std::byte* into;
+  };
+  std::vector<LongRead> long_reads_;
+  size_t long_reads_ended_ = 0;
+  uint64_t pieces_moved_ = 0;
   // The kernel's copies, or else fragments. Which is faster differs by a factor of two, in either
   // direction, between processors. For messages that go one way and for exchanges, by powers of
   // two from 16 KiB to 64 MiB.

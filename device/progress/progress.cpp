@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "device/platform/processor.hpp"
+#include "device/progress/away.hpp"
 
 namespace plumb {
 namespace {
 
-constexpr int64_t longest_spin = 50'000;
-constexpr int64_t longest_sleep = 50'000'000;
 // About as long as a yield takes.
 constexpr int most_spins_for_partner = 48;
 // Turns of `take_soon`: spinning, yielding, and in all when packets keep coming.
@@ -19,26 +18,73 @@ constexpr int most_lingering_turns = 64;
 constexpr int most_spins_for_a_watch = 128;
 constexpr int most_yields_for_a_watch = 2;
 constexpr int64_t relief_period = 100'000'000;
+// An absence that is worth waking the helper for.
+constexpr int64_t long_absence = 40'000;
 
 }  // namespace
 
-Progress::Progress(const Settings& settings, Messenger& messenger, Lock& lock)
-    : messenger_(messenger), scheduler_(messenger.scheduler()), lock_(lock), policy_(settings) {
-  use_doorbell(nullptr);
+Progress::Progress(const Settings& settings, Messenger& messenger, Crew& crew, Lock& lock)
+    : messenger_(messenger),
+      scheduler_(messenger.scheduler()),
+      crew_(crew),
+      lock_(lock),
+      is_in_use_(!crew.main),
+      policy_(settings) {
+  if (!crew.main) crew.main = this;
 }
 
-// While a thread is off its processor, without the lock.
-class Progress::Away {
- public:
-  explicit Away(Progress& progress) : doorbell_(*progress.doorbell_), unlocked_(progress.lock_) {
-    doorbell_.away.store(1, std::memory_order_relaxed);
-  }
-  ~Away() { doorbell_.away.store(0, std::memory_order_relaxed); }
+void Progress::come_into_use() {
+  if (std::exchange(is_in_use_, true)) return;
+  Progress& main = *crew_.main;
+  next_ = main.others_;
+  main.next_ = main.others_ = this;
+}
 
- private:
-  Doorbell& doorbell_;
-  Unlocked unlocked_;
-};
+void Progress::run_ready_work() {
+  if (crew_.lock.is_whole_held()) [[likely]]
+    return static_cast<void>(scheduler_.run_ready());
+  bool needs_whole_lock = false;
+  scheduler_.run_ready([&](Work& work) {
+    if (work.reach().stays_in_shard) return work.run();
+    // It stays on the queue, since its owner may destroy it while the locks are traded.
+    scheduler_.defer_to_next_round(work);
+    needs_whole_lock = true;
+  });
+  if (!needs_whole_lock) return;
+  const WholeLock whole(crew_.lock);
+  scheduler_.run_ready();
+}
+
+bool Progress::advance_others() {
+  bool moved = false;
+  for (Progress* shard = others_; shard; shard = shard->next_) moved |= shard->advance_shard();
+  return moved;
+}
+
+bool Progress::advance_all() {
+  const WholeLock whole(crew_.lock);
+  return crew_.main->advance();
+}
+
+bool Progress::others_are_unattended() const {
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+    if (shard != this &&
+        shard->presence_->work.load(std::memory_order_relaxed) != Presence::attended)
+      return true;
+  return false;
+}
+
+bool Progress::others_are_contended() const {
+  for (const Progress* shard = others_; shard; shard = shard->next_)
+    if (shard->lock_.contended()) return true;
+  return false;
+}
+
+uint32_t Progress::calls_in_all_shards() const {
+  uint32_t sum = 0;
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_) sum += shard->calls();
+  return sum;
+}
 
 void Progress::yield() {
   const WaitingPolicy::Departure departure = policy_.leave_by_yield();
@@ -90,96 +136,73 @@ bool Progress::linger(int turn) {
 void Progress::relieve_when_due() {
   const int64_t now = now_nanoseconds();
   if (now < next_relief_) return;
-  messenger_.relieve_starved_senders();
+  for (Progress* shard = this; shard; shard = is_main() ? shard->next_.load() : nullptr)
+    if (shard->messenger_.has_starved_senders()) shard->messenger_.relieve_starved_senders();
   next_relief_ = now + relief_period;
 }
 
 bool Progress::advance_politely() {
+  count_call();
+  if (crew_.helper.is_running()) note_return();
   if (messenger_.has_starved_senders()) relieve_when_due();
   if (advance()) {
     fruitless_tests_ = 0;
     return true;
   }
-  if (++fruitless_tests_ % 2048 == 0 || policy_.shares_cores()) yield();
+  if (++fruitless_tests_ % 64 != 0 && !policy_.shares_cores()) [[likely]]
+    return false;
+  const bool has_stalled = fruitless_tests_ % 2048 == 0;
+  if (has_stalled) messenger_.summon_partners();
+  if (!is_main() && (has_stalled || others_are_unattended()) && advance_all()) return true;
+  if (has_stalled || policy_.shares_cores()) yield();
   return false;
 }
 
-void Progress::Wait::step() {
-  // Said afresh after each round that moved, since that may have made an offer or ended a sleep.
-  if (idle_rounds_ == 0) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
-  if (progress_.messenger_.has_starved_senders()) [[unlikely]]
-    progress_.relieve_when_due();
-  if (!progress_.advance()) return rest();
-  idle_rounds_ = 0;
-  yields_ = 0;
-  idle_since_ = 0;
-  is_ready_to_sleep_ = false;
-  if (progress_.lock_.contended()) progress_.yield();
+void Progress::wait_for_signal(const Signal& signal) {
+  const Signal* const signals[] = {&signal};
+  wait_until([&] { return signal.is_set(); }, [&] { return std::span(signals); });
 }
 
-void Progress::Wait::rest() {
-  WaitingPolicy& policy = progress_.policy_;
-  ++idle_rounds_;
-  const bool may_spin = !progress_.lock_.contended();
-  if (policy.shares_cores() && may_spin && progress_.watches_.empty() &&
-      progress_.spin_for_partner())
-    return;
-  if (policy.shares_cores() && policy.may_yield(yields_)) {
-    ++yields_;
-    return progress_.yield();
-  }
-  const bool spinning = may_spin && idle_rounds_ < policy.spins_before_yield();
-  if (spinning && idle_rounds_ % 32 != 0) return relax_processor();
-  const int64_t now = now_nanoseconds();
-  if (idle_since_ == 0) idle_since_ = now;
-  // A poll of the network is a system call, so the spin is bounded in time as well.
-  if (spinning && now - idle_since_ < longest_spin) return;
-  idle_rounds_ = std::max(idle_rounds_, policy.spins_before_yield());
-  if (!policy.prefers_yield(now, now - idle_since_, yields_)) return sleep(now - idle_since_);
-  ++yields_;
-  progress_.yield();
+void Progress::finish(Task& task) {
+  Signal finished;
+  task.set_when_done(finished, scheduler_);
+  task.set_reach({.stays_in_shard = !crew_.lock.is_whole_held(), .needs_caller = true});
+  wait_for_signal(finished);
 }
 
-void Progress::Wait::sleep(int64_t idle_nanoseconds) {
-  progress_.set_idle(false);
-  std::atomic<uint32_t>& armed = progress_.doorbell_->armed;
-  // Each arming has its own value, so that a thread cannot mistake another's for its own.
-  const uint32_t arming = armed.load(std::memory_order_relaxed);
-  if (arming == 0 || !is_ready_to_sleep_) {
-    if (arming == 0) armed.store(++progress_.armings_ << 1 | 1, std::memory_order_seq_cst);
-    progress_.watches_.ask_to_be_woken();
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-    // Time for the stores of a peer that has just missed this to arrive.
-    for (int spin = 0; spin < 8; ++spin) relax_processor();
-    next_sleep_ = progress_.policy_.first_sleep_nanoseconds();
-    // The caller polls once more before it comes back here.
-    is_ready_to_sleep_ = true;
-    return;
-  }
-  stalled_ = true;
-  if (progress_.observer_) progress_.observer_->stalled(idle_nanoseconds);
-  if (!progress_.scheduler_.idle()) return;
-
-  int64_t duration = next_sleep_;
-  for (const auto& transport : progress_.messenger_.connections().transports())
-    duration = std::min(duration, transport->longest_sleep_nanoseconds());
-  next_sleep_ = std::min(2 * next_sleep_, longest_sleep);
-  ++progress_.sleepers_;
-  progress_.policy_.leave();
-  {
-    const Away away(progress_);
-    futex_wait(armed, arming, duration);
-  }
-  --progress_.sleepers_;
-  // Whoever rang may have cleared a watch's request too, and another thread may have armed since.
-  if (armed.load(std::memory_order_relaxed) != arming) is_ready_to_sleep_ = false;
+bool Progress::has_work_at_hand() const {
+  return !scheduler_.idle() || messenger_.has_backlog() ||
+         std::ranges::any_of(messenger_.connections().transports(),
+                             [](const auto& transport) { return transport->may_have_packets(); });
 }
 
-void Progress::Wait::end() {
-  progress_.set_idle(false);
-  if (next_sleep_ != 0 && progress_.sleepers_ == 0)
-    progress_.doorbell_->armed.store(0, std::memory_order_relaxed);
-  if (stalled_ && progress_.observer_) progress_.observer_->resumed();
+// A napping helper finds the work by itself before long. It is called at once only for long work,
+// and only if the application has shown that it stays away.
+void Progress::hand_to_helper(size_t bytes) {
+  Helper& helper = crew_.helper;
+  if (!helper.is_enabled() || !policy_.lingers()) return;
+  // The clock takes a tenth of a short chain's time.
+  constexpr uint32_t chains_between_samples = 8;
+  const bool is_long = bytes >= least_overlapped;
+  if (is_long &&
+      (overlaps_ || bytes != chain_of_steps || ++chains_left_ % chains_between_samples == 0))
+    left_at_.store(now_nanoseconds(), std::memory_order_relaxed);
+  if (helper.is_napping() && !(is_long && overlaps_)) return;
+  if (!helper.is_running()) {
+    const WholeLock whole(crew_.lock);
+    helper.start();
+  }
+  helper.arm();
+  watches_.ask_to_be_woken();
+  if (has_work_at_hand()) helper.call();
+}
+
+void Progress::note_return() {
+  if (const int64_t left_at = left_at_.load(std::memory_order_relaxed)) {
+    overlaps_ = now_nanoseconds() - left_at > long_absence;
+    left_at_.store(0, std::memory_order_relaxed);
+  }
+  crew_.helper.throw_failure();
 }
 
 }  // namespace plumb

@@ -17,6 +17,11 @@ class WaitingPolicy {
   explicit WaitingPolicy(const Settings& settings);
 
   void share_cores(bool shared);
+  // For a further shard of the same rank.
+  void follow(const WaitingPolicy& main) {
+    share_cores(main.shares_cores());
+    use_turns(main.turns_);
+  }
   void use_home(Home home) { home_ = home; }
   // Null once the node's memory is gone.
   void use_turns(ProcessorTurns* turns) { turns_ = turns, turns_here_ = &own_turns_; }

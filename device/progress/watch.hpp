@@ -10,7 +10,7 @@ namespace plumb {
 class Watches;
 
 // Awaits a counter in shared memory, until it has reached `target`. Counters may wrap.
-class [[nodiscard]] Watch : Work, public ListNode<Watch> {
+class [[nodiscard]] Watch : Resumption, public ListNode<Watch> {
  public:
   // `wants_waking` is set before this rank sleeps. Whoever moves the counter then wakes it.
   Watch(Watches& watches, const std::atomic<uint64_t>& counter, uint64_t target,
@@ -21,18 +21,16 @@ class [[nodiscard]] Watch : Work, public ListNode<Watch> {
   bool has_arrived() const {
     return static_cast<int64_t>(counter_.load(std::memory_order_acquire) - target_) >= 0;
   }
-  void await_suspend(std::coroutine_handle<> coroutine);
+  void await_suspend(std::coroutine_handle<TaskPromise> suspended);
   void await_resume() const {}
 
  private:
   friend class Watches;
-  void run() final { coroutine_.resume(); }
 
   Watches& watches_;
   const std::atomic<uint64_t>& counter_;
   uint64_t target_;
   std::atomic<uint32_t>& wants_waking_;
-  std::coroutine_handle<> coroutine_;
 };
 
 // A device's suspended watches.
@@ -59,8 +57,8 @@ class Watches {
   List<Watch, Watch> pending_;
 };
 
-inline void Watch::await_suspend(std::coroutine_handle<> coroutine) {
-  coroutine_ = coroutine;
+inline void Watch::await_suspend(std::coroutine_handle<TaskPromise> suspended) {
+  coroutine = suspended;
   watches_.pending_.push_back(*this);
 }
 

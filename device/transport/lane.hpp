@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/transport/doorbell.hpp"
+#include "device/transport/offer_words.hpp"
 #include "device/transport/shm/ring.hpp"
 
 namespace plumb {
@@ -13,7 +14,8 @@ class Lane {
   // Payloads up to this size travel in the header's cache line.
   static constexpr size_t inline_bytes = Cell::inline_bytes;
 
-  explicit Lane(Doorbell& peer) : peer_(&peer) {}
+  Lane(Doorbell& peer, Presence& presence, OfferWords own_offers, OfferWords peers_offers)
+      : peer_(&peer), presence_(&presence), own_offers_(own_offers), peers_offers_(peers_offers) {}
 
   // For a payload of at most `inline_bytes` or `max_payload()`. False if there is no ring or room.
   [[gnu::always_inline]] bool try_send(const Header& header, const Buffer& payload) {
@@ -41,14 +43,24 @@ class Lane {
   }
 
   // Hints. The peer has a processor; it is spinning in a wait, and so could share a copy.
-  bool peer_is_running() const { return peer_->away.load(std::memory_order_relaxed) == 0; }
+  bool peer_is_running() const { return presence_->away.load(std::memory_order_relaxed) == 0; }
   bool peer_is_idle() const {
     // An offer often arrives before its sender has got from MPI_Isend to its wait.
-    for (int looks = 0; peer_->idle.load(std::memory_order_relaxed) == 0; ++looks) {
+    for (int looks = 0; presence_->idle.load(std::memory_order_relaxed) == 0; ++looks) {
       if (looks == 24) return false;
       relax_processor();
     }
     return true;
+  }
+
+  void summon_helper() { presence_->summon_helper(*peer_); }
+
+  // Of one offer, at most one of these two succeeds. One that has no word is left to messages.
+  bool try_cancel_offer(uint64_t ticket) {
+    return OfferWords::covers(ticket) && own_offers_.try_settle(ticket);
+  }
+  bool try_take_offer(uint64_t ticket) {
+    return !OfferWords::covers(ticket) || peers_offers_.try_settle(ticket);
   }
 
   // For the transport, which opens and closes the rings.
@@ -59,6 +71,9 @@ class Lane {
   RingReader reader_;
   Doorbell* peer_;
   RingWriter writer_;
+  Presence* presence_;
+  OfferWords own_offers_;
+  OfferWords peers_offers_;
 };
 
 }  // namespace plumb

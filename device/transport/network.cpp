@@ -31,7 +31,7 @@ class DefaultVariables {
 }  // namespace
 
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
-                                        const Directory& directory, Ledger& ledger) {
+                                        const Directory& directory, Ledger& ledger, int shard) {
   const std::string peers = std::to_string(std::min(directory.own_job().size(), 1024));
   const DefaultVariables defaults{
       // Sizes rxm's queues, whose pages a long run touches one after another.
@@ -50,7 +50,7 @@ std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& boo
   };
   std::unique_ptr<Transport> transport;
   load_entry<OpenNetwork>("ofi", "this job spans several nodes", "libfabric-dev")(
-      settings, bootstrap, directory, ledger, transport);
+      settings, bootstrap, directory, ledger, shard, transport);
   return transport;
 }
 

@@ -6,12 +6,12 @@
 
 namespace plumb {
 
-// The transport to the job's other nodes. Collective over the job.
+// The transport to the job's other nodes, for one shard of the device. Collective over the job.
 std::unique_ptr<Transport> open_network(const Settings& settings, Bootstrap& bootstrap,
-                                        const Directory& directory, Ledger& ledger);
+                                        const Directory& directory, Ledger& ledger, int shard);
 
 // What the module exports as `plumb_open_ofi`.
 using OpenNetwork = void(const Settings& settings, Bootstrap& bootstrap, const Directory& directory,
-                         Ledger& ledger, std::unique_ptr<Transport>& opened);
+                         Ledger& ledger, int shard, std::unique_ptr<Transport>& opened);
 
 }  // namespace plumb

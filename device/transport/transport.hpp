@@ -38,10 +38,13 @@ class PacketSink : public ReadObserver {
   // The last packet ended a wait, and no other is known of. A transport may then leave what follows
   // for a later poll, by when its receive may have been posted.
   bool is_sated() const { return is_sated_; }
+  // The helper thread is the one that polls, while the application does anything at all.
+  bool is_helper() const { return is_helper_; }
 
  protected:
   ~PacketSink() = default;
   bool is_sated_ = false;
+  bool is_helper_ = false;
 };
 
 // The way to one peer. Packets arrive exactly once, in the order sent.
@@ -65,7 +68,7 @@ class Link {
   RemoteMemory* memory_ = nullptr;
 };
 
-// Moves packets. All calls but `sleep` and `wake` are made under the device's lock.
+// Moves packets. All calls are made under the lock of its shard.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -81,11 +84,19 @@ class Transport {
   // naming the peer, when one is lost: that ends the job.
   virtual bool poll(PacketSink& sink) = 0;
 
+  // False if it knows that a poll would find nothing, and that the next packet rings the doorbell.
+  virtual bool may_have_packets() const { return true; }
   // The longest that a waiting rank may sleep without polling this transport.
   virtual int64_t longest_sleep_nanoseconds() const { return INT64_MAX; }
 
-  // No packet is owed to this process any more. Returns once those that it sent are safely away.
-  virtual void shut_down(PacketSink& /*sink*/) {}
+  // The longest that it may go without `keep_alive`, whatever the application does.
+  virtual int64_t longest_neglect_nanoseconds() const { return INT64_MAX; }
+  // Does what peers count on, such as heartbeats, and hands nothing over. It throws as `poll` does.
+  virtual void keep_alive() {}
+
+  // No packet is owed to this process any more. Returns once those that it sent are safely away, or
+  // else false: it must then be kept alive until the launcher's fence has been passed.
+  virtual bool shut_down() { return true; }
 };
 
 }  // namespace plumb

@@ -6,10 +6,15 @@
 
 namespace plumb {
 
-void Instance::start() {
+void Instance::start(bool expects_threads) {
+  if (expects_threads) device.expect_threads();
   device.open_transports();
   device.progress().run(device.join());
   audit.emplace(device, clients_);
+  // The audit's parts have no locks of their own, and read the main shard's queues.
+  const bool is_watched =
+      audit->for_holdings() || audit->for_collectives() || device.progress().is_observed();
+  device.go_into_service(!is_watched);
 }
 
 void Instance::attach(Client& client, bool holds_open) {

@@ -16,7 +16,7 @@ class Instance {
       : settings(std::move(given)), device(settings, bootstrap, lock, ledger) {}
 
   // Collective over the job.
-  void start();
+  void start(bool expects_threads = false);
   bool has_started() const { return audit.has_value(); }
 
   // A client takes part in finalize from now on. One that holds the instance open delays that.

@@ -17,13 +17,14 @@ Bootstrap* current_bootstrap = nullptr;
 Instance* current_instance = nullptr;
 bool is_starting = false;
 
-void start_process(const std::function<Settings()>& settings) try {
+void start_process(const std::function<Settings()>& settings, bool expects_threads) try {
+  Lock::prepare_process();
   if (!current_bootstrap) current_bootstrap = open_bootstrap(Settings::from_launcher()).release();
   current_bootstrap->set_active(true);
   current_instance = new Instance(settings(), *current_bootstrap, process_lock);
   if (rank_of_process() == 0)
     for (const std::string& line : Settings::unknown_in_environment()) say(line);
-  current_instance->start();
+  current_instance->start(expects_threads);
 } catch (const Error& error) {
   // Ranks mostly share their settings, so rank 0 is left to speak for all.
   if (error.fault() == Fault::setting && rank_of_process() > 0) wait_for_first_cause();
@@ -57,7 +58,7 @@ Instance* running_instance() {
   return current_instance && current_instance->has_started() ? current_instance : nullptr;
 }
 
-Instance& join_process(const std::function<Settings()>& settings) {
+Instance& join_process(const std::function<Settings()>& settings, bool expects_threads) {
   while (is_starting) {
     const Unlocked unlocked(process_lock);
     sched_yield();
@@ -66,7 +67,7 @@ Instance& join_process(const std::function<Settings()>& settings) {
   if (current_instance) fail(Fault::unavailable, "an earlier attempt to start has failed");
   is_starting = true;
   try {
-    start_process(settings);
+    start_process(settings, expects_threads);
   } catch (...) {
     is_starting = false;
     throw;

@@ -13,7 +13,7 @@ Instance* running_instance();
 
 // Starts the instance, which is collective over the job, unless it is running. `settings` gives
 // those for a start.
-Instance& join_process(const std::function<Settings()>& settings);
+Instance& join_process(const std::function<Settings()>& settings, bool expects_threads = false);
 // Stops it, which is collective too. Returns what its ledger still had, which should be nothing.
 Ledger stop_process();
 

@@ -84,6 +84,15 @@ class Models(unittest.TestCase):
             "LEAVES_IN_TWO_ACCESSES": "assertion violated.*releases",
         })
 
+    def test_the_lock_passes_safely_between_its_owner_and_other_threads(self) -> None:
+        self.check("lock.pml", {
+            "REVOKES_WITHOUT_BARRIER": "assertion violated.*inside",
+            "DOES_NOT_WAIT_FOR_OWNER": "assertion violated.*inside",
+            "OWNER_LOOKS_BEFORE_STORING": "assertion violated.*inside",
+            "OWNER_KEEPS_FLAG_WHEN_REFUSED": DEADLOCK,
+            "BIASES_AFTER_LETTING_GO": "assertion violated.*inside",
+        })
+
     def test_no_rank_returns_while_a_peer_uses_its_memory(self) -> None:
         self.check("direct_copy.pml", {
             "RELEASES_BEFORE_READING": "assertion violated.*sending",

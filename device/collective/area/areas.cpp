@@ -11,10 +11,15 @@ size_t Areas::largest_slot(const Services& services) {
 const ArrivalTree& Areas::tree_of(Team team) {
   Ref<Counted>& cache = team.view().members().arrival_tree_cache();
   if (!cache) {
+    // Duplicates in other shards read it too.
+    const WholeLock whole(team.services().progress.lock());
+    if (cache) return tree_of(team);
     std::vector<int> domains(team.size());
     for (int rank = 0; rank < team.size(); ++rank)
       domains[rank] = team.services().directory.domain_of(team.process(rank));
     cache = make_ref<ArrivalTree>(domains, team.rank());
+    // The first search builds an index.
+    tree_of(team).neighbours().find(team.rank());
   }
   return static_cast<const ArrivalTree&>(*cache);
 }

@@ -23,6 +23,10 @@
  "Blocking collectives that a communicator does with messages before it asks for an area."},
 {"PLUMB_CROSS_PROCESS_COPY", Setting::flag, Setting::local, "1", "",
  "Copy large messages straight between processes where the kernel allows it."},
+{"PLUMB_PROGRESS", Setting::flag, Setting::local, "1", "",
+ "Have a helper thread move started operations while the application is outside MPI."},
+{"PLUMB_SHARDS", Setting::integer, Setting::job, "0", "0..16",
+ "Groups into which communicators are divided under MPI_THREAD_MULTIPLE, so that threads on different ones run in parallel. 0 chooses by the processors that each rank has."},
 {"PLUMB_SPIN_MICROSECONDS", Setting::integer, Setting::local, "4000", "0..1000000000",
  "How long a waiting rank polls before it sleeps. Where ranks share cores, it yields once for each "
  "500 of them."},

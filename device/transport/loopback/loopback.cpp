@@ -14,6 +14,7 @@ class Loopback final : public Transport {
   bool reaches(ProcessId process) const override { return process == self_; }
   std::unique_ptr<Link> connect(ProcessId) override { return std::make_unique<SelfLink>(*this); }
 
+  bool may_have_packets() const override { return queued_bytes_ != 0; }
   bool poll(PacketSink& sink) override {
     if (queued_bytes_ == 0) return false;
     for (size_t count = queue_.size(); count > 0; --count) {

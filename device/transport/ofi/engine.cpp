@@ -17,7 +17,7 @@ constexpr int64_t second = 1'000'000'000;
 
 }  // namespace
 
-Engine::Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger)
+Engine::Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger, int shard)
     : bootstrap_(bootstrap),
       rank_(bootstrap.identity().rank),
       timeout_nanoseconds_(settings.integer("PLUMB_NETWORK_TIMEOUT") * second),
@@ -25,7 +25,7 @@ Engine::Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger)
       sends_(endpoint_, Operation::send, send_slots),
       receives_(endpoint_, Operation::receive, receive_slots),
       reads_(endpoint_),
-      peers_(bootstrap, endpoint_),
+      peers_(bootstrap, endpoint_, shard),
       last_check_(now_nanoseconds()) {
   post_receives();
 }
@@ -189,9 +189,8 @@ void Engine::refuse(Verdict verdict) {
                  describe(verdict));
 }
 
-bool Engine::attend(PacketSink* sink) {
-  int rounds = 0;
-  while (rounds < rounds_per_attendance && advance(sink)) ++rounds;
+void Engine::attend() {
+  for (int round = 0; round < rounds_per_attendance && advance(nullptr);) ++round;
   const int64_t now = now_nanoseconds();
   const int64_t period = timeout_nanoseconds_ / 8;
   if (period != 0 && now - last_check_ >= period) {
@@ -200,7 +199,6 @@ bool Engine::attend(PacketSink* sink) {
     last_check_ = now;
     send_heartbeats();
   }
-  return rounds != 0;
 }
 
 void Engine::check_peers(int64_t elapsed) {

@@ -16,7 +16,7 @@ namespace plumb::ofi {
 class Engine {
  public:
   // Collective over the job.
-  Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger);
+  Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger, int shard);
   ~Engine() { endpoint_.stop(); }
 
   Endpoint& endpoint() { return endpoint_; }
@@ -28,9 +28,9 @@ class Engine {
 
   // One round; true if anything happened. With no sink, what arrives is held for a later round.
   bool advance(PacketSink* sink);
-  // Takes in what has piled up, sends heartbeats, and looks for silent peers. Call it several times
-  // a second.
-  bool attend(PacketSink* sink);
+  // Takes in and holds what has piled up, sends heartbeats, and looks for silent peers. Call it
+  // several times a second.
+  void attend();
 
   // Whether something waits for the provider.
   bool busy() const { return !sends_.all_free() || reads_.any_unfinished() || !owed_.empty(); }

@@ -7,14 +7,16 @@
 
 namespace plumb::ofi {
 
-Peers::Peers(Bootstrap& bootstrap, Endpoint& endpoint)
-    : bootstrap_(bootstrap), endpoint_(endpoint) {
+Peers::Peers(Bootstrap& bootstrap, Endpoint& endpoint, int shard)
+    : bootstrap_(bootstrap),
+      endpoint_(endpoint),
+      key_(shard == 0 ? "address" : fmt::format("address{}", shard)) {
   const Job& job = *bootstrap.identity().job;
   self_ = {uint64_t{job.id()} << 32 | std::random_device("/dev/urandom")(), job.size()};
   const Card card{.job = self_.job};
   std::string text(reinterpret_cast<const char*>(&card), sizeof card);
   text.append(endpoint.provider()).append(1, '\0').append(endpoint.address());
-  bootstrap.publish(card_key, text);
+  bootstrap.publish(key_, text);
   bootstrap.fence();
 }
 
@@ -23,7 +25,7 @@ std::string Peers::describe(int rank) const {
 }
 
 Peer& Peers::add(int rank) {
-  const std::string text = bootstrap_.lookup(rank, card_key);
+  const std::string text = bootstrap_.lookup(rank, key_);
   const size_t name_end = text.find('\0', sizeof(Card));
   Card card{.version = 0};
   if (name_end != std::string::npos) std::memcpy(&card, text.data(), sizeof card);

@@ -26,7 +26,7 @@ struct Peer {
 class Peers {
  public:
   // Publishes the endpoint's address. Collective over the job.
-  Peers(Bootstrap& bootstrap, Endpoint& endpoint);
+  Peers(Bootstrap& bootstrap, Endpoint& endpoint, int shard);
 
   const Addressee& self() const { return self_; }
   Peer& operator[](int rank) {
@@ -44,15 +44,15 @@ class Peers {
 
   Bootstrap& bootstrap_;
   Endpoint& endpoint_;
+  std::string key_;
   Addressee self_;
   std::unordered_map<int, Peer> peers_;
 };
 
-// What a rank publishes under `card_key`, followed by its provider's name, a zero and its address.
+// What a rank publishes for each shard, followed by its provider's name, a zero and its address.
 struct Card {
   uint64_t version = protocol_version;
   uint64_t job = 0;
 };
-inline constexpr std::string_view card_key = "address";
 
 }  // namespace plumb::ofi

@@ -26,8 +26,9 @@ ArenaSizes::ArenaSizes(const Settings& settings, size_t ranks)
       ring_shape_(ring_shape_for(settings, ranks)),
       area_bytes_(ranks * settings.integer("PLUMB_AREA_BYTES")) {}
 
-Arena::Arena(const Settings& settings, Bootstrap& bootstrap, size_t ranks)
-    : ArenaSizes(settings, ranks) {
+Arena::Arena(const Settings& settings, const Map& map, size_t ranks, const Arena* principal)
+    : ArenaSizes(settings, ranks), principal_(principal ? *principal : *this) {
+  if (principal) area_bytes_ = 0;
   size_t end = 0;
   const auto place = [&](size_t bytes) {
     constexpr size_t alignment = 4096;
@@ -39,8 +40,9 @@ Arena::Arena(const Settings& settings, Bootstrap& bootstrap, size_t ranks)
   slots_at_ = place(ranks * slots_ * sizeof(Slot));
   cells_at_ = place(ranks * cells_ * Mailbox::cell_bytes);
   rings_at_ = place(ranks * rings_ * ring_shape_.total_bytes());
+  offers_at_ = place(ranks * OfferWords::count * sizeof(OfferWords::Word));
   areas_at_ = place(NodeMemory::size_for(area_bytes_));
-  mapping_ = bootstrap.map_node_arena(end);
+  mapping_ = map(end);
 
   // Ranks compare their other settings by messages, which need these to be the same already.
   uint64_t layout = 0;

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
+
 #include "device/bootstrap/bootstrap.hpp"
 #include "device/platform/occupancy.hpp"
 #include "device/platform/placement.hpp"
 #include "device/platform/processor_turns.hpp"
 #include "device/transport/doorbell.hpp"
+#include "device/transport/offer_words.hpp"
 #include "device/transport/shm/ring.hpp"
 
 namespace plumb {
@@ -32,6 +35,7 @@ struct Mailbox {
   static constexpr size_t most_cells = 1024;
 
   Doorbell doorbell;
+  Presence presence;
 
   // The slot that was posted last, counting from 1, or 0.
   alignas(128) std::atomic<uint32_t> latest;
@@ -89,11 +93,17 @@ class Arena : public ArenaSizes {
     ProcessorTurns turns;
   };
 
-  // Throws Fault::setting if the ranks would lay it out differently.
-  Arena(const Settings& settings, Bootstrap& bootstrap, size_t ranks);
+  // Gives the same zero-filled memory, of so many bytes, to each of the node's ranks.
+  using Map = std::function<SharedMapping(size_t bytes)>;
+  // Throws Fault::setting if the ranks would lay it out differently. The arena of a further shard
+  // has no areas or doorbells: those are in the `principal` one.
+  Arena(const Settings& settings, const Map& map, size_t ranks, const Arena* principal = nullptr);
 
   Head& head() const { return *reinterpret_cast<Head*>(mapping_.data()); }
   Mailbox& mailbox(size_t rank) const { return at<Mailbox>(mailboxes_at_)[rank]; }
+  // The one that has the rank's doorbell and its process number.
+  Mailbox& principal_mailbox(size_t rank) const { return principal_.mailbox(rank); }
+  OfferWords offers(size_t rank) const { return {at<OfferWords::Word>(offers_at_), ranks_, rank}; }
   // A bit for each rank that waits for room at this one.
   std::span<Occupancy::Word> waiters(size_t rank) const {
     const size_t words = Occupancy::words_for(ranks_);
@@ -116,7 +126,9 @@ class Arena : public ArenaSizes {
     return reinterpret_cast<T*>(mapping_.data() + offset);
   }
 
+  const Arena& principal_;
   size_t mailboxes_at_;
+  size_t offers_at_;
   size_t waiters_at_;
   size_t slots_at_;
   size_t cells_at_;

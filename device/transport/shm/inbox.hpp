@@ -12,6 +12,7 @@ class InboxWriter {
  public:
   InboxWriter(const Arena& arena, size_t receiver)
       : mailbox_(arena.mailbox(receiver)),
+        doorbell_(arena.principal_mailbox(receiver).doorbell),
         slots_(arena.slots(receiver)),
         count_(arena.slots_per_rank()) {}
 
@@ -28,11 +29,12 @@ class InboxWriter {
     uint32_t latest = mailbox_.latest.load(std::memory_order_relaxed);
     do slot.earlier = latest;
     while (!mailbox_.latest.compare_exchange_weak(latest, number));
-    mailbox_.doorbell.ring<std::memory_order_seq_cst>();
+    doorbell_.ring<std::memory_order_seq_cst>();
   }
 
  private:
   Mailbox& mailbox_;
+  Doorbell& doorbell_;
   Slot* slots_;
   size_t count_;
 };

@@ -36,8 +36,11 @@ struct CellReference {
 }  // namespace
 
 struct SharedMemoryTransport::Peer {
-  Peer(const Arena& arena, size_t place)
-      : lane(arena.mailbox(place).doorbell), place(place), inbox(arena, place) {}
+  Peer(const Arena& arena, size_t own, size_t place)
+      : lane(arena.principal_mailbox(place).doorbell, arena.mailbox(place).presence,
+             arena.offers(own), arena.offers(place)),
+        place(place),
+        inbox(arena, place) {}
 
   Lane lane;
   size_t place;
@@ -61,7 +64,7 @@ class SharedMemoryTransport::PeerLink final : public Link {
   }
   ~PeerLink() override { peer_.link = nullptr; }
   void allow_copies() {
-    memory_ = &process_.emplace(transport_.arena_.mailbox(peer_.place).process);
+    memory_ = &process_.emplace(transport_.arena_.principal_mailbox(peer_.place).process);
   }
 
   bool try_send(const Header& header, const Buffer& payload) override {
@@ -87,7 +90,8 @@ SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap
                                              std::vector<int> ranks)
     : ranks_(std::move(ranks)),
       own_(place_of(ProcessId{bootstrap.identity().rank})),
-      arena_(settings, bootstrap, ranks_.size()),
+      arena_(
+          settings, [&](size_t bytes) { return bootstrap.map_node_arena(bytes); }, ranks_.size()),
       inbox_(arena_, own_),
       cells_(arena_, own_),
       peers_(ranks_.size()),
@@ -105,6 +109,20 @@ SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap
   own.share.is_known_shared = bootstrap.identity().oversubscribed;
 }
 
+SharedMemoryTransport::SharedMemoryTransport(const Settings& settings,
+                                             const SharedMemoryTransport& principal,
+                                             const Arena::Map& map)
+    : ranks_(principal.ranks_),
+      own_(principal.own_),
+      arena_(settings, map, ranks_.size(), &principal.arena_),
+      inbox_(arena_, own_),
+      cells_(arena_, own_),
+      peers_(ranks_.size()),
+      wants_copies_(principal.wants_copies_),
+      copies_allowed_(principal.copies_allowed_) {
+  ring_writers_.reserve(arena_.rings_per_rank());
+}
+
 SharedMemoryTransport::~SharedMemoryTransport() = default;
 
 // The number of ranks, for a process that is not on this node.
@@ -115,7 +133,7 @@ size_t SharedMemoryTransport::place_of(ProcessId process) const {
 }
 
 SharedMemoryTransport::Peer& SharedMemoryTransport::peer_at(size_t place) {
-  if (!peers_[place]) peers_[place] = std::make_unique<Peer>(arena_, place);
+  if (!peers_[place]) peers_[place] = std::make_unique<Peer>(arena_, own_, place);
   return *peers_[place];
 }
 
@@ -221,12 +239,16 @@ void SharedMemoryTransport::open_ring(Peer& peer) {
     rings.release(ring, 1);
 }
 
+bool SharedMemoryTransport::may_have_packets() const {
+  if (inbox_.has_packets()) return true;
+  for (Peer* peer : ring_writers_)
+    if (peer->lane.reader().next()) return true;
+  return false;
+}
+
 // Programs spin on polls that find nothing, so that case comes first, and saves no registers.
 bool SharedMemoryTransport::poll(PacketSink& sink) {
-  if (inbox_.has_packets()) return poll_fully(sink);
-  for (Peer* peer : ring_writers_)
-    if (peer->lane.reader().next()) return poll_fully(sink);
-  return false;
+  return may_have_packets() && poll_fully(sink);
 }
 
 bool SharedMemoryTransport::poll_fully(PacketSink& sink) {
@@ -328,7 +350,7 @@ void SharedMemoryTransport::wake_waiters() {
   const std::span<Occupancy::Word> words = arena_.waiters(own_);
   for (size_t word = 0; word < words.size(); ++word)
     for (uint64_t bits = words[word].exchange(0); bits != 0; bits &= bits - 1)
-      arena_.mailbox(word * 64 + std::countr_zero(bits)).doorbell.ring();
+      arena_.principal_mailbox(word * 64 + std::countr_zero(bits)).doorbell.ring();
 }
 
 }  // namespace plumb

@@ -18,17 +18,22 @@ class SharedMemoryTransport final : public Transport {
  public:
   // `ranks` are the job's ranks on this node, in ascending order.
   SharedMemoryTransport(const Settings& settings, Bootstrap& bootstrap, std::vector<int> ranks);
+  // For a further shard, once `principal` has been surveyed.
+  SharedMemoryTransport(const Settings& settings, const SharedMemoryTransport& principal,
+                        const Arena::Map& map);
   ~SharedMemoryTransport() override;
 
   std::string_view name() const override { return "shm"; }
   bool reaches(ProcessId process) const override;
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;
+  bool may_have_packets() const override;
 
   const std::vector<int>& ranks() const { return ranks_; }
   int own_place() const { return static_cast<int>(own_); }
   const Arena& arena() const { return arena_; }
   Doorbell& doorbell() { return arena_.mailbox(own_).doorbell; }
+  Presence& presence() { return arena_.mailbox(own_).presence; }
   NodeMemory& node_memory() { return areas_; }
 
   // These two need every rank of the node to have been constructed. The first, on the first rank,

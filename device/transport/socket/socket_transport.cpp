@@ -231,7 +231,7 @@ void SocketTransport::begin_leaving() {
   for (const Inlet& inlet : inlets_) warn_of_leaving(inlet);
 }
 
-void SocketTransport::shut_down(PacketSink&) {
+bool SocketTransport::shut_down() {
   for (Peer* peer : std::exchange(dialled_, {})) let_go(*peer);
   // Closing the inlets first frees a peer that is stuck here too, on output for this process.
   begin_leaving();
@@ -242,6 +242,7 @@ void SocketTransport::shut_down(PacketSink&) {
       ::poll(&room, 1, -1);
   }
   closing_.clear();
+  return true;
 }
 
 }  // namespace plumb

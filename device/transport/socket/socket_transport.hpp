@@ -53,7 +53,7 @@ class SocketTransport final : public Transport {
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;
   int64_t longest_sleep_nanoseconds() const override;
-  void shut_down(PacketSink& sink) override;
+  bool shut_down() override;
 
  private:
   class Way;

@@ -14,6 +14,11 @@ int lockless_call_failed(const char* call, void* caller, Kind kind, const void* 
   return handle_current_exception(kind, handle);
 }
 
+int shard_call_failed(Kind kind, const void* handle) {
+  const WholeLock whole(library().lock);
+  return handle_current_exception(kind, handle);
+}
+
 void reject_unsupported(const char* function) {
   raise(MPI_ERR_UNSUPPORTED_OPERATION, "Plumb does not implement {}", function);
 }

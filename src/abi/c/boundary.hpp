@@ -17,6 +17,9 @@ namespace plumb::mpi {
 [[gnu::cold]] int lockless_call_failed(const char* call, void* caller, Kind kind,
                                        const void* handle);
 
+// Inside the catch block of a call that may hold only a shard's lock.
+[[gnu::cold]] int shard_call_failed(Kind kind, const void* handle);
+
 [[noreturn, gnu::cold]] void reject_unsupported(const char* function);
 
 }  // namespace plumb::mpi

@@ -7,20 +7,30 @@ namespace plumb::mpi {
 
 std::string_view name_of(Kind kind) { return held_kinds[static_cast<size_t>(kind)]; }
 
-bool Object::is_predefined() const { return slot_ && slot_->index < Slot::first_dynamic; }
-
 Object::~Object() {
   if (slot_ && !is_predefined()) library().handles.recycle(*slot_);
 }
 
-Slot& Handles::fresh_slot() {
-  if (used_ == static_cast<size_t>(INT32_MAX - Slot::first_dynamic))
-    raise(MPI_ERR_NO_MEM, "this process holds {} handles, which is the limit", used_);
-  if (used_ == chunks_.size() * chunk_slots)
-    chunks_.push_back(std::make_unique<std::array<Slot, chunk_slots>>());
-  Slot& slot = at(used_);
-  slot.index = Slot::first_dynamic + static_cast<int32_t>(used_++);
-  return slot;
+// In runs, so that two shards' slots seldom share a cache line.
+void Handles::restock(uint32_t shard) {
+  constexpr size_t run = 64;
+  const WholeLock whole(library().lock);
+  while (stocks_[shard].free_count <= quarantine + run) {
+    if (used_ == static_cast<size_t>(INT32_MAX - Slot::first_dynamic))
+      raise(MPI_ERR_NO_MEM, "this process holds {} handles, which is the limit", used_);
+    if (used_ == chunks_.size() * chunk_slots)
+      chunks_.push_back(std::make_unique<std::array<Slot, chunk_slots>>());
+    Slot& slot = at(used_);
+    slot.index = Slot::first_dynamic + static_cast<int32_t>(used_++);
+    slot.shard = shard;
+    recycle(slot);
+  }
+}
+
+int64_t Handles::held(Kind kind) const {
+  int64_t count = 0;
+  for (const Stock& stock : stocks_) count += stock.held[static_cast<size_t>(kind)];
+  return count;
 }
 
 void Handles::reject_retiring(const Slot& slot) {
@@ -37,6 +47,7 @@ void Handles::bind(void* handle, Ref<Object> object) {
   predefined_.push_back(object);
   slot.object = object.get();
   if (!object->slot_) object->slot_ = &slot;
+  object->is_predefined_ = true;
 }
 
 void Handles::unbind(void* handle) {
@@ -62,7 +73,7 @@ void Handles::clear() {
   predefined_.clear();
 }
 
-Borrowed::Borrowed(Object& object) : slot_(library().handles.open(object)) { ++slot_.borrows; }
+Borrowed::Borrowed(Object& object) : slot_(library().handles.open(object, 0)) { ++slot_.borrows; }
 
 Borrowed::~Borrowed() {
   --slot_.borrows;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "device/context/context_id.hpp"
 #include "src/mpi/base/object.hpp"
 
 namespace plumb::mpi {
@@ -22,6 +23,7 @@ struct Slot {
   uint32_t holds = 0;        // times that the application has still to free it
   uint32_t site = 0;         // the observer's own
   uint32_t borrows = 0;
+  uint32_t shard = 0;  // whose lock guards it
   Slot* next_free = nullptr;
 };
 
@@ -39,11 +41,12 @@ class HandleObserver {
 class Handles {
  public:
   // One more hold by the application. An object keeps one handle value for life.
-  Slot& publish(Object& object) {
-    Slot& slot = open(object);
+  // A request or message that belongs to a shard needs only that shard's lock, here and below.
+  Slot& publish(Object& object, uint32_t shard = 0) {
+    Slot& slot = open(object, shard);
     if (slot.index < Slot::first_dynamic) return slot;
     ++slot.holds;
-    ++held_[static_cast<size_t>(object.kind())];
+    ++stocks_[slot.shard].held[static_cast<size_t>(object.kind())];
     if (observer_) [[unlikely]]
       observer_->published(slot);
     return slot;
@@ -55,7 +58,7 @@ class Handles {
     if (slot.holds == 0) [[unlikely]]
       reject_retiring(slot);
     --slot.holds;
-    --held_[static_cast<size_t>(object.kind())];
+    --stocks_[slot.shard].held[static_cast<size_t>(object.kind())];
     if (observer_) [[unlikely]]
       observer_->retired(slot);
     close_if_unused(slot);
@@ -76,7 +79,7 @@ class Handles {
       if (slot.holds != 0) visit(slot);
     }
   }
-  int64_t held(Kind kind) const { return held_[static_cast<size_t>(kind)]; }
+  int64_t held(Kind kind) const;
   // Takes back what the application still holds of one kind.
   void reclaim(Kind kind);
   // Also unbinds the predefined handles.
@@ -91,18 +94,24 @@ class Handles {
   // A freed slot rests until this many more have been freed.
   static constexpr size_t quarantine = 256;
 
-  Slot& fresh_slot();
+  struct alignas(128) Stock {
+    Slot* first_free = nullptr;
+    Slot* last_free = nullptr;
+    size_t free_count = 0;
+    std::array<int64_t, kinds> held{};
+  };
+
+  void restock(uint32_t shard);
   [[noreturn]] static void reject_retiring(const Slot& slot);
   // A slot owns its object for as long as it is held or borrowed.
-  Slot& open(Object& object) {
+  Slot& open(Object& object, uint32_t shard) {
     Slot* slot = object.slot_;
     if (!slot) {
-      if (free_count_ > quarantine) {
-        slot = std::exchange(first_free_, first_free_->next_free);
-        --free_count_;
-      } else {
-        slot = &fresh_slot();
-      }
+      Stock& stock = stocks_[shard];
+      if (stock.free_count <= quarantine) [[unlikely]]
+        restock(shard);
+      slot = std::exchange(stock.first_free, stock.first_free->next_free);
+      --stock.free_count;
       slot->mark = Slot::mark_of(object.kind());
       slot->site = 0;
       object.slot_ = slot;
@@ -118,17 +127,15 @@ class Handles {
   }
   Slot& at(size_t number) const { return (*chunks_[number / chunk_slots])[number % chunk_slots]; }
   void recycle(Slot& slot) {
-    (free_count_++ == 0 ? first_free_ : last_free_->next_free) = &slot;
-    last_free_ = &slot;
+    Stock& stock = stocks_[slot.shard];
+    (stock.free_count++ == 0 ? stock.first_free : stock.last_free->next_free) = &slot;
+    stock.last_free = &slot;
   }
 
   std::vector<std::unique_ptr<std::array<Slot, chunk_slots>>> chunks_;
   size_t used_ = 0;
-  Slot* first_free_ = nullptr;
-  Slot* last_free_ = nullptr;
-  size_t free_count_ = 0;
+  std::array<Stock, 1 + most_side_shards> stocks_;
   std::vector<Ref<Object>> predefined_;
-  std::array<int64_t, kinds> held_{};
   HandleObserver* observer_ = nullptr;
 };
 

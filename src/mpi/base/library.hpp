@@ -11,7 +11,8 @@ namespace plumb::mpi {
 struct Library {
   ~Library() { handles.clear(); }
 
-  // Each entry point holds it. Drop it, with Unlocked, around every call into the application.
+  // Each entry point holds it, or one shard's part of it. Drop it, with Unlocked, around every call
+  // into the application.
   static constexpr Lock& lock = process_lock;
   Handles handles;
   // The process may exit in this state with threads still in MPI, so no static object is then
@@ -42,8 +43,12 @@ T* resolve_optional(typename T::Handle handle, const char* argument) {
 
 // Gives the application a handle that it must free.
 template <class T>
+typename T::Handle publish(T& object, uint32_t shard) {
+  return reinterpret_cast<typename T::Handle>(&library().handles.publish(object, shard));
+}
+template <class T>
 typename T::Handle publish(T& object) {
-  return reinterpret_cast<typename T::Handle>(&library().handles.publish(object));
+  return publish(object, 0);
 }
 template <class T>
 typename T::Handle publish(const Ref<T>& object) {

@@ -41,7 +41,7 @@ struct Slot;
 class Object : public Counted {
  public:
   Kind kind() const { return kind_; }
-  bool is_predefined() const;
+  bool is_predefined() const { return is_predefined_; }
   // The name that the application gave it, or a file's path.
   virtual std::string_view name() const { return {}; }
   // For communicators, windows, files and sessions: who hears of errors on this object.
@@ -57,6 +57,7 @@ class Object : public Counted {
  private:
   friend class Handles;
   Kind kind_;
+  bool is_predefined_ = false;
   Slot* slot_ = nullptr;
 };
 

@@ -4,6 +4,7 @@
 #include "src/mpi/coll/hints.hpp"
 #include "src/mpi/coll/observed.hpp"
 #include "src/mpi/request/request.hpp"
+#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -71,18 +72,31 @@ Task collective_task(Operation& operation, const Plan& plan, Choice choice) {
   return unobserved_task(operation, plan, choice);
 }
 
+Task after_the_call(Team team, Task task) {
+  co_await team.services().messenger.scheduler().next_round();
+  co_await task;
+}
+
 class CollectiveRequest final : public TaskRequest {
  public:
   CollectiveRequest(Comm& comm, const Arguments& arguments, Operation::Form form, const Info* hints)
-      : TaskRequest(&comm, form == Operation::persistent),
+      : TaskRequest(&comm, form == Operation::persistent, comm.shard()),
         plan_(comm, arguments),
         choice_(accept(plan_, form, hints)),
-        operation_(comm.geometry(), form) {}
+        operation_(comm.geometry(), form) {
+    weigh(plan_.call().bytes);
+  }
   ~CollectiveRequest() override { TaskRequest::abandon(); }
 
   void restart() override {
     flaw_ = nullptr;
-    launch(collective_task(operation_, plan_, choice_));
+    Task task = collective_task(operation_, plan_, choice_);
+    if (shard().progress.prefers_to_leave(plan_.call().bytes))
+      task = after_the_call(Team(operation_), std::move(task));
+    const bool calls_application = plan_.op() && plan_.op()->which() == Operator::user;
+    task.set_reach({.stays_in_shard = true,
+                    .needs_caller = calls_application && !may_call_back_from_any_thread()});
+    launch(std::move(task));
   }
 
   void report(MPI_Status* into) override {
@@ -113,13 +127,14 @@ void perform_collective(Comm& comm, const Arguments& arguments) {
   if (choice.algorithm && !collective_events)
     run_collective_now(operation, plan.call(), choice);
   else
-    run_blocking(collective_task(operation, plan, choice));
+    comm.shard().progress.run(collective_task(operation, plan, choice));
   operation.check();
 }
 
 void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments) {
   request = MPI_REQUEST_NULL;
-  const auto made = make_ref<CollectiveRequest>(comm, arguments, Operation::nonblocking, nullptr);
+  const auto made = make_request<CollectiveRequest>(comm.shard(), comm, arguments,
+                                                    Operation::nonblocking, nullptr);
   made->restart();
   request = publish<Request>(*made);
 }
@@ -127,8 +142,8 @@ void start_collective(Comm& comm, MPI_Request& request, const Arguments& argumen
 void init_collective(Comm& comm, const Info* info, MPI_Request& request,
                      const Arguments& arguments) {
   request = MPI_REQUEST_NULL;
-  request =
-      publish<Request>(*make_ref<CollectiveRequest>(comm, arguments, Operation::persistent, info));
+  request = publish<Request>(
+      *make_request<CollectiveRequest>(comm.shard(), comm, arguments, Operation::persistent, info));
 }
 
 }  // namespace plumb::mpi

@@ -67,7 +67,7 @@ Blocks Plan::listed_blocks(const Side& side, Held& held, const Names& names) {
   require_array(side.counts, names.counts);
   require_array(side.displacements, names.displacements);
   if (typed) require_array(side.types, names.types);
-  Listed& listed = held.listed.emplace(device().pool(), held.blocks);
+  Listed& listed = held.listed.emplace(comm_.shard().pool, held.blocks);
   if (typed) listed.types.resize(held.blocks);
   for (int block = 0; block < held.blocks; ++block) {
     const int64_t count = count_in_array(side.counts, block, names.counts);
@@ -191,7 +191,7 @@ void Plan::plan_reduce_scatter(const Arguments& arguments) {
   send_.is_cut = true;
   call_.in = {whole, call_.out.bytes()};
   if (given.varies) {
-    Buffer* list = send_.listed.emplace(device().pool(), ranks).blocks.data();
+    Buffer* list = send_.listed.emplace(comm_.shard().pool, ranks).blocks.data();
     size_t offset = 0;
     for (int rank = 0; rank < ranks; offset += list[rank++].bytes())
       list[rank] = whole.slice(offset, given.counts[rank] * type.size());

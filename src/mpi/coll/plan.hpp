@@ -39,10 +39,10 @@ class Plan {
   struct Listed {
     Listed(Pool& pool, size_t count) : blocks(pool, count) {}
     ScratchArray<Buffer> blocks;
-    std::vector<Ref<Datatype>> types;  // where each block has its own
+    std::vector<Kept<Datatype>> types;  // where each block has its own
   };
   struct Held {
-    Ref<Datatype> type;
+    Kept<Datatype> type;
     std::optional<Listed> listed;  // where blocks vary
     int blocks = 0;
     bool is_cut = false;

@@ -88,6 +88,7 @@ Comm::Comm(const Comm* parent)
       other_jobs_(parent->other_jobs_) {}
 
 void Comm::operator delete(Comm* comm, std::destroying_delete_t) {
+  const WholeLock whole(library().lock);
   const auto release = [](void* storage) {
     static_cast<Comm*>(storage)->~Comm();
     ::operator delete(storage);

@@ -43,6 +43,8 @@ class Comm final : public Annotated {
       reject_incomplete();
     return *geometry_;
   }
+  // What all its messages pass through.
+  Services& shard() const { return geometry().services(); }
   // In the local group.
   int rank() const { return rank_; }
   int size() const { return sides_ ? sides_->local->size() : peers_->size(); }

@@ -42,7 +42,7 @@ void start_duplicate(Comm& parent, Reservation reservation, Ref<const Info> hint
   Task rest = duplicate(parent.geometry(), std::move(reservation), child->place_for_geometry());
   if (!rest.done()) rest = keeping_alive(std::move(rest), parent, child);
   const Ref<TaskRequest> pending = make_ref<TaskRequest>(&parent);
-  MPI_Request handle = publish<Request>(*pending);
+  MPI_Request handle = publish<Request>(*pending, 0);
   try {
     newcomm = publish_with_attributes(parent, *child);
   } catch (...) {
@@ -50,6 +50,7 @@ void start_duplicate(Comm& parent, Reservation reservation, Ref<const Info> hint
     throw;
   }
   pending->launch(std::move(rest));
+  pending->leave();
   request = handle;
 }
 

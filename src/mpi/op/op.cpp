@@ -68,6 +68,7 @@ Op::Op(MPI_User_function* function, bool commutative)
     : Object(own_kind), which_(Operator::user), commutative_(commutative), function_(function) {}
 
 void Op::call(const void* in, void* inout, int count, Datatype& type) const {
+  const WholeLock whole(library().lock);
   const Borrowed borrowed(type);
   auto handle = borrowed.as<MPI_Datatype>();
   MPI_Fint fortran_handle = borrowed.fortran();
@@ -125,8 +126,9 @@ void api::Reduce_local(const void* inbuf, void* inoutbuf, Count count, Datatype&
   if (in.bytes() == 0) return;
   const Reduction& reduction = bound.reduction();
   if (op.which() == Operator::user)
-    op.call(inbuf, inoutbuf, static_cast<int>(count), datatype);
-  else if (in.is_contiguous())
+    return op.call(inbuf, inoutbuf, static_cast<int>(count), datatype);
+  const Unlocked unlocked(library().lock);
+  if (in.is_contiguous())
     reduction(in.data(), inout.data(), inout.data(), in.bytes() / reduction.element_bytes);
   else
     reduce_scattered(reduction, in, inout);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "device/data/reduction.hpp"
+#include "src/mpi/base/kept.hpp"
 #include "src/mpi/datatype/datatype.hpp"
 
 namespace plumb::mpi {
@@ -61,8 +62,8 @@ class BoundOp {
  private:
   void bind_unusual();
 
-  Ref<Op> op_;
-  Ref<Datatype> type_;
+  Kept<Op> op_;
+  Kept<Datatype> type_;
   Reduction reduction_;
 };
 

@@ -27,6 +27,8 @@ struct Address {
   }
 
   bool is_null() const { return rank == MPI_PROC_NULL; }
+  Services& shard() const { return comm.shard(); }
+  Messenger& messenger() const { return shard().messenger; }
   ProcessId process() const { return comm.peers()[rank]; }
   Envelope envelope() const { return {comm.geometry().context(), comm.rank(), tag}; }
   Envelope pattern() const { return {comm.geometry().context(), rank, tag}; }

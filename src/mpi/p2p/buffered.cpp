@@ -31,7 +31,7 @@ class AttachedBuffer final : Extension {
     if (used_ + data.bytes() > bytes_)
       raise(MPI_ERR_BUFFER, "the message has {} bytes, but the attached buffer has {} free",
             data.bytes(), bytes_ - used_);
-    Messenger& messenger = device().messenger();
+    Messenger& messenger = address.messenger();
     if (messenger.try_send(address.process(), address.envelope(), data)) return;
 
     auto copy = std::make_unique<Copy>(*this, data);
@@ -40,6 +40,7 @@ class AttachedBuffer final : Extension {
     if (copy->send.done.is_set()) return;
     copy->send.done.then(*copy);
     copies_.push_back(*copy.release());
+    address.shard().progress.leave_work(data.bytes());
   }
 
  private:
@@ -75,6 +76,7 @@ AttachedBuffer attached_buffer;
 }  // namespace
 
 void send_buffered(const Address& address, const Buffer& data) {
+  const WholeLock whole(library().lock);
   attached_buffer.send(address, data);
 }
 

@@ -7,31 +7,31 @@ namespace {
 // One half of a send-receive.
 struct Half {
   Address address;
-  Ref<Datatype> type;
+  Kept<Datatype> type;
   Buffer buffer;
 };
 
 bool send_half_at_once(const Half& out) {
-  return out.address.is_null() ||
-         device().messenger().try_send(out.address.process(), out.address.envelope(), out.buffer);
+  return out.address.is_null() || out.address.messenger().try_send(
+                                      out.address.process(), out.address.envelope(), out.buffer);
 }
 
-Task exchange_halves(Device& device, Half out, bool sent, Half in, bool replace, bool is_awaited,
-                     MPI_Status* status) {
+Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool replace,
+                     bool is_awaited, MPI_Status* status) {
   Scratch copy;
   Send send;
   Receive receive;
   if (!sent) {
     if (replace) {
-      copy = Scratch(device.pool(), out.buffer.bytes());
+      copy = Scratch(messenger.pool(), out.buffer.bytes());
       out.buffer.pack(0, {copy.data(), copy.size()});
       out.buffer = {copy.data(), copy.size()};
     }
-    device.messenger().start(send, out.address.process(), out.address.envelope(), out.buffer);
-    if (is_awaited) device.messenger().attend(send);
+    messenger.start(send, out.address.process(), out.address.envelope(), out.buffer);
+    if (is_awaited) messenger.attend(send);
   }
   if (!in.address.is_null()) {
-    device.messenger().start(receive, in.address.pattern(), in.buffer);
+    messenger.start(receive, in.address.pattern(), in.buffer);
     co_await receive.done;
   }
   if (!sent) co_await send.done;
@@ -46,13 +46,16 @@ void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status
   if (send_half_at_once(out)) return receive_blocking(in.address, *in.type, in.buffer, status);
   const Ref<const Comm> kept(out.address.comm);
   const Waiting waiting(out.address.described(), in.address.described());
-  run_blocking(exchange_halves(device(), out, false, in, replace, true, status));
+  out.address.shard().progress.run(
+      exchange_halves(out.address.messenger(), out, false, in, replace, true, status));
 }
 
 MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
-  const auto request = make_ref<TaskRequest>(&comm);
-  request->launch(
-      exchange_halves(device(), out, send_half_at_once(out), in, replace, false, &request->status));
+  const auto request = make_request<TaskRequest>(comm.shard(), &comm, false, comm.shard());
+  Task task = exchange_halves(comm.shard().messenger, out, send_half_at_once(out), in, replace,
+                              false, &request->status);
+  task.set_reach({.stays_in_shard = true});
+  request->launch(std::move(task));
   return publish<Request>(*request);
 }
 

@@ -84,6 +84,7 @@ class PartitionedSend final : public PartitionedRequest {
                                  {set_up_->partitioning.context, 0, partition},
                                  buffer_.slice(partition * bytes_each_, bytes_each_));
     device().progress().wake_threads();
+    device().progress().leave_work(bytes_each_);
   }
 
  private:

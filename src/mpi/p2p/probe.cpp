@@ -28,24 +28,35 @@ bool look_for(const Address& address, bool wait, MPI_Status* status) {
   const Ref<const Comm> kept(address.comm);
   const Envelope pattern = address.pattern();
   const Message* message = nullptr;
-  const auto found = [&] { return (message = device().messenger().probe(pattern)) != nullptr; };
+  const auto found = [&] { return (message = address.messenger().probe(pattern)) != nullptr; };
   if (wait) {
     const Waiting waiting({}, address.described());
-    device().progress().wait_until(found);
+    address.shard().progress.wait_until(
+        found, [&] { return std::array{&address.messenger().next_parking()}; });
   } else if (!found()) {
-    device().progress().advance_politely();
+    address.shard().progress.advance_politely();
     if (!found()) return false;
   }
   set_status(status, message->envelope().source, message->envelope().tag, message->bytes);
   return true;
 }
 
-MPI_Message claim_found(const Address& address, Comm& comm) {
-  if (address.is_null()) return MPI_MESSAGE_NO_PROC;
-  const auto matched = make_ref<MatchedMessage>(&comm);
-  MPI_Message handle = publish(*matched);
-  matched->message = device().messenger().claim(address.pattern());
-  return handle;
+// Null if there is none.
+MPI_Message look_and_claim(const Address& address, Comm& comm, bool wait, MPI_Status* status) {
+  const Ref<Comm> kept(comm);
+  while (look_for(address, wait, status)) {
+    if (address.is_null()) return MPI_MESSAGE_NO_PROC;
+    const auto matched = make_ref<MatchedMessage>(&comm);
+    // The handle comes first, so that no message is lost for want of one. That may drop the lock.
+    MPI_Message handle = publish(*matched, comm.shard().shard);
+    matched->message = address.messenger().claim(address.pattern());
+    if (const Message* message = matched->message.get()) {
+      set_status(status, message->envelope().source, message->envelope().tag, message->bytes);
+      return handle;
+    }
+    library().handles.retire(*matched);
+  }
+  return MPI_MESSAGE_NULL;
 }
 
 Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message& handle) {
@@ -53,11 +64,12 @@ Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message
   const Buffer into = type.buffer(buf, count);
   if (!matched.comm) {
     handle = MPI_MESSAGE_NULL;
-    return make_ref<FinishedRequest>(MPI_PROC_NULL);
+    return make_ref<FinishedRequest>(device().services(), MPI_PROC_NULL);
   }
   const Envelope& envelope = matched.message->envelope();
   const Address address{*matched.comm, envelope.source, envelope.tag};
-  const auto request = make_ref<ReceiveRequest>(*matched.comm, address, type, into, false);
+  const auto request =
+      make_request<ReceiveRequest>(address.shard(), *matched.comm, address, type, into, false);
   request->take(std::move(matched.message));
   retire<MatchedMessage>(handle, "message");
   return request;
@@ -74,24 +86,19 @@ void api::Iprobe(int source, int tag, Comm& comm, int& flag, MPI_Status* status)
 }
 
 void api::Mprobe(int source, int tag, Comm& comm, MPI_Message& message, MPI_Status* status) {
-  const Ref<Comm> kept(comm);
-  const Address address = Address::from(comm, source, tag);
-  look_for(address, true, status);
-  message = claim_found(address, comm);
+  message = look_and_claim(Address::from(comm, source, tag), comm, true, status);
 }
 
 void api::Improbe(int source, int tag, Comm& comm, int& flag, MPI_Message& message,
                   MPI_Status* status) {
-  const Ref<Comm> kept(comm);
-  const Address address = Address::from(comm, source, tag);
-  flag = look_for(address, false, status);
-  message = flag ? claim_found(address, comm) : MPI_MESSAGE_NULL;
+  message = look_and_claim(Address::from(comm, source, tag), comm, false, status);
+  flag = message != MPI_MESSAGE_NULL;
 }
 
 void api::Mrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message,
                 MPI_Status* status) {
   const Ref<Request> request = receive_matched(buf, count, datatype, message);
-  device().progress().wait_until([&] { return request->is_done(); });
+  request->shard().progress.wait(request->done());
   try {
     request->report(status);
   } catch (Failure& failure) {

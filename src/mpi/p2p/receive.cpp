@@ -8,8 +8,8 @@ namespace {
                                         MPI_Status* status) {
   const Waiting waiting({}, address.described());
   Receive receive;
-  device().messenger().start(receive, pattern, into);
-  device().progress().wait(receive.done);
+  address.messenger().start(receive, pattern, into);
+  address.shard().progress.wait(receive.done);
   report_receive(receive, status);
 }
 
@@ -18,14 +18,13 @@ namespace {
 void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
                       MPI_Status* status) {
   if (address.is_null()) return report_null_peer(status);
-  const Ref<Datatype> kept_type(type);
+  const Kept<Datatype> kept_type(type);
   const Ref<const Comm> kept_comm(address.comm);
   const Envelope pattern = address.pattern();
   if (address.rank != MPI_ANY_SOURCE) {
-    Device& device = *current_device;
     const ProcessId sender = address.process();
     Arrival arrival;
-    if (device.progress().take_soon(sender, pattern, copying(into, arrival)))
+    if (address.shard().progress.take_soon(sender, pattern, copying(into, arrival)))
       return report_arrival(arrival, into.bytes(), status);
   }
   receive_and_wait(address, pattern, into, status);
@@ -41,7 +40,8 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
                                  Comm& comm, MPI_Request& request) {
   const Address address = Address::from(comm, source, tag);
   const Buffer into = datatype.buffer(buf, count);
-  const auto receive = make_ref<ReceiveRequest>(comm, address, datatype, into, false);
+  const auto receive =
+      make_request<ReceiveRequest>(comm.shard(), comm, address, datatype, into, false);
   receive->post(address, into);
   request = publish<Request>(*receive);
 }
@@ -49,8 +49,8 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 void api::Recv_init(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
                     MPI_Request& request) {
   const Address address = Address::from(comm, source, tag);
-  request = publish<Request>(
-      *make_ref<ReceiveRequest>(comm, address, datatype, datatype.buffer(buf, count), true));
+  request = publish<Request>(*make_request<ReceiveRequest>(comm.shard(), comm, address, datatype,
+                                                           datatype.buffer(buf, count), true));
 }
 
 }  // namespace plumb::mpi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/mpi/base/kept.hpp"
 #include "src/mpi/datatype/datatype.hpp"
 #include "src/mpi/p2p/address.hpp"
 #include "src/mpi/request/request.hpp"
@@ -9,9 +10,9 @@ namespace plumb::mpi {
 // Work that was over before its call returned.
 class FinishedRequest final : public Request {
  public:
-  explicit FinishedRequest(int source = MPI_ANY_SOURCE)
-      : Request(nullptr, done_, false), source_(source) {
-    done_.set(device().scheduler());
+  explicit FinishedRequest(Services& shard, int source = MPI_ANY_SOURCE)
+      : Request(nullptr, done_, false, shard), source_(source) {
+    done_.set(shard.messenger.scheduler());
   }
   void report(MPI_Status* status) override { set_status(status, source_, MPI_ANY_TAG, 0); }
 
@@ -24,7 +25,7 @@ class FinishedRequest final : public Request {
 template <class End>
 class MessageRequest : public Request {
  public:
-  void cancel() override { device().messenger().cancel(transfer_); }
+  void cancel() override { shard().messenger.cancel(transfer_); }
   bool describe_peer(bool& is_send, int& rank, int& tag) const override {
     is_send = std::is_same_v<End, Send>;
     rank = address_.rank;
@@ -35,13 +36,13 @@ class MessageRequest : public Request {
  protected:
   MessageRequest(Comm& comm, const Address& address, Datatype& type, const Buffer& buffer,
                  bool persistent)
-      : Request(&comm, transfer_.done, persistent),
+      : Request(&comm, transfer_.done, persistent, comm.shard(), buffer.bytes()),
         address_(address),
         type_(type),
         buffer_(buffer) {}
 
   Address address_;
-  Ref<Datatype> type_;
+  Kept<Datatype> type_;
   Buffer buffer_;
   End transfer_;
 };
@@ -55,7 +56,7 @@ class SendRequest final : public MessageRequest<Send> {
       : MessageRequest(comm, address, type, buffer, persistent), mode_(mode) {}
 
   void restart() override;
-  void attend() override { device().messenger().attend(transfer_); }
+  void attend() override { shard().messenger.attend(transfer_); }
   void report(MPI_Status* status) override;
 
  private:
@@ -71,11 +72,11 @@ class ReceiveRequest final : public MessageRequest<Receive> {
   void restart() override { post(address_, buffer_); }
   // For a caller that has the request's own address and buffer at hand.
   void post(const Address& address, const Buffer& into) {
-    if (address.is_null()) return transfer_.done.set(device().scheduler());
-    device().messenger().start(transfer_, address.pattern(), into);
+    if (address.is_null()) return transfer_.done.set(shard().messenger.scheduler());
+    shard().messenger.start(transfer_, address.pattern(), into);
   }
   void take(ClaimedMessage message) {
-    device().messenger().start(transfer_, std::move(message), buffer_);
+    shard().messenger.start(transfer_, std::move(message), buffer_);
   }
   void report(MPI_Status* status) override {
     if (address_.is_null()) return report_null_peer(status);

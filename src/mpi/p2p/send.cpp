@@ -9,16 +9,29 @@ namespace {
 // for each, to name those that are never waited for.
 class FinishedSends final : Extension {
  public:
-  MPI_Request publish_one() {
-    if (library().handles.is_observed()) return publish<Request>(*make_ref<FinishedRequest>());
-    if (!shared_) [[unlikely]]
-      shared_ = make_ref<FinishedRequest>().disown();
-    return publish<Request>(*shared_);
+  MPI_Request publish_one(Services& shard) {
+    if (library().handles.is_observed())
+      return publish<Request>(*make_request<FinishedRequest>(shard, shard));
+    Request*& shared = shared_[shard.shard];
+    if (!shared) [[unlikely]]
+      make_shared(shard);
+    return publish(*shared, shard.shard);
   }
 
  private:
-  void stop() override { Ref<Request>::adopt(std::exchange(shared_, nullptr)); }
-  Request* shared_ = nullptr;  // owned, but not by a destructor: exit may come without finalize
+  // With the whole lock, since its first publishing may drop a shard's.
+  [[gnu::noinline]] void make_shared(Services& shard) {
+    const WholeLock whole(library().lock);
+    if (shared_[shard.shard]) return;
+    Ref<Request> request = make_request<FinishedRequest>(shard, shard);
+    library().handles.retire(*library().handles.publish(*request, shard.shard).object);
+    shared_[shard.shard] = request.disown();
+  }
+  void stop() override {
+    for (Request*& shared : shared_) Ref<Request>::adopt(std::exchange(shared, nullptr));
+  }
+  // Owned, but not by a destructor: exit may come without finalize.
+  std::array<Request*, 1 + most_side_shards> shared_{};
 } finished_sends;
 
 SendMode device_mode(Mode mode) {
@@ -32,17 +45,17 @@ SendMode device_mode(Mode mode) {
   if (mode == Mode::buffered) send_buffered(address, data);
   return mode == Mode::buffered ||
          (mode == Mode::standard &&
-          current_device->messenger().try_send(address.process(), address.envelope(), data));
+          address.messenger().try_send(address.process(), address.envelope(), data));
 }
 
 [[gnu::noinline]] void send_and_wait(Address address, Datatype& type, Buffer data, Mode mode) {
-  const Ref<Datatype> kept_type(type);
+  const Kept<Datatype> kept_type(type);
   const Ref<const Comm> kept_comm(address.comm);
   const Waiting waiting(address.described(), {});
   Send send;
-  device().messenger().start(send, address.process(), address.envelope(), data, device_mode(mode));
-  device().messenger().attend(send);
-  device().progress().wait(send.done);
+  address.messenger().start(send, address.process(), address.envelope(), data, device_mode(mode));
+  address.messenger().attend(send);
+  address.shard().progress.wait(send.done);
   if (send.failed()) reject_failed_transfer();
 }
 
@@ -55,7 +68,8 @@ SendMode device_mode(Mode mode) {
 
 [[gnu::noinline]] MPI_Request send_by_request(Comm& comm, Address address, Datatype& type,
                                               Buffer data, Mode mode) {
-  const auto request = make_ref<SendRequest>(comm, address, type, data, mode, false);
+  const auto request =
+      make_request<SendRequest>(comm.shard(), comm, address, type, data, mode, false);
   request->restart();
   return publish<Request>(*request);
 }
@@ -65,14 +79,14 @@ SendMode device_mode(Mode mode) {
                                                            Comm& comm, Mode mode) {
   const Address address = Address::to(comm, dest, tag);
   const Buffer data = type.buffer(buf, count);
-  if (send_at_once(address, data, mode)) return finished_sends.publish_one();
+  if (send_at_once(address, data, mode)) return finished_sends.publish_one(comm.shard());
   return send_by_request(comm, address, type, data, mode);
 }
 
 MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,
                             Comm& comm, Mode mode) {
-  return publish<Request>(*make_ref<SendRequest>(comm, Address::to(comm, dest, tag), type,
-                                                 type.buffer(buf, count), mode, true));
+  return publish<Request>(*make_request<SendRequest>(
+      comm.shard(), comm, Address::to(comm, dest, tag), type, type.buffer(buf, count), mode, true));
 }
 
 }  // namespace
@@ -80,10 +94,10 @@ MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int de
 void SendRequest::restart() {
   if (address_.is_null() || mode_ == Mode::buffered) {
     send_at_once(address_, buffer_, mode_);
-    return transfer_.done.set(device().scheduler());
+    return transfer_.done.set(shard().messenger.scheduler());
   }
-  device().messenger().start(transfer_, address_.process(), address_.envelope(), buffer_,
-                             device_mode(mode_));
+  shard().messenger.start(transfer_, address_.process(), address_.envelope(), buffer_,
+                          device_mode(mode_));
 }
 
 void SendRequest::report(MPI_Status* status) {

@@ -82,8 +82,15 @@ class Conclusions {
   std::optional<Failure> first_;
 };
 
-[[gnu::noinline]] void await(const Request& request) {
-  device().progress().wait_until([&] { return request.is_done(); });
+void await(const Request& request) { request.shard().progress.wait(request.done()); }
+
+// What drives all of these: with only a shard's lock held, they are all of that shard.
+Progress& progress_for(Requests requests) {
+  if (!library().lock.is_whole_held()) [[unlikely]]
+    for (MPI_Request handle : requests)
+      if (const Request* request = resolve_optional<Request>(handle, "request"))
+        return request->shard().progress;
+  return device().progress();
 }
 
 // Each is put away as soon as it is done, while the later ones are still on their way.
@@ -115,16 +122,24 @@ int first_done(Requests requests) {
 }
 
 int await_first(Requests requests) {
+  int found = first_done(requests);
+  if (found != none_done) return found;
   const Waiting waiting(requests);
-  int found = none_done;
-  device().progress().wait_until([&] { return (found = first_done(requests)) != none_done; });
+  progress_for(requests).wait_until([&] { return (found = first_done(requests)) != none_done; },
+                                    [&] {
+                                      std::vector<Signal*> signals;
+                                      for (MPI_Request handle : requests)
+                                        if (const Request* request = active_request(handle))
+                                          signals.push_back(&request->done());
+                                      return signals;
+                                    });
   return found;
 }
 
 int test_first(Requests requests) {
   const int found = first_done(requests);
   if (found != none_done) return found;
-  return device().progress().advance_politely() ? first_done(requests) : none_done;
+  return progress_for(requests).advance_politely() ? first_done(requests) : none_done;
 }
 
 // Any would do by the standard, but programs with several receives posted, HPCC among them, take a
@@ -170,7 +185,7 @@ bool all_done(Requests requests) {
 }
 
 bool test_done(const Request& request) {
-  if (!request.is_done()) device().progress().advance_politely();
+  if (!request.is_done()) request.shard().progress.advance_politely();
   return request.is_done();
 }
 
@@ -197,7 +212,7 @@ bool test_done(const Request& request) {
 void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
   const Waiting waiting(requests);
-  if (current_runtime && device().messenger().has_unattended_offers())
+  if (current_runtime && progress_for(requests).has_unattended_offers())
     for (MPI_Request handle : requests)
       if (Request* request = active_request(handle)) request->attend();
   conclude_all(requests, statuses);
@@ -206,7 +221,7 @@ void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
 void Testall(int count, MPI_Request* array, int& flag, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
   flag = all_done(requests);
-  if (!flag) flag = device().progress().advance_politely() && all_done(requests);
+  if (!flag) flag = progress_for(requests).advance_politely() && all_done(requests);
   if (flag) conclude_all(requests, statuses);
 }
 
@@ -227,13 +242,13 @@ void Waitany(int count, MPI_Request* array, int& index, MPI_Status* status) {
 // These two look at the transports first, so that one busy peer cannot hide the others.
 void Waitsome(int count, MPI_Request* array, int& outcount, int* indices, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
-  device().progress().advance();
+  progress_for(requests).advance();
   conclude_some(requests, await_first(requests), outcount, indices, statuses);
 }
 
 void Testsome(int count, MPI_Request* array, int& outcount, int* indices, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
-  device().progress().advance_politely();
+  progress_for(requests).advance_politely();
   conclude_some(requests, first_done(requests), outcount, indices, statuses);
 }
 

@@ -78,7 +78,7 @@ class CallbacksInC final : public GeneralizedCallbacks {
 }  // namespace
 
 MPI_Request start_generalized_request(std::unique_ptr<GeneralizedCallbacks> callbacks) {
-  return publish<Request>(*make_ref<GeneralizedRequest>(std::move(callbacks)));
+  return publish<Request>(*make_ref<GeneralizedRequest>(std::move(callbacks)), 0);
 }
 
 void api::Grequest_start(MPI_Grequest_query_function* query_fn, MPI_Grequest_free_function* free_fn,

@@ -70,6 +70,7 @@ void wait_for_requests_on(const Object& owner) {
 void Request::start() {
   restart();
   active_ = true;
+  leave();
 }
 
 void Request::detach() {

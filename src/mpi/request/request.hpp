@@ -13,12 +13,25 @@ class Request : public Object, ListNode<Request> {
   using Handle = MPI_Request;
   static Handle null_handle() { return MPI_REQUEST_NULL; }
 
-  // From the device's pool.
-  static void* operator new(size_t bytes) { return device().pool().allocate(bytes); }
-  static void operator delete(void* block, size_t bytes) {
-    current_device->pool().release(block, bytes);
+  // From a shard's pool: see `make_request`.
+  static void* operator new(size_t bytes, Services& shard) {
+    bytes += sizeof(Prefix);
+    return new (shard.pool.allocate(bytes)) Prefix{&shard.pool, bytes} + 1;
   }
+  static void* operator new(size_t bytes) { return operator new(bytes, device().services()); }
+  static void operator delete(void* block) {
+    Prefix* prefix = static_cast<Prefix*>(block) - 1;
+    prefix->pool->release(prefix, prefix->bytes);
+  }
+  static void operator delete(void* block, Services& /*shard*/) { operator delete(block); }
 
+  // Its lock is enough to start, test and complete this request.
+  Services& shard() const { return shard_; }
+  Signal& done() const { return *done_; }
+  // Its caller is about to return to the application.
+  void leave() {
+    if (active_ && !is_done()) shard_.progress.leave_work(weight_);
+  }
   bool is_done() const { return done_->is_set(); }
   bool was_done_before(const Request& other) const { return done_->was_set_before(*other.done_); }
   bool is_active() const { return active_; }
@@ -45,8 +58,11 @@ class Request : public Object, ListNode<Request> {
  protected:
   // `owner` gives the error handler, and is kept alive. A persistent request begins inactive; any
   // other begins active, and its class starts the work itself.
-  Request(Object* owner, Signal& done, bool persistent)
+  Request(Object* owner, Signal& done, bool persistent, Services& shard = device().services(),
+          size_t weight = 0)
       : Object(own_kind),
+        shard_(shard),
+        weight_(weight),
         owner_(owner),
         done_(&done),
         active_(!persistent),
@@ -54,16 +70,40 @@ class Request : public Object, ListNode<Request> {
 
   // For a persistent request: clear the signal, and begin the work again.
   virtual void restart() {}
+  // For a task that will move so many bytes.
+  void weigh(size_t bytes) {
+    if (bytes >= Progress::least_overlapped) weight_ = bytes;
+  }
 
  private:
   friend class DetachedRequests;
   friend class List<Request, Request>;
+  struct Prefix {
+    Pool* pool;
+    size_t bytes;
+  };
 
+  Services& shard_;
+  // As for Progress::leave_work.
+  size_t weight_;
   Ref<Object> owner_;
   Signal* done_;
   bool active_;
   bool persistent_;
 };
+
+// For a request that belongs to a shard, which its constructor must name too.
+template <class T, class... Args>
+Ref<T> make_request(Services& shard, Args&&... args) {
+  return Ref<T>(new (shard) T(std::forward<Args>(args)...));
+}
+
+template <>
+inline MPI_Request publish<Request>(Request& object) {
+  MPI_Request handle = publish(object, object.shard().shard);
+  object.leave();
+  return handle;
+}
 
 // Waits for every active request of `owner`, also for those that were freed.
 void wait_for_requests_on(const Object& owner);
@@ -72,15 +112,16 @@ void wait_for_requests_on(const Object& owner);
 // `abandon()` in its destructor.
 class TaskRequest : public Request {
  public:
-  explicit TaskRequest(Object* owner, bool persistent = false)
-      : Request(owner, finished_, persistent) {
+  explicit TaskRequest(Object* owner, bool persistent = false,
+                       Services& shard = device().services())
+      : Request(owner, finished_, persistent, shard, Progress::chain_of_steps) {
     set_empty_status(&status);
   }
 
   void launch(Task task) {
     finished_.clear();
     task_ = std::move(task);
-    task_.start(finished_, device().scheduler());
+    task_.start(finished_, shard().messenger.scheduler());
   }
   void report(MPI_Status* into) override {
     set_status(into, status.MPI_SOURCE, status.MPI_TAG, status._ucount);

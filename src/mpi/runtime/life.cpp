@@ -92,6 +92,8 @@ void close_predefined(MPI_Comm handle, Comm& comm) {
 
 bool any_thread_may_call() { return world_has_threads || sessions_were_used; }
 
+bool may_call_back_from_any_thread() { return world_has_threads; }
+
 void start_world_model(bool with_threads) {
   world_has_threads = with_threads;
   start_once();
@@ -123,7 +125,9 @@ void start_for_session() {
 
 void end_of_session() {
   // The process may now be away from MPI for long, and peers may be waiting for these packets.
-  device().progress().wait_until([] { return !device().messenger().has_backlog(); });
+  device().for_each_shard([](Shard& shard) {
+    device().progress().wait_until([&] { return !shard.messenger.has_backlog(); });
+  });
   if (!exiting || !can_stop() || has_open_session()) return;
   mind_lost_jobs(false);
   stop_runtime();

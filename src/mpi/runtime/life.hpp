@@ -17,5 +17,7 @@ void end_of_session();
 
 // The application has asked for MPI_THREAD_MULTIPLE, or has used sessions.
 bool any_thread_may_call();
+// The application has asked for MPI_THREAD_MULTIPLE itself.
+bool may_call_back_from_any_thread();
 
 }  // namespace plumb::mpi

@@ -98,7 +98,7 @@ void reject_without_runtime() {
 
 void start_runtime() {
   library().running = true;
-  Instance& instance = join_process(Settings::from_environment);
+  Instance& instance = join_process(Settings::from_environment, mpi::any_thread_may_call());
   Runtime& state = *(current_runtime = new Runtime(instance));
   current_device = &instance.device;
   OwnedGeometry world;

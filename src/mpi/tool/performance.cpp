@@ -20,7 +20,10 @@ constexpr int sent_variable = counted_kinds + 1;
 class SentMessages final : Extension {
  public:
   uint64_t total() const {
-    return earlier_ + (running_ ? device().messenger().messages_sent() : 0);
+    uint64_t sum = earlier_;
+    if (running_)
+      device().for_each_shard([&](Shard& shard) { sum += shard.messenger.messages_sent(); });
+    return sum;
   }
 
  private:
@@ -55,10 +58,12 @@ bool is_variable(int variable) { return variable >= 0 && variable < tool::perfor
 
 uint64_t unmatched_messages() {
   if (!current_runtime) return 0;
-  const auto& messages = device().messenger().matcher().messages();
   uint64_t count = 0;
-  for (const Message* message = messages.first(); message; message = messages.after(*message))
-    count += message->envelope().context.channel() == Channel::user;
+  device().for_each_shard([&](Shard& shard) {
+    const auto& messages = shard.messenger.matcher().messages();
+    for (const Message* message = messages.first(); message; message = messages.after(*message))
+      count += message->envelope().context.channel() == Channel::user;
+  });
   return count;
 }
 

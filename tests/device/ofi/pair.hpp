@@ -30,7 +30,7 @@ class Host final : public Bootstrap, public PacketSink {
         directory_(identity_.job, rank) {}
 
   void open(const Settings& settings) {
-    plumb_open_ofi(settings, *this, directory_, ledger, transport);
+    plumb_open_ofi(settings, *this, directory_, ledger, 0, transport);
   }
   Link& link() {
     if (!link_) link_ = transport->connect(ProcessId{1 - identity_.rank});
@@ -45,6 +45,7 @@ class Host final : public Bootstrap, public PacketSink {
                            {text.data(), text.size()});
   }
   void poll() {
+    transport->keep_alive();
     if (!transport->poll(*this)) std::this_thread::yield();
   }
 

@@ -35,10 +35,9 @@ TEST_P(OnProvider, PacketsOfEverySizeArriveOnceAndInOrder) {
   pair.poll_until([&] { return pair.second.packets.size() == count; });
   for (int index = 0; index < count; ++index)
     ASSERT_TRUE(pair.second.packets[index] == std::pair(index, text(index))) << index;
-  pair.on_both([](Host& host) { host.transport->shut_down(host); });
 }
 
-TEST_P(OnProvider, ExposedMemoryIsReadWhileItsOwnerComputes) {
+TEST_P(OnProvider, ExposedMemoryIsReadWhileItsOwnerIsOnlyKeptAlive) {
   Pair pair(settings);
   const std::string source = pattern((9 << 20) + 3, 5);  // more than one piece
   std::string copy(source.size(), 'x');
@@ -47,7 +46,10 @@ TEST_P(OnProvider, ExposedMemoryIsReadWhileItsOwnerComputes) {
   EXPECT_EQ(exposed.address != 0, std::get<1>(GetParam()));
   pair.second.link().memory()->start_read(exposed, std::as_writable_bytes(std::span(copy)),
                                           pair.second, 42);
-  while (pair.second.reads.empty()) pair.second.poll();
+  while (pair.second.reads.empty()) {
+    pair.first.transport->keep_alive();
+    pair.second.poll();
+  }
   EXPECT_TRUE(pair.second.reads.at(42));
   EXPECT_TRUE(copy == source);
   pair.first.link().memory()->withdraw(exposed);
@@ -73,13 +75,14 @@ TEST_P(OnProvider, AKeyOpensOnlyItsBufferAndOnlyDuringTheTransfer) {
 
 TEST(Ofi, APeerThatOnlyComputesIsNotCondemnedButOneThatVanishesIs) {
   Pair pair(on_loopback("tcp").set("PLUMB_NETWORK_TIMEOUT", "1"));
-  // The second rank stays outside MPI from before the first contact until past the deadline.
+  // The second rank is only kept alive from before the first contact until past the deadline.
   const std::string text(largest_payload, 'a');
   size_t sent = 0;
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
   while (sent == 0 || std::chrono::steady_clock::now() < end) {
     sent += pair.first.send(0, text) ? 1 : 0;
     pair.first.poll();
+    pair.second.transport->keep_alive();
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
   EXPECT_LE(sent * text.size(), Stream::window);
@@ -117,7 +120,7 @@ TEST_P(OnProvider, BadFramesAreRefusedAndTheJobGoesOn) {
   Pair pair(settings);
   Ledger ledger;
   Endpoint stranger(settings.set("PLUMB_OFI_FORCE_MODES", "0"), ledger, 1);
-  const std::string text = pair.second.lookup(1, card_key);
+  const std::string text = pair.second.lookup(1, "address");
   Card card;
   std::memcpy(&card, text.data(), sizeof card);
   const fi_addr_t target = stranger.add_peer(text.substr(text.find('\0', sizeof card) + 1));

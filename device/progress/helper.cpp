@@ -1,0 +1,262 @@
+#include "device/progress/helper.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+
+#include "device/bootstrap/first_cause.hpp"
+#include "device/platform/background_thread.hpp"
+#include "device/platform/processor.hpp"
+#include "device/progress/progress.hpp"
+
+namespace plumb {
+namespace {
+
+// How long the application must have made no call for the helper to take over.
+constexpr int64_t grace = 15'000;
+// How long it waits for the next piece of a large message before it sleeps.
+constexpr int64_t patience = 20'000;
+constexpr int64_t nap_with_own_core = 25'000'000;
+constexpr int64_t nap_on_shared_cores = 200'000'000;
+// A ring can be missed, if rarely.
+constexpr int64_t shortest_rest = 1'000'000;
+constexpr int64_t longest_rest = 1'000'000'000;
+// For transports that ring no doorbell.
+constexpr int64_t shortest_interval = 50'000;
+constexpr int64_t longest_interval = 50'000'000;
+// How long it leaves a failure for the application to meet, before it ends the job itself.
+constexpr int64_t failure_grace = 1'000'000'000;
+
+}  // namespace
+
+Helper::Helper(const Settings& settings, Crew& crew, Bootstrap& bootstrap)
+    : crew_(crew), bootstrap_(bootstrap), is_enabled_(settings.flag("PLUMB_PROGRESS")) {}
+
+void Helper::start() {
+  if (is_running_) return;
+  nap_nanoseconds_ = crew_.main->policy_.shares_cores() ? nap_on_shared_cores : nap_with_own_core;
+  crew_.lock.stop_skipping();
+  try {
+    thread_ = start_background_thread("plumb-helper", [this] { run(); });
+    is_running_ = true;
+  } catch (const std::exception&) {
+    // Without a thread, work moves at the next call, as the standard allows.
+    is_enabled_ = false;
+  }
+}
+
+void Helper::stop() {
+  is_enabled_ = false;
+  if (!thread_.joinable()) return;
+  is_stopping_ = true;
+  crew_.doorbell->call_helper();
+  // A device that is destroyed unfinalized may be so without the lock.
+  const bool is_held = crew_.lock.is_held_here();
+  if (is_held) crew_.lock.unlock();
+  thread_.join();
+  if (is_held) crew_.lock.lock();
+  is_running_ = false;
+}
+
+void Helper::arm() {
+  uint32_t unarmed = 0;
+  if (crew_.doorbell->armed.load(std::memory_order_relaxed) == 0 && !crew_.sleepers.has_watch() &&
+      crew_.doorbell->armed.compare_exchange_strong(unarmed, Doorbell::for_helper))
+    settle_arming();
+}
+
+void Helper::disarm() {
+  uint32_t arming = Doorbell::for_helper;
+  if (crew_.doorbell->armed.load(std::memory_order_relaxed) == arming)
+    crew_.doorbell->armed.compare_exchange_strong(arming, 0, std::memory_order_relaxed);
+}
+
+void Helper::call() {
+  disarm();
+  is_napping_.store(true, std::memory_order_relaxed);
+  crew_.doorbell->call_helper();
+}
+
+void Helper::run() {
+  std::atomic<uint32_t>& calls = crew_.doorbell->helper_calls;
+  for (uint32_t seen = calls.load(); !is_stopping_; seen = calls.load())
+    futex_wait(calls, seen, visit());
+}
+
+int64_t Helper::visit() {
+  is_napping_.store(true, std::memory_order_relaxed);
+  bool has_left_work = false;
+  bool is_unattended = false;
+  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    has_left_work |= shard->has_left_work_.exchange(false, std::memory_order_relaxed);
+    is_unattended |= shard->presence_->work.load(std::memory_order_relaxed) != Presence::attended;
+  }
+  // With a network there is always work: a peer may want to cancel a send.
+  const bool may_work = (is_unattended || must_keep_alive_) && application_stays_away();
+  // A busy application is spared the lock's hand-over.
+  if (!may_work && !must_keep_alive_ && (has_left_work || is_unattended)) return nap();
+  const std::lock_guard guard(crew_.lock);
+  if (may_work || must_keep_alive_) return visit_under_lock(may_work);
+  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+    if (shard->has_left_work_.load(std::memory_order_relaxed)) return nap();
+  is_napping_.store(false, std::memory_order_relaxed);
+  return longest_rest;
+}
+
+// If the two share a core, the application needs this pause to get to its next call.
+bool Helper::application_stays_away() {
+  const uint32_t calls = crew_.main->calls_in_all_shards();
+  int64_t left_at = 0;
+  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+    left_at = std::max(left_at, shard->left_at_.load(std::memory_order_relaxed));
+  const int64_t now = now_nanoseconds();
+  const bool has_called = std::exchange(calls_seen_, calls) != calls;
+  const int64_t quiet_since = left_at != 0 ? left_at : has_called ? now : 0;
+  if (now - quiet_since < grace) sleep_for(quiet_since + grace - now);
+  return crew_.main->calls_in_all_shards() == calls;
+}
+
+// It is napping, and peers that wait may call it again.
+int64_t Helper::nap() {
+  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    Presence::Work expected = Presence::left_to_helper;
+    shard->presence_->work.compare_exchange_strong(expected, Presence::unattended);
+  }
+  return nap_nanoseconds_;
+}
+
+int64_t Helper::visit_under_lock(bool may_work) {
+  if (has_failure_) {
+    end_job_if_failure_is_old();
+    return longest_interval;
+  }
+  try {
+    // What this takes in is held until the next poll, so it comes first.
+    keep_transports_alive();
+    const int64_t rest = is_enabled_ && may_work ? work() : nap();
+    return std::min(rest, longest_neglect());
+  } catch (const std::bad_alloc&) {
+    // The packet waits where it is.
+  } catch (...) {
+    note_failure();
+  }
+  return longest_interval;
+}
+
+bool Helper::is_waited_for() const {
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+    if (shard->waits_ != 0) return true;
+  return false;
+}
+
+int64_t Helper::work() {
+  const uint32_t calls = crew_.main->calls_in_all_shards();
+  Progress& main = *crew_.main;
+  for (bool is_armed = false;;) {
+    if (is_waited_for() || main.calls_in_all_shards() != calls || is_stopping_) return nap();
+    if (main.is_contended()) return grace;
+    if (advance()) {
+      last_movement_ = now_nanoseconds();
+      is_armed = false;
+      continue;
+    }
+    if (is_armed) break;
+    bool expects_more = false;
+    bool has_work = false;
+    for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+      expects_more |= shard->messenger_.has_large_transfers() && !shard->policy_.shares_cores();
+      has_work |= shard->has_work_under_way();
+      shard->presence_->work.store(
+          shard->has_work_under_way() ? Presence::left_to_helper : Presence::attended,
+          std::memory_order_relaxed);
+    }
+    if (!has_work) break;
+    if (expects_more && now_nanoseconds() - last_movement_ < patience) continue;
+    for (Progress* shard = crew_.main; shard; shard = shard->next_)
+      shard->watches_.ask_to_be_woken();
+    arm();
+    is_armed = true;
+  }
+  is_napping_.store(false, std::memory_order_relaxed);
+  return polling_interval();
+}
+
+// One round of every shard, less the work that is not for this thread.
+bool Helper::advance() {
+  bool moved = false;
+  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    struct Polling {
+      explicit Polling(Messenger& polled) : messenger(polled) { polled.set_polled_by_helper(true); }
+      ~Polling() { messenger.set_polled_by_helper(false); }
+      Messenger& messenger;
+    };
+    moved |= Polling(shard->messenger_).messenger.poll();
+    shard->watches_.check(shard->scheduler_);
+    shard->scheduler_.run_ready([&](Work& work) {
+      if (work.reach().needs_caller) return shard->scheduler_.defer_to_next_round(work);
+      work.run();
+      moved = true;
+    });
+  }
+  return moved;
+}
+
+// Where no doorbell rings it must look, and does so ever more seldom while nothing comes.
+int64_t Helper::polling_interval() const {
+  int64_t quiet_since = last_movement_;
+  bool must_look = false;
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_) {
+    quiet_since = std::max(quiet_since, shard->left_at_.load(std::memory_order_relaxed));
+    for (const auto& transport : shard->messenger_.connections().transports())
+      must_look |=
+          shard->has_work_under_way() && transport->longest_sleep_nanoseconds() != INT64_MAX;
+  }
+  const int64_t quiet = now_nanoseconds() - quiet_since;
+  return must_look ? std::clamp(quiet / 3, shortest_interval, longest_interval)
+                   : std::clamp(4 * std::min(quiet, longest_rest), shortest_rest, longest_rest);
+}
+
+void Helper::keep_transports_alive() {
+  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+    for (const auto& transport : shard->messenger_.connections().transports())
+      transport->keep_alive();
+  must_keep_alive_ = longest_neglect() != INT64_MAX;
+}
+
+int64_t Helper::longest_neglect() const {
+  int64_t interval = INT64_MAX;
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+    for (const auto& transport : shard->messenger_.connections().transports())
+      interval = std::min(interval, transport->longest_neglect_nanoseconds());
+  return interval;
+}
+
+// Transports throw the same again, so one failure is all that is ever kept.
+void Helper::note_failure() {
+  if (failed_at_ != 0) return;
+  failure_ = std::current_exception();
+  failed_at_ = now_nanoseconds();
+  has_failure_ = true;
+}
+
+void Helper::rethrow_failure() {
+  const WholeLock whole(crew_.lock);
+  if (has_failure_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Helper::end_job_if_failure_is_old() {
+  // A waiting thread meets it by itself.
+  if (is_waited_for()) return;
+  try {
+    std::rethrow_exception(failure_);
+  } catch (const std::exception& failure) {
+    const bool has_other_cause = follows_from_peers_end(failure);
+    if (now_nanoseconds() - failed_at_ <
+        (has_other_cause ? first_cause_nanoseconds : failure_grace))
+      return;
+    std::fprintf(stderr, "plumb: rank %d: %s\n", bootstrap_.identity().rank, failure.what());
+    bootstrap_.abort(1);
+  }
+}
+
+}  // namespace plumb

@@ -1,0 +1,22 @@
+# Progress outside MPI, and threads side by side. "thread" in a name has ThreadSanitizer run it.
+foreach(name outside helper_manners side_by_side)
+  plumb_c_program(${name} ${name}.c)
+  target_include_directories(${name} PRIVATE ../cases)
+endforeach()
+add_custom_target(progress_thread_programs DEPENDS outside helper_manners side_by_side)
+
+plumb_script_test(progress.helper_thread test_node.py)
+if(TARGET plumb_ofi AND TARGET plumb_pmix)
+  plumb_script_test(progress.hosts test_hosts.py)
+  set_tests_properties(progress.hosts PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
+set(program $<TARGET_FILE:side_by_side>)
+plumb_mpi_test(progress.threads.one_shard 2 -x PLUMB_SHARDS=1 ${program} mixed)
+plumb_mpi_test(progress.threads.shards 3 -x PLUMB_SHARDS=4 ${program} mixed)
+plumb_mpi_test(progress.threads.shards_alone 2 -x PLUMB_SHARDS=2 -x PLUMB_PROGRESS=0 ${program} mixed)
+plumb_mpi_test(progress.threads.blocked 2 ${program} blocked)
+plumb_mpi_test(progress.threads.blocked_in_a_shard 2 -x PLUMB_SHARDS=2 ${program} blocked)
+if(NOT PLUMB_SANITIZE)
+  plumb_mpi_test(progress.overtaking 2 ${program} overtaking)
+endif()
