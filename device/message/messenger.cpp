@@ -96,7 +96,24 @@ bool Messenger::find_credit(const Connection& connection) {
   return connection.credit.is_available();
 }
 
+// A message to this very process needs no packet if its receive is there, and none is before it.
+inline bool Messenger::try_deliver_here(Connection& connection, const Envelope& envelope,
+                                        const Buffer& data) {
+  Posted* posted = matcher_.find_receive(envelope);
+  if (!posted || !connection.backlog.empty() || !connection.link->is_empty_loop()) return false;
+  auto& receive = static_cast<Receive&>(*posted);
+  copy(data, receive.buffer_);
+  matcher_.withdraw(receive);
+  receive.arrival_ = {envelope.source, envelope.tag, data.bytes()};
+  receive.complete(scheduler_);
+  ++messages_sent_;
+  if (doorbell_) doorbell_->ring();
+  return true;
+}
+
 bool Messenger::try_send_in_general(Connection& connection, Envelope envelope, Buffer data) {
+  if (connection.process == ProcessId{rank_} && try_deliver_here(connection, envelope, data))
+    return true;
   if (!find_credit(connection) || !connection.backlog.empty()) return false;
   const Kind kind = choose(connection, data, SendMode::standard);
   if ((kind != eager && kind != pushed) || !send_whole(connection, kind, envelope, data))

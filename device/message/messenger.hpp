@@ -166,6 +166,7 @@ class Messenger final : PacketSink {
   // By value, so that the callers' own stay in registers.
   [[gnu::noinline]] bool try_send_in_general(Connection& connection, Envelope envelope,
                                              Buffer data);
+  bool try_deliver_here(Connection& connection, const Envelope& envelope, const Buffer& data);
   SendFacts facts_of(const Connection& connection, const Buffer& data, SendMode mode) const;
   protocol::Kind choose(Connection& connection, const Buffer& data, SendMode mode);
   bool send_whole(Connection& connection, protocol::Kind kind, const Envelope& envelope,

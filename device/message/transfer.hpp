@@ -13,6 +13,8 @@ class Messenger;
 class Transfer {
  public:
   Signal done;
+  // That of its latest start. Its owner may keep one here for the next.
+  Buffer& buffer() { return buffer_; }
   bool cancelled() const { return outcome_ == Outcome::cancelled; }
   // The other end gave up, or its connection closed.
   bool failed() const { return outcome_ == Outcome::failed; }

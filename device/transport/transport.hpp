@@ -58,6 +58,9 @@ class Link {
   // At least 256.
   size_t max_payload() const { return max_payload_; }
 
+  // It leads back to this process, and no packet is on its way.
+  virtual bool is_empty_loop() const { return false; }
+
   // What else the transport offers for this peer, or null. Both ends agree.
   Lane* lane() const { return lane_; }
   RemoteMemory* memory() const { return memory_; }

@@ -36,6 +36,7 @@ class Loopback final : public Transport {
     bool try_send(const Header& header, const Buffer& payload) override {
       return loopback_.push(header, payload);
     }
+    bool is_empty_loop() const override { return loopback_.queued_bytes_ == 0; }
     bool read(std::span<const RemoteRange> from, std::byte* into) override {
       for (const RemoteRange& range : from)
         std::memmove(std::exchange(into, into + range.bytes),

@@ -70,7 +70,7 @@ Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message
   const Address address{*matched.comm, envelope.source, envelope.tag};
   const auto request =
       make_request<ReceiveRequest>(address.shard(), *matched.comm, address, type, into, false);
-  request->take(std::move(matched.message));
+  request->take(std::move(matched.message), into);
   retire<MatchedMessage>(handle, "message");
   return request;
 }

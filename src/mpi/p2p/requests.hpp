@@ -38,12 +38,12 @@ class MessageRequest : public Request {
                  bool persistent)
       : Request(&comm, transfer_.done, persistent, comm.shard(), buffer.bytes()),
         address_(address),
-        type_(type),
-        buffer_(buffer) {}
+        type_(type) {
+    if (persistent) transfer_.buffer() = buffer;
+  }
 
   Address address_;
   Kept<Datatype> type_;
-  Buffer buffer_;
   End transfer_;
 };
 
@@ -55,7 +55,8 @@ class SendRequest final : public MessageRequest<Send> {
               bool persistent)
       : MessageRequest(comm, address, type, buffer, persistent), mode_(mode) {}
 
-  void restart() override;
+  void restart() override { send(transfer_.buffer()); }
+  void send(Buffer data);
   void attend() override { shard().messenger.attend(transfer_); }
   void report(MPI_Status* status) override;
 
@@ -69,14 +70,14 @@ class ReceiveRequest final : public MessageRequest<Receive> {
                  bool persistent)
       : MessageRequest(comm, address, type, buffer, persistent) {}
 
-  void restart() override { post(address_, buffer_); }
+  void restart() override { post(address_, Buffer(transfer_.buffer())); }
   // For a caller that has the request's own address and buffer at hand.
   void post(const Address& address, const Buffer& into) {
     if (address.is_null()) return transfer_.done.set(shard().messenger.scheduler());
     shard().messenger.start(transfer_, address.pattern(), into);
   }
-  void take(ClaimedMessage message) {
-    shard().messenger.start(transfer_, std::move(message), buffer_);
+  void take(ClaimedMessage message, const Buffer& into) {
+    shard().messenger.start(transfer_, std::move(message), into);
   }
   void report(MPI_Status* status) override {
     if (address_.is_null()) return report_null_peer(status);

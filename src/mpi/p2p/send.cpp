@@ -70,7 +70,7 @@ SendMode device_mode(Mode mode) {
                                               Buffer data, Mode mode) {
   const auto request =
       make_request<SendRequest>(comm.shard(), comm, address, type, data, mode, false);
-  request->restart();
+  request->send(data);
   return publish<Request>(*request);
 }
 
@@ -91,12 +91,12 @@ MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int de
 
 }  // namespace
 
-void SendRequest::restart() {
+void SendRequest::send(Buffer data) {
   if (address_.is_null() || mode_ == Mode::buffered) {
-    send_at_once(address_, buffer_, mode_);
+    send_at_once(address_, data, mode_);
     return transfer_.done.set(shard().messenger.scheduler());
   }
-  shard().messenger.start(transfer_, address_.process(), address_.envelope(), buffer_,
+  shard().messenger.start(transfer_, address_.process(), address_.envelope(), data,
                           device_mode(mode_));
 }
 

@@ -93,16 +93,26 @@ Progress& progress_for(Requests requests) {
   return device().progress();
 }
 
+// The caller will wait for them all.
+[[gnu::noinline]] void await_among(const Request& request, Requests rest, bool& are_attended) {
+  const Waiting waiting(rest);
+  if (!std::exchange(are_attended, true) && progress_for(rest).has_unattended_offers())
+    for (MPI_Request handle : rest)
+      if (Request* other = active_request(handle)) other->attend();
+  await(request);
+}
+
 // Each is put away as soon as it is done, while the later ones are still on their way.
 [[gnu::flatten]] void conclude_all(Requests requests, MPI_Status* statuses) {
   Conclusions conclusions;
+  bool are_attended = false;
   for (size_t index = 0; index < requests.size(); ++index) {
     Request* request = active_request(requests[index]);
     if (!request) {
       report_nothing(status_at(statuses, index));
       continue;
     }
-    if (!request->is_done()) await(*request);
+    if (!request->is_done()) await_among(*request, requests.subspan(index), are_attended);
     conclusions.add(requests[index], *request, status_at(statuses, index), index);
   }
   conclusions.finish();
@@ -210,12 +220,7 @@ bool test_done(const Request& request) {
 }
 
 void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
-  const Requests requests = checked_requests(count, array);
-  const Waiting waiting(requests);
-  if (current_runtime && progress_for(requests).has_unattended_offers())
-    for (MPI_Request handle : requests)
-      if (Request* request = active_request(handle)) request->attend();
-  conclude_all(requests, statuses);
+  conclude_all(checked_requests(count, array), statuses);
 }
 
 void Testall(int count, MPI_Request* array, int& flag, MPI_Status* statuses) {
