@@ -16,7 +16,8 @@ from libraries import Library, find_libraries, install_peers
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 GROUPS = ["p2p", "coll", "comm", "job", "small", "limit", "matching", "idle", "sweep",
-          "applications", "node"]
+          "applications", "node", "overlap", "threads", "blocked"]
+THREADED_GROUPS = ["threads", "blocked"]
 Figures = dict[str, float]
 
 
@@ -82,6 +83,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--thread-multiple", action="store_true")
     parser.add_argument("--deny-copies", action="store_true", help="no cross-process copy")
+    parser.add_argument("--unwritten", action="store_true",
+                        help="send from buffers that are not written between calls")
     parser.add_argument("--distance", metavar="LEAST:MOST",
                         help="time 2 ranks only while a bare exchange between their cores takes"
                         " so many microseconds; for virtual machines whose cores move")
@@ -109,6 +112,8 @@ def main() -> None:
                                not options.deny_copies)
     if options.distance:
         os.environ["SPEED_DISTANCE"] = options.distance
+    if options.unwritten:
+        os.environ["SPEED_UNWRITTEN"] = "1"
     samples: dict[str, dict[str, list[float]]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -119,7 +124,8 @@ def main() -> None:
                 if group == "applications":
                     figures = run_applications(library, folder, options.ranks)
                 else:
-                    figures = run_group(library, folder, group, options.thread_multiple)
+                    figures = run_group(library, folder, group,
+                                        options.thread_multiple or group in THREADED_GROUPS)
                 for case, value in figures.items():
                     samples.setdefault(case, {}).setdefault(library.name, []).append(value)
     medians = {case: {name: statistics.median(values) for name, values in by_name.items()}
@@ -129,7 +135,7 @@ def main() -> None:
     options.output.mkdir(parents=True, exist_ok=True)
     report = {"version": 1, "ranks": options.ranks, "thread_multiple": options.thread_multiple,
               "cross_process_copy": not options.deny_copies, "distance": options.distance,
-              "samples": samples}
+              "unwritten": options.unwritten, "samples": samples}
     (options.output / "results.json").write_text(json.dumps(report, indent=1) + "\n")
     try:
         from plots import plot_sweeps

@@ -15,8 +15,8 @@ class Library:
     environment: dict[str, str] = field(default_factory=dict)
 
     def compile(self, source: Path, program: Path) -> None:
-        subprocess.run([*self.compiler, "-O2", "-w", str(source), "-o", str(program)], check=True,
-                       env={**os.environ, "OMPI_CC": "gcc", "MPICH_CC": "gcc"})
+        subprocess.run([*self.compiler, "-O2", "-w", "-pthread", str(source), "-o", str(program)],
+                       check=True, env={**os.environ, "OMPI_CC": "gcc", "MPICH_CC": "gcc"})
 
     def run(self, command: list[str], folder: Path) -> str:
         done = subprocess.run([*self.launcher, *command], env={**os.environ, **self.environment},
@@ -38,16 +38,18 @@ def find_libraries(plumbrun: Path, peers: Path, ranks: int, copies: bool) -> lis
     """Plumb first. Each peer gets the options under which it is fastest on one node."""
     crowded = ranks > len(os.sched_getaffinity(0))
     count = ["-n", str(ranks)]
+    # A lone rank is there for its threads.
+    binding = "none" if crowded or ranks == 1 else "core"
 
     def open_mpi(name: str, mpirun: str, mpicc: str, btl: str, denial: dict[str, str]) -> Library:
         settings = {"pml": "ob1", "btl": f"self,{btl}", "mpi_yield_when_idle": str(int(crowded)),
                     **({} if copies else denial)}
         return Library(name, [mpirun, *count, "--allow-run-as-root", "--oversubscribe",
-                              "--bind-to", "none" if crowded else "core"], [mpicc],
+                              "--bind-to", binding], [mpicc],
                        {f"OMPI_MCA_{key}": value for key, value in settings.items()})
 
     found = [
-        Library("plumb", [str(plumbrun), *count], ["mpicc.openmpi"],
+        Library("plumb", [str(plumbrun), *count, "--bind-to", binding], ["mpicc.openmpi"],
                 {"PLUMB_CROSS_PROCESS_COPY": str(int(copies))}),
         open_mpi("ompi4", "mpirun.openmpi", "mpicc.openmpi", "vader",
                  {"btl_vader_single_copy_mechanism": "none"}),
@@ -59,7 +61,7 @@ def find_libraries(plumbrun: Path, peers: Path, ranks: int, copies: bool) -> lis
     # MPICH never yields, so it is left out where ranks share cores.
     if (peers / "mpich5").exists() and not crowded:
         found.append(Library(
-            "mpich5", [f"{peers}/mpich5/bin/mpiexec", *count, "-bind-to", "core"], mpich,
+            "mpich5", [f"{peers}/mpich5/bin/mpiexec", *count, "-bind-to", binding], mpich,
             {"MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo",
              **({} if copies else {"MPIR_CVAR_CH4_CMA_ENABLE": "0"})}))
     # Intel MPI runs a program built for MPICH. It is left out where copies must be denied.

@@ -1,12 +1,6 @@
 /* The cases of a full node, for 16 ranks or more. */
 enum { NEIGHBOURS = 6, ROW_LENGTH = 8 };
 
-static void reduce(int bytes) {
-  int root = (int)(turn % size);
-  MPI_Reduce(source, target, bytes / 8, MPI_UINT64_T, MPI_BOR, root, MPI_COMM_WORLD);
-  expect(rank != root || target[bytes - 1] == all_marks());
-}
-
 /* A periodic grid whose rows hold 3 ranks and whose planes hold 9. */
 static void halo(int bytes) {
   MPI_Request requests[2 * NEIGHBOURS];
@@ -45,12 +39,13 @@ static void bare_allreduce(int bytes) {
   expect(result->turn == size * turn + size * (size - 1L) / 2);
 }
 
-static double kibibytes_in(const char *path, const char *format) {
+static double kibibytes_in(const char* path, const char* format) {
   char text[256];
   double amount = 0;
-  FILE *file = fopen(path, "r");
+  FILE* file = fopen(path, "r");
   expect(file != NULL);
-  while (fgets(text, sizeof text, file) && sscanf(text, format, &amount) != 1) {}
+  while (fgets(text, sizeof text, file) && sscanf(text, format, &amount) != 1) {
+  }
   fclose(file);
   return amount;
 }

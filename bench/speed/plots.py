@@ -1,28 +1,35 @@
-"""Draws time against size for each sweep."""
+"""Draws the best peer's time over Plumb's against size, for each sweep."""
 from pathlib import Path
 
 import matplotlib  # type: ignore
 
 matplotlib.use("svg")
+matplotlib.rcParams["svg.fonttype"] = "none"
 
 
 def plot_sweeps(medians: dict[str, dict[str, float]], path: Path) -> None:
     from matplotlib import pyplot
 
-    curves: dict[str, dict[str, list[tuple[int, float]]]] = {}
+    curves: dict[str, list[tuple[int, float]]] = {}
     for case, by_library in medians.items():
         if case.startswith("sweep."):
             _, operation, size = case.split()[0].split(".")
-            for library, value in by_library.items():
-                curves.setdefault(operation, {}).setdefault(library, []).append((int(size), value))
+            best = min(value for name, value in by_library.items() if name != "plumb")
+            curves.setdefault(operation, []).append((int(size), best / by_library["plumb"]))
     if not curves:
         return
-    figure, panels = pyplot.subplots((len(curves) + 1) // 2, 2, squeeze=False,
-                                     figsize=(11, 2 * len(curves) + 2), layout="constrained")
-    for panel, (operation, by_name) in zip(panels.flat, curves.items()):
-        for library, points in by_name.items():
-            panel.loglog(*zip(*sorted(points)), label=library,
-                         linewidth=2.2 if library == "plumb" else 1)
-        panel.set(title=operation, xlabel="bytes", ylabel="microseconds")
-        panel.legend()
-    figure.savefig(path)
+    rows = (len(curves) + 2) // 3
+    figure, panels = pyplot.subplots(rows, 3, squeeze=False, sharex=True, sharey=True,
+                                     figsize=(10, 2 * rows + 0.5), layout="constrained")
+    for panel, (operation, points) in zip(panels.flat, curves.items()):
+        panel.axhline(1, color="grey", linewidth=0.8)
+        panel.loglog(*zip(*sorted(points)))
+        panel.set_title(operation)
+        panel.set_xticks([1, 1 << 10, 1 << 20, 64 << 20], ["1", "1 Ki", "1 Mi", "64 Mi"])
+        panel.set_yticks([0.5, 1, 2, 4], ["0.5", "1", "2", "4"])
+        panel.minorticks_off()
+    for panel in panels.flat[len(curves):]:
+        panel.remove()
+    figure.supxlabel("bytes")
+    figure.supylabel("best peer's time over Plumb's")
+    figure.savefig(path, metadata={"Date": None})

@@ -1,7 +1,8 @@
 /* Times one group of cases on any MPI library, and prints "case value unit" lines on rank 0.
  * Lower is better. Usage: speed GROUP [multiple], where GROUP is a name in `groups` below, or a
  * sweep such as sweep.allreduce; "multiple" asks for MPI_THREAD_MULTIPLE.
- * SPEED_DISTANCE=LEAST:MOST, in microseconds, is for the placement that timing.h describes. */
+ * SPEED_DISTANCE=LEAST:MOST, in microseconds, is for the placement that timing.h describes, and
+ * SPEED_UNWRITTEN for its other way with buffers. */
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <sched.h>
@@ -16,6 +17,8 @@
 #include "timing.h"
 
 #include "node.h"
+#include "overlap.h"
+#include "threads.h"
 
 enum { LARGEST = 64 << 20, DECOYS = 10000, KiB = 1 << 10, MiB = 1 << 20 };
 
@@ -35,6 +38,7 @@ static void point_to_point_cases(void) {
   time_case("p2p.round_trip_4MiB", round_trip, 4 * MiB);
   time_case("p2p.strided_round_trip_1MiB", strided_round_trip, MiB);
   time_case("p2p.burst_of_64", burst, 8);
+  time_case("p2p.waitany_of_1000", drain_with_waitany, 8);
 }
 
 static void collective_cases(void) {
@@ -123,7 +127,7 @@ static void idle_cases(void) {
 }
 
 /* Powers of two, and between them odd sizes at odd addresses. */
-static void sweep(const char *name, step *run) {
+static void sweep(const char* name, step* run) {
   char label[64];
   for (int bytes = 1; bytes <= LARGEST; bytes *= 2) {
     snprintf(label, sizeof label, "%s.%d", name, bytes);
@@ -137,20 +141,35 @@ static void sweep(const char *name, step *run) {
 }
 
 static const struct {
-  const char *name;
+  const char* name;
   void (*cases)(void);
-  step *swept;
+  step* swept;
 } groups[] = {
-    {"small", small_cases, NULL},         {"limit", limit_cases, NULL},
-    {"comm", communicator_cases, NULL},   {"matching", matching_cases, NULL},
-    {"idle", idle_cases, NULL},           {"sweep.round_trip", NULL, round_trip},
-    {"sweep.exchange", NULL, exchange},   {"sweep.bcast", NULL, bcast},
-    {"sweep.allreduce", NULL, allreduce}, {"sweep.allgather", NULL, allgather},
-    {"sweep.alltoall", NULL, alltoall},   {"p2p", point_to_point_cases, NULL},
-    {"coll", collective_cases, NULL},     {"node", node_cases, NULL},
+    {"small", small_cases, NULL},
+    {"limit", limit_cases, NULL},
+    {"comm", communicator_cases, NULL},
+    {"matching", matching_cases, NULL},
+    {"idle", idle_cases, NULL},
+    {"sweep.round_trip", NULL, round_trip},
+    {"sweep.exchange", NULL, exchange},
+    {"sweep.bcast", NULL, bcast},
+    {"sweep.allreduce", NULL, allreduce},
+    {"sweep.allgather", NULL, allgather},
+    {"sweep.alltoall", NULL, alltoall},
+    {"p2p", point_to_point_cases, NULL},
+    {"coll", collective_cases, NULL},
+    {"node", node_cases, NULL},
+    {"overlap", overlap_cases, NULL},
+    {"threads", thread_cases, NULL},
+    {"blocked", blocked_cases, NULL},
+    {"sweep.gather", NULL, gather},
+    {"sweep.scatter", NULL, scatter},
+    {"sweep.reduce", NULL, reduce},
+    {"sweep.allgatherv", NULL, allgatherv},
+    {"sweep.alltoallv", NULL, alltoallv},
 };
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   int provided;
   MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -158,7 +177,8 @@ int main(int argc, char **argv) {
   partner = rank ^ 1;
   source = aligned_alloc(4096, LARGEST + 4096);
   target = aligned_alloc(4096, LARGEST + 4096);
-  expect(source && target);
+  expect(source && target && size <= MOST_RANKS);
+  leaves_source_unwritten = getenv("SPEED_UNWRITTEN") != NULL;
   MPI_Comm_group(MPI_COMM_WORLD, &everyone);
   MPI_Type_create_resized(MPI_UINT64_T, 0, 16, &every_other_word);
   MPI_Type_commit(&every_other_word);

@@ -55,7 +55,6 @@ Step::Step(Operation& operation, int to, const Buffer& data, int from, const Buf
     if (to != nobody && !messenger.try_send(members[to], operation.envelope_, data)) [[unlikely]] {
       pending(operation).sending = true;
       messenger.start(pending_->send, members[to], operation.envelope_, data);
-      if (operation.form_ == Operation::blocking) messenger.attend(pending_->send);
     }
     if (from != nobody) {
       const Envelope pattern{operation.envelope_.context, from, operation.envelope_.tag};
@@ -114,7 +113,6 @@ void Batch::send(int to, const Buffer& data) {
   Item& item = add();
   item.sending = true;
   messenger.start(item.send, team_.process(to), envelope, data);
-  if (team_.operation().form_ == Operation::blocking) messenger.attend(item.send);
 }
 
 void Batch::receive(int from, const Buffer& into) {

@@ -1,45 +1,66 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
 namespace plumb {
 
-// Picks between the usual way to move bytes and another, by timing both as it goes. It is for ways
-// whose order of merit differs between machines, or changes while a job runs. The choice is local,
-// and never changes a result.
+// Picks among ways to move bytes, by timing them as it goes. It is for ways whose order of merit
+// differs between machines, or changes while a job runs. The choice is local, and never changes a
+// result. The losers are tried again, ever more seldom while they go on losing.
+template <uint32_t ways>
 class Chooser {
  public:
   struct Turn {
-    bool takes_other;
-    // The way is being tried although it is not thought the better.
-    bool is_trial;
-    bool is_worth_timing;
+    uint32_t way = 0;
+    // The way is being tried although it is not thought the best.
+    bool is_trial = false;
+    bool is_worth_timing = false;
   };
 
-  // The other way must be `margin` times as fast to be preferred.
-  Turn choose(float margin = 1) {
+  // A trial takes two turns, since the first pays for cold caches.
+  Turn choose() {
     const uint32_t turn = turns_++;
-    // Trials take two turns, since the first pays for cold caches.
-    if (turn < first_trials) return {turn / 2 % 2 == 1, true, true};
-    const bool is_trial = turn % trial_period >= trial_period - 2;
-    return {(cost_[1] * margin < cost_[0]) != is_trial, is_trial, is_trial || turn % 8 == 4};
+    if (trials_ < ways) {
+      trials_ += turn % 2;
+      return {turn / 2, true, true};
+    }
+    if (turn < period_) return {best_, false, turn % 16 == 4};
+    const uint32_t way = (best_ + 1 + trials_ % (ways - 1)) % ways;
+    if (turn > period_) {
+      ++trials_;
+      turns_ = 0;
+      period_ = std::min(2 * period_, longest_period);
+    }
+    return {way, true, true};
   }
 
-  // Follows a fall at once and a rise slowly, since most rises are interruptions.
-  void learn(Turn turn, size_t bytes, int64_t nanoseconds) {
-    float& cost = cost_[turn.takes_other ? 1 : 0];
-    const float sample = static_cast<float>(nanoseconds) / static_cast<float>(bytes);
+  // Follows a fall at once and a rise slowly, since most rises are interruptions. A way with a
+  // `handicap` must be so many times as fast to be preferred.
+  void learn(Turn turn, size_t bytes, int64_t nanoseconds, float handicap = 1) {
+    float& cost = costs_[turn.way];
+    const float sample = handicap * static_cast<float>(nanoseconds) / static_cast<float>(bytes);
     cost = cost == 0 || sample < cost ? sample : cost + (std::min(sample, 2 * cost) - cost) / 4;
+    const uint32_t before = best_;
+    for (uint32_t way = 0; way < ways; ++way)
+      if (costs_[way] != 0 && (costs_[way] < costs_[best_] || costs_[best_] == 0)) best_ = way;
+    if (best_ == before || trials_ < ways) return;
+    turns_ = 0;
+    period_ = shortest_period;
   }
 
  private:
-  static constexpr uint32_t first_trials = 4;
-  static constexpr uint32_t trial_period = 64;
+  static constexpr uint32_t shortest_period = 16;
+  static constexpr uint32_t longest_period = 512;
 
-  float cost_[2] = {};  // nanoseconds a byte
+  std::array<float, ways> costs_{};  // nanoseconds a byte, or 0
+  uint32_t best_ = 0;
+  uint64_t trials_ = 0;
+  // Since the last trial, and until the next.
   uint32_t turns_ = 0;
+  uint32_t period_ = shortest_period;
 };
 
 }  // namespace plumb

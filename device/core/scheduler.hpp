@@ -89,6 +89,8 @@ class Signal {
  public:
   bool is_set() const { return set_; }
   bool is_awaited() const { return !waiters_.empty(); }
+  // Counts the signals that its scheduler had set, with this one.
+  uint32_t order() const { return order_; }
   // For two signals that are set. The count wraps, so it errs for those set very long apart.
   bool was_set_before(const Signal& other) const {
     return static_cast<int32_t>(order_ - other.order_) < 0;

@@ -60,6 +60,11 @@ void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes) {
                 __builtin_cpu_supports("avx2") ? copy_lines_avx2<true> : stream_lines);
 }
 
+void copy_by_stores(std::byte* to, const std::byte* from, size_t bytes) {
+  if (!__builtin_cpu_supports("avx2")) return static_cast<void>(std::memcpy(to, from, bytes));
+  copy_by_lines(to, from, bytes, copy_lines_avx2<false>);
+}
+
 void settle_copies_past_cache() { _mm_sfence(); }
 
 void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool is_of_vast) {
@@ -69,7 +74,7 @@ void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool is_of_va
     copy_past_cache(to, from, bytes);
     settle_copies_past_cache();
   } else {
-    copy_by_lines(to, from, bytes, copy_lines_avx2<false>);
+    copy_by_stores(to, from, bytes);
   }
 }
 #else

@@ -55,6 +55,11 @@ template <Operator op, class T, size_t vector_bytes>
   constexpr size_t lanes = vector_bytes / sizeof(T);
   size_t done = 0;
   if constexpr (lanes > 1) {
+    // A vector that straddles two cache lines costs two accesses. The operands of a long reduction
+    // are mostly aligned like its result.
+    const size_t head = (0 - reinterpret_cast<uintptr_t>(out)) % vector_bytes / sizeof(T);
+    for (; count >= 32 * lanes && done < head; ++done)
+      store(out, done, apply<op>(load<T>(left, done), load<T>(right, done)));
     for (; count - done >= lanes; done += lanes) {
 #if defined(__clang__)
 #pragma clang loop unroll(full)

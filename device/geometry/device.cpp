@@ -86,7 +86,7 @@ void Device::open_transports() {
 
 void Device::share_cores(bool shared) {
   progress().policy().share_cores(shared);
-  messenger().share_cores(shared);
+  messenger().set_node({.shares_cores = shared});
 }
 
 void Device::assume_node(const Abilities& abilities, NodeMemory* memory) {
@@ -112,6 +112,7 @@ Task Device::survey_node() {
   const NodeFacts facts = arena.head().facts;
   const std::vector<int>& ranks = shared_memory_->ranks();
   share_cores(facts.shares_cores);
+  messenger().set_node(facts);
   if (facts.shares_cores)
     progress().policy().use_home({shared_memory_->own_place(), static_cast<int>(ranks.size())});
   if (facts.has_domains) {
@@ -122,7 +123,7 @@ Task Device::survey_node() {
   }
   const bool has_areas = arena.area_bytes() != 0;
   assume_node({.cross_process_copy = can_copy,
-               .quick_kernel_copy = facts.quick_string_moves,
+               .quick_kernel_copy = facts.quick_kernel_copies,
                .node_areas = has_areas,
                .wide_lanes = arena.has_wide_rings(),
                .shared_cores = facts.shares_cores},

@@ -53,7 +53,7 @@ void Device::open_side_shard(bool is_connected) {
   shard.services.cross_process_copy = services().cross_process_copy;
   shard.services.node_memory = services().node_memory;
   shard.progress.policy().follow(progress().policy());
-  shard.messenger.share_cores(messenger().shares_cores());
+  shard.messenger.set_node(messenger().node());
   shard.messenger.use_doorbell(*crew_.doorbell);
   shard.connections.add(open_loopback(directory_.self(), shard.pool, *crew_.doorbell));
   if (!is_connected) return;

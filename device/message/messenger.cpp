@@ -35,7 +35,6 @@ void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const 
   send.connection_ = &connections_[to];
   find_credit(*send.connection_);
   begin(send, data);
-  send.is_attended_ = false;
   send.envelope_ = envelope;
   send.mode_ = mode;
   send.stage_ = Send::Stage::unsent;
@@ -52,18 +51,22 @@ SendFacts Messenger::facts_of(const Connection& connection, const Buffer& data,
           .is_synchronous = mode == SendMode::synchronous,
           .has_credit = connection.credit.is_available(),
           .eager_limit = std::min(eager_limit_, connection.link->max_payload()),
-          .push_limit = connection.lane ? rendezvous_.push_limit() : 0,
+          .may_push = true,
+          .push_limit = rendezvous_.push_limit(),
           .invited_bytes = connection.pushes_invited != 0 ? connection.push_bytes_invited : 0,
           .can_be_read = connection.link->memory() != nullptr,
-          .shares_cores = rendezvous_.shares_cores()};
+          .shares_cores = node().shares_cores,
+          .quick_kernel_copies = connection.lane && node().quick_kernel_copies};
 }
 
 // Room is looked for last, since that reads a line of the receiver's.
 inline Kind Messenger::choose(Connection& connection, const Buffer& data, SendMode mode) {
   SendFacts facts = facts_of(connection, data, mode);
   const Kind kind = choose_protocol(facts);
-  if (kind != pushed || Rendezvous::has_room_to_push(*connection.lane, data.bytes())) return kind;
-  facts.push_limit = 0;
+  if (kind != pushed || !connection.lane ||
+      Rendezvous::has_room_to_push(*connection.lane, data.bytes()))
+    return kind;
+  facts.may_push = false;
   return choose_protocol(facts);
 }
 
@@ -79,10 +82,11 @@ inline bool Messenger::send_whole(Connection& connection, Kind kind, const Envel
 }
 
 bool Messenger::push(Send& send) {
-  if (send.stage_ == Send::Stage::streaming) return rendezvous_.stream(send);
+  if (send.stage_ >= Send::Stage::streaming) return rendezvous_.stream(send);
   Connection& connection = *send.connection_;
   const Kind kind = choose(connection, send.buffer_, send.mode_);
   if (kind != eager && kind != pushed) return rendezvous_.offer(send, kind);
+  if (kind == pushed && !connection.lane) return rendezvous_.start_pushing(send);
   if (!send_whole(connection, kind, send.envelope_, send.buffer_)) return false;
   send.unlink();
   rendezvous_.forget(send);
@@ -116,7 +120,8 @@ bool Messenger::try_send_in_general(Connection& connection, Envelope envelope, B
     return true;
   if (!find_credit(connection) || !connection.backlog.empty()) return false;
   const Kind kind = choose(connection, data, SendMode::standard);
-  if ((kind != eager && kind != pushed) || !send_whole(connection, kind, envelope, data))
+  if ((kind != eager && (kind != pushed || !connection.lane)) ||
+      !send_whole(connection, kind, envelope, data))
     return false;
   ++messages_sent_;
   return true;
@@ -239,6 +244,8 @@ void Messenger::park(ProcessId from, const Packet& packet) {
     message->kind = offer;
   if (message->kind == starved_offer) ++parked_starved_;
   if (header.kind == pushed) fetch(*message);
+  if (header.kind == pushed && bytes > rendezvous_.push_limit())
+    outbox_.send(connections_[from], header_for(invitation, 0));
   if (parked_offers_) index_offer(*message);
   matcher_.park(*message);
   static_cast<void>(message.release());
@@ -292,7 +299,7 @@ void Messenger::handle(ProcessId from, const Packet& packet) {
       return connection.credit.refund(static_cast<int64_t>(number));
     case invitation:
       connection.pushes_invited = Rendezvous::pushes_per_invitation;
-      connection.push_bytes_invited = number;
+      connection.push_bytes_invited = std::min<uint64_t>(number, longest_push);
       return;
     case protocol::flush: return outbox_.send(connection, header_for(flushed, 0));
     case flushed:
@@ -330,7 +337,7 @@ void Messenger::read_finished(uint64_t token, bool succeeded) {
 }
 
 void Messenger::cancel(Send& send) {
-  if (!send.messenger_ || send.stage_ == Send::Stage::streaming) return;
+  if (!send.messenger_ || send.stage_ >= Send::Stage::streaming) return;
   if (send.stage_ == Send::Stage::offered) {
     Connection& connection = *send.connection_;
     outbox_.send(connection, header_for(protocol::cancel, send.ticket_));

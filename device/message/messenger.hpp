@@ -59,11 +59,6 @@ class Messenger final : PacketSink {
   void start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
              SendMode mode = SendMode::standard);
 
-  // Promises that this rank stays in a wait until the send is done, so its receiver may ask it to
-  // share the copy. Without that, a receive must not depend on the sender's next call.
-  void attend(Send& send) { rendezvous_.attend(send); }
-  bool has_unattended_offers() const { return rendezvous_.has_unattended_offers(); }
-
   // Receives a small message from a known peer with no Receive, if it is parked or is next in that
   // peer's lane, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
   // it lies, and must not drop the lock.
@@ -116,9 +111,8 @@ class Messenger final : PacketSink {
     return partner_ && partner_->can_receive() && partner_->peer_is_running();
   }
   bool partner_has_sent() const { return partner_ && partner_->has_packet(); }
-  // The node has more ranks than processors, so an answer may take a time slice.
-  void share_cores(bool shared) { rendezvous_.share_cores(shared); }
-  bool shares_cores() const { return rendezvous_.shares_cores(); }
+  void set_node(const NodeFacts& facts) { rendezvous_.set_node(facts); }
+  const NodeFacts& node() const { return rendezvous_.node(); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 

@@ -71,7 +71,7 @@ Body body_of(const Packet& packet) {
 }
 
 // No setting makes a sender push more.
-inline constexpr size_t longest_push = 256 << 10;
+inline constexpr size_t longest_push = 512 << 10;
 
 inline Offer offer_in(const Packet& packet) {
   if (packet.header.kind == pushed && body_of<Offer>(packet).bytes - 1 >= longest_push)

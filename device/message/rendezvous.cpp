@@ -15,9 +15,14 @@ constexpr size_t least_shared_copy = 16 << 10;
 constexpr size_t least_long_read = 32 << 10;
 constexpr uint64_t longest_read_piece = 2 << 20;
 
-// Several fragments even for a modest message, so that packing overlaps unpacking.
+enum Way : uint32_t { by_kernel, by_fragments };
+
+// Several fragments even for a modest message, so that packing overlaps unpacking. The best size
+// grows as the root of the message's.
 static size_t fragment_bytes(size_t max_payload, size_t bytes) {
-  return std::min(max_payload, std::max<size_t>((bytes + 255) / 256 * 64, 8192));
+  return std::min<size_t>(max_payload, bytes <= 32 << 10    ? 8 << 10
+                                       : bytes <= 256 << 10 ? 16 << 10
+                                                            : 32 << 10);
 }
 
 void Rendezvous::seat(Transfer& transfer, bool sends) {
@@ -60,17 +65,16 @@ Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
 }
 
 void Rendezvous::forget(Send& send) {
-  if (std::exchange(send.is_exposed_, false)) {
+  if (std::exchange(send.is_exposed_, false))
     send.connection_->link->memory()->withdraw(send.exposed_);
-    if (!send.is_attended_) --unattended_offers_;
-  }
   if (send.ticket_ != 0) unseat(send);
 }
 
 void Rendezvous::forget(Receive& receive) {
   if (receive.ticket_ == 0) return;
   if (receive.ticket_ == timed_ticket_)
-    timed_chooser_->learn(timed_turn_, receive.wanted_, now_nanoseconds() - timed_since_);
+    timed_chooser_->learn(timed_turn_, receive.wanted_, now_nanoseconds() - timed_since_,
+                          handicap_of(timed_turn_.way));
   unseat(receive);
 }
 
@@ -134,7 +138,6 @@ bool Rendezvous::offer(Send& send, Kind kind) {
     send.exposed_ = {};
     send.is_exposed_ =
         kind == readable_offer && link.memory()->expose(data.data(), data.bytes(), send.exposed_);
-    if (send.is_exposed_ && !send.is_attended_) ++unattended_offers_;
   }
   if (kind == filled_offer) return offer_filled(send);
   if (kind == readable_offer && !send.is_exposed_) kind = protocol::offer;
@@ -161,14 +164,30 @@ bool Rendezvous::offer_filled(Send& send) {
   return true;
 }
 
+// The send stays first in its connection's backlog, so no other message comes between its sequels.
+bool Rendezvous::start_pushing(Send& send) {
+  Connection& connection = *send.connection_;
+  const Offer body{0, send.buffer_.bytes()};
+  if (!connection.link->try_send(header_for(pushed, send.envelope_, sizeof body), Buffer::of(body)))
+    return false;
+  connection.credit.spend(credit_for(body.bytes));
+  send.stage_ = Send::Stage::pushing;
+  send.peer_ticket_ = 0;
+  send.moved_ = 0;
+  send.wanted_ = body.bytes;
+  return stream(send);
+}
+
 bool Rendezvous::stream(Send& send) {
   Link& link = *send.connection_->link;
-  const size_t piece = fragment_bytes(link.max_payload(), send.wanted_);
+  const Kind kind = send.stage_ == Send::Stage::pushing ? sequel : fragment;
+  const size_t piece =
+      link.lane() ? fragment_bytes(link.max_payload(), send.wanted_) : link.max_payload();
   for (int sent = 0; send.moved_ < send.wanted_; ++sent) {
     // In an exchange, fragments are best taken while they are still in the nearest caches.
-    if (sent == 2 && open_receives_ != 0 && link.lane() && !shares_cores_) return false;
+    if (sent == 2 && open_receives_ != 0 && link.lane() && !node_.shares_cores) return false;
     const size_t bytes = std::min(piece, send.wanted_ - send.moved_);
-    if (!link.try_send(header_for(fragment, send.peer_ticket_, bytes),
+    if (!link.try_send(header_for(kind, send.peer_ticket_, bytes),
                        send.buffer_.slice(send.moved_, bytes)))
       return false;
     send.moved_ += bytes;
@@ -208,8 +227,8 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
       !copies_directly_)
     return ask_for_stream(receive);
 
-  const bool has_help = receive.wanted_ >= least_shared_copy && connection.lane && !shares_cores_ &&
-                        connection.lane->peer_is_idle();
+  const bool has_help = receive.wanted_ >= least_shared_copy && connection.lane &&
+                        !node_.shares_cores && connection.lane->peer_is_idle();
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
   if (has_help && prefers_stream(receive, body.source, exchanging)) return ask_for_stream(receive);
@@ -257,21 +276,26 @@ bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bo
   const size_t bytes = receive.wanted_;
   const bool is_skewed =
       (source.address ^ reinterpret_cast<uint64_t>(receive.buffer_.data())) % 32 != 0;
-  const Chooser::Turn turn = is_skewed && !string_moves_are_quick()
-                                 ? Chooser::Turn{true}
-                                 : choose_timed(receive, exchanging);
+  const Chooser<2>::Turn turn = is_skewed && !string_moves_are_quick()
+                                    ? Chooser<2>::Turn{by_fragments}
+                                    : choose_timed(receive, exchanging);
   // Where fragments win, they win at smaller sizes too.
-  if (turn.takes_other && !turn.is_trial && bytes <= push_limit())
-    outbox_.send(*receive.connection_, header_for(invitation, 2 * std::bit_floor(bytes) - 1));
-  return turn.takes_other;
+  if (turn.way == by_fragments && !turn.is_trial && bytes <= longest_push && push_limit_ != 0)
+    outbox_.send(*receive.connection_,
+                 header_for(invitation, std::min(2 * std::bit_floor(bytes), longest_push)));
+  return turn.way == by_fragments;
 }
 
-Chooser::Turn Rendezvous::choose_timed(Receive& receive, bool exchanging) {
+// Noise must not tip the choice away from the way that is likelier to be the better.
+float Rendezvous::handicap_of(uint32_t way) const {
+  return way == by_kernel ? 1 : node_.quick_kernel_copies ? 1.05F : 0.8F;
+}
+
+Chooser<2>::Turn Rendezvous::choose_timed(Receive& receive, bool exchanging) {
   auto& by_size = choosers_[exchanging ? 1 : 0];
-  Chooser& chooser =
+  Chooser<2>& chooser =
       by_size[std::min<size_t>(std::bit_width(receive.wanted_ >> 15), by_size.size() - 1)];
-  // Noise must not tip the choice away from the way that is likelier to be the better.
-  const Chooser::Turn turn = chooser.choose(string_moves_are_quick() ? 1.05F : 0.8F);
+  const Chooser<2>::Turn turn = chooser.choose();
   if (!find(timed_ticket_, false)) {
     timed_ticket_ = receive.ticket_;
     timed_chooser_ = &chooser;

@@ -6,6 +6,7 @@
 #include "device/message/outbox.hpp"
 #include "device/message/protocol.hpp"
 #include "device/message/transfer.hpp"
+#include "device/platform/placement.hpp"
 
 namespace plumb {
 
@@ -13,8 +14,10 @@ namespace plumb {
 // for itself, reads half while an idle sender writes the other half, or asks for it in fragments.
 // Fragments always work, so any direct copy that fails falls back to them.
 //
-// Where fragments are known to be the better way, a message of middling size that fits in the lane
-// is pushed: its fragments follow the offer unasked, and the send is over at once.
+// Where fragments are known to be the better way, a message that fits in the lane, or a middling
+// one for another node, is pushed: its fragments follow the offer unasked, and the send is over at
+// once. If its receive is not there by then it costs a third copy, so a long one is pushed only by
+// the receiver's invitation.
 //
 // Packets name transfers by ticket, never by context, so a geometry may go while they are in
 // flight.
@@ -26,23 +29,19 @@ class Rendezvous final : public ReadObserver, Work {
         outbox_(outbox),
         push_limit_(8 * settings.integer("PLUMB_EAGER_LIMIT")) {}
 
-  void share_cores(bool shared) { shares_cores_ = shared; }
-  bool shares_cores() const { return shares_cores_; }
+  void set_node(const NodeFacts& facts) { node_ = facts; }
+  const NodeFacts& node() const { return node_; }
 
   // An invitation runs out, so that the receiver goes on comparing the ways.
   static constexpr int pushes_per_invitation = 64;
+  // For a message that has none.
   size_t push_limit() const { return push_limit_; }
   static bool has_room_to_push(Lane& lane, size_t bytes);
   static void push(Connection& connection, const Envelope& envelope, const Buffer& data);
 
-  // See Messenger::attend.
-  void attend(Send& send) {
-    if (!std::exchange(send.is_attended_, true) && send.is_exposed_) --unattended_offers_;
-  }
-  bool has_unattended_offers() const { return unattended_offers_ != 0; }
-
   // Each returns false if it must be called again.
   bool offer(Send& send, protocol::Kind kind);
+  bool start_pushing(Send& send);
   bool stream(Send& send);
   uint64_t pieces_moved() const { return pieces_moved_; }
 
@@ -88,7 +87,8 @@ class Rendezvous final : public ReadObserver, Work {
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
   bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
-  Chooser::Turn choose_timed(Receive& receive, bool exchanging);
+  float handicap_of(uint32_t way) const;
+  Chooser<2>::Turn choose_timed(Receive& receive, bool exchanging);
   void start_read(Receive& receive, const RemoteBuffer& source, size_t bytes);
   // Reads one piece of the oldest long read.
   void run() override;
@@ -103,8 +103,7 @@ class Rendezvous final : public ReadObserver, Work {
   Scheduler& scheduler_;
   Outbox& outbox_;
   size_t push_limit_;
-  bool shares_cores_ = false;
-  size_t unattended_offers_ = 0;
+  NodeFacts node_;
   std::vector<Seat> seats_;
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
@@ -121,11 +120,11 @@ class Rendezvous final : public ReadObserver, Work {
   // The kernel's copies, or else fragments. Which is faster differs by a factor of two, in either
   // direction, between processors. For messages that go one way and for exchanges, by powers of
   // two from 16 KiB to 64 MiB.
-  std::array<std::array<Chooser, 13>, 2> choosers_;
+  std::array<std::array<Chooser<2>, 13>, 2> choosers_;
   // The one receive that is being timed for a chooser.
   uint64_t timed_ticket_ = 0;
-  Chooser* timed_chooser_ = nullptr;
-  Chooser::Turn timed_turn_{};
+  Chooser<2>* timed_chooser_ = nullptr;
+  Chooser<2>::Turn timed_turn_{};
   int64_t timed_since_ = 0;
 };
 

@@ -56,7 +56,7 @@ class Send final : public Transfer, Outgoing {
   friend class Messenger;
   friend class Rendezvous;
   friend class List<Outgoing, Outgoing>;
-  enum class Stage : uint8_t { unsent, offered, streaming };
+  enum class Stage : uint8_t { unsent, offered, streaming, pushing };
   bool push(Connection& connection) override;
   void drop() override;
   void abandon();
@@ -66,7 +66,6 @@ class Send final : public Transfer, Outgoing {
   SendMode mode_ = SendMode::standard;
   Stage stage_ = Stage::unsent;
   bool is_exposed_ = false;
-  bool is_attended_ = false;
   // Its share of a copy failed, so the receiver will ask for a stream.
   bool write_failed_ = false;
 };

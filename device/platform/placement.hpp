@@ -27,8 +27,8 @@ struct NodeFacts {
   bool shares_cores = false;
   // They are not all in one domain.
   bool has_domains = false;
-  // See `string_moves_are_quick`.
-  bool quick_string_moves = false;
+  // See `kernel_copies_are_quick`.
+  bool quick_kernel_copies = false;
 };
 
 bool cores_are_shared(std::span<const ProcessorShare> shares);

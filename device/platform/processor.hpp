@@ -10,6 +10,11 @@ namespace plumb {
 // that are not aligned alike. It is measured once, in about 20 microseconds.
 bool string_moves_are_quick();
 
+// Whether a copy between processes costs little more than one within a process. Where it takes long
+// to pin each page, two copies through shared memory are faster. It is measured once, in about 200
+// microseconds.
+bool kernel_copies_are_quick();
+
 inline void relax_processor() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();

@@ -101,9 +101,6 @@ class Progress {
     return bytes >= least_overlapped && overlaps_ && crew_.helper.is_enabled();
   }
 
-  // Whether the shards that it drives may have some. See Messenger::attend.
-  bool has_unattended_offers() const { return messenger_.has_unattended_offers() || others_; }
-
   // For whoever ends another thread's wait from outside `advance`.
   void wake_threads() {
     if (crew_.sleepers.any_on_doorbell()) crew_.doorbell->ring();

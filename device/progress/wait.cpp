@@ -46,8 +46,8 @@ Progress::Wait::~Wait() {
 }
 
 bool Progress::Wait::step() {
-  // Said afresh after each round that moved, since that may have made an offer or ended a sleep.
-  if (idle_rounds_ == 0) progress_.set_idle(!progress_.messenger_.has_unattended_offers());
+  // Said afresh after each round that moved, since that may have ended a sleep.
+  if (idle_rounds_ == 0) progress_.set_idle(true);
   if (progress_.messenger_.has_starved_senders()) [[unlikely]]
     progress_.relieve_when_due();
   if (!progress_.advance()) return rest();

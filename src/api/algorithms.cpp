@@ -148,7 +148,7 @@ AlgorithmTable::AlgorithmTable(const Shape& shape, const Settings& settings)
         const Directory directory(make_ref<Job>(1, 1, 1), 0);
         AlgorithmTables tables(all, ledger, directory);
         tables.set_abilities({.cross_process_copy = all.flag("PLUMB_CROSS_PROCESS_COPY"),
-                              .quick_kernel_copy = string_moves_are_quick(),
+                              .quick_kernel_copy = kernel_copies_are_quick(),
                               .node_areas = all.integer("PLUMB_AREA_BYTES") != 0,
                               .wide_lanes = ArenaSizes(all, shape.most_per_node).has_wide_rings(),
                               .shared_cores = shape.shares_cores});

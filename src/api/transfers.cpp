@@ -77,7 +77,6 @@ class Course {
     if (is_sending_) {
       messenger.start(send_, route_.geometry.members()[route_.to], route_.envelope,
                       route_.data.buffer);
-      if (is_awaited) messenger.attend(send_);
       co_await send_.done;
     }
     if (route_.receives()) co_await receive_.done;

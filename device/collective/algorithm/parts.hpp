@@ -50,6 +50,9 @@ inline void copy_block(Team team, const Buffer& from, const Buffer& to) {
   copy(from, to);
 }
 
+// The same while sends are under way, which go on between its pieces.
+Task copy_block_between_polls(Team team, Buffer from, Buffer to);
+
 // `left` comes from the lower ranks. `out` may be either.
 inline void combine(const Reduction* reduction, const Buffer& left, const Buffer& right,
                     const Buffer& out) {

@@ -14,7 +14,7 @@ Task scatter_directly(Team team, const Call& call, int window) {
     if (distance > window) co_await batch.shrink_to(window - 1);
     batch.send(team.ahead(distance), call.in[team.ahead(distance)]);
   }
-  if (!call.in_place) copy_block(team, call.in[call.root], call.out);
+  if (!call.in_place) co_await copy_block_between_polls(team, call.in[call.root], call.out);
   co_await batch.finish();
 }
 

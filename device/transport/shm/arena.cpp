@@ -11,7 +11,7 @@ namespace {
 // A node of a few ranks can afford rings that hold whole large messages.
 RingShape ring_shape_for(const Settings& settings, size_t ranks) {
   const auto asked = static_cast<uint32_t>(settings.integer("PLUMB_RING_BYTES"));
-  const uint32_t kibibytes = ranks <= 8 ? 512 : 8;
+  const uint32_t kibibytes = ranks <= 4 ? 1024 : ranks <= 8 ? 512 : 8;
   const uint32_t bytes = asked != 0 ? std::bit_ceil(std::max(asked, 1024U)) : kibibytes << 10;
   return {std::clamp(bytes / 128, 2U, 1024U), bytes};
 }

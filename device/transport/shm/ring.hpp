@@ -17,7 +17,9 @@ struct alignas(64) Cell {
   static constexpr size_t inline_bytes = 32;
   // The packet's number in the high 24 bits, and its kind in the low 8.
   std::atomic<uint32_t> stamp;
-  uint32_t length;
+  uint16_t length;
+  // Where in its first line a payload in the data area starts.
+  uint16_t skew;
   ContextId context;
   int32_t source;
   int32_t tag;
@@ -96,14 +98,16 @@ class RingWriter : public RingEnd {
     if (position_ == end_position_ && !find_room(1, byte_count_)) [[unlikely]]
       return false;
     Cell& cell = cell_at(position_);
+    const uint32_t skew = length <= Cell::inline_bytes ? 0 : Filler::skew_of(payload);
     if (length <= Cell::inline_bytes)
       payload.pack(0, {cell.payload, length});
-    else if (!try_fill(payload))
+    else if (!try_fill(payload, skew))
       return false;
     // The reader is polling the cell, so all stores to it come together, and last.
     const uint32_t position = position_ += step;
     const Cell& later = cell_at(position + cells_claimed_ahead * step);
-    cell.length = length;
+    cell.length = static_cast<uint16_t>(length);
+    cell.skew = static_cast<uint16_t>(skew);
     cell.context = header.context;
     cell.source = header.source;
     cell.tag = header.tag;
@@ -114,8 +118,8 @@ class RingWriter : public RingEnd {
 
   // Whether so many packets, with so many bytes among them, would all be taken now.
   bool has_room_for(size_t packets, size_t bytes) {
-    // Each may be padded to a line, and one may have to skip the end of the data area.
-    const size_t most = bytes == 0 ? 0 : bytes + 64 * packets + shape_.max_payload();
+    // Each may be padded at both ends, and one may have to skip the end of the data area.
+    const size_t most = bytes == 0 ? 0 : bytes + 128 * packets + shape_.max_payload();
     if (most > shape_.data_bytes) return false;
     const auto end = static_cast<uint32_t>(byte_count_ + most);
     return has_room(packets, end) || find_room(packets, end);
@@ -127,17 +131,17 @@ class RingWriter : public RingEnd {
   // The same for short payloads; the processor sees long ones coming.
   static constexpr uint32_t bytes_claimed_ahead = 2048;
 
-  [[gnu::noinline]] bool try_fill(Buffer payload) {
+  [[gnu::noinline]] bool try_fill(Buffer payload, uint32_t skew) {
     const auto length = static_cast<uint32_t>(payload.bytes());
-    const uint32_t start = start_of(length);
-    const uint32_t end = end_of(start, length);
+    const uint32_t start = start_of(skew + length);
+    const uint32_t end = end_of(start, skew + length);
     if (!has_room(1, end) && !find_room(1, end)) return false;
     // Page faults one by one would take as long as hundreds of messages, and mislead the choosers.
-    if (length >= Filler::least_bypassing && !std::exchange(is_resident_, true))
+    if (length >= Filler::least_bulk && !std::exchange(is_resident_, true))
       make_resident({data_, shape_.data_bytes});
-    filler_.fill(payload, {data_at(start), length});
+    filler_.fill(payload, {data_at(start) + skew, length});
     byte_count_ = end;
-    for (uint32_t line = start; length < bytes_claimed_ahead && line != end; line += 64)
+    for (uint32_t line = start; length < Filler::least_bulk && line != end; line += 64)
       prefetch_for_writing(data_at(line + bytes_claimed_ahead));
     return true;
   }
@@ -181,7 +185,9 @@ class RingReader : public RingEnd {
   }
 
   const std::byte* payload_in(const Cell& cell) const {
-    return cell.length <= Cell::inline_bytes ? cell.payload : data_at(start_of(cell.length));
+    return cell.length <= Cell::inline_bytes
+               ? cell.payload
+               : data_at(start_of(cell.skew + cell.length)) + cell.skew;
   }
   Packet packet_in(const Cell& cell) const {
     return {{cell.kind(), cell.length, cell.context, cell.source, cell.tag}, payload_in(cell)};
@@ -192,6 +198,7 @@ class RingReader : public RingEnd {
     bytes_expected_ = 0;
     if (length > Cell::inline_bytes) {
       if (length <= most_expected) bytes_expected_ = length;
+      length += cell_at(position_).skew;
       byte_count_ = end_of(start_of(length), length);
       control_->consumed_bytes.store(byte_count_, std::memory_order_release);
     }

@@ -159,7 +159,7 @@ void SharedMemoryTransport::survey() {
   arena_.head().facts = {
       .shares_cores = cores_are_shared(shares),
       .has_domains = std::count(domains.begin(), domains.end(), domains[0]) != std::ssize(domains),
-      .quick_string_moves = string_moves_are_quick()};
+      .quick_kernel_copies = wants_copies_ && kernel_copies_are_quick()};
   for (size_t place = 0; place < ranks_.size(); ++place)
     arena_.mailbox(place).domain = domains[place];
 }

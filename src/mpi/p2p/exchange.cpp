@@ -17,7 +17,7 @@ bool send_half_at_once(const Half& out) {
 }
 
 Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool replace,
-                     bool is_awaited, MPI_Status* status) {
+                     MPI_Status* status) {
   Scratch copy;
   Send send;
   Receive receive;
@@ -28,7 +28,6 @@ Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool re
       out.buffer = {copy.data(), copy.size()};
     }
     messenger.start(send, out.address.process(), out.address.envelope(), out.buffer);
-    if (is_awaited) messenger.attend(send);
   }
   if (!in.address.is_null()) {
     messenger.start(receive, in.address.pattern(), in.buffer);
@@ -47,13 +46,13 @@ void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status
   const Ref<const Comm> kept(out.address.comm);
   const Waiting waiting(out.address.described(), in.address.described());
   out.address.shard().progress.run(
-      exchange_halves(out.address.messenger(), out, false, in, replace, true, status));
+      exchange_halves(out.address.messenger(), out, false, in, replace, status));
 }
 
 MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
   const auto request = make_request<TaskRequest>(comm.shard(), &comm, false, comm.shard());
   Task task = exchange_halves(comm.shard().messenger, out, send_half_at_once(out), in, replace,
-                              false, &request->status);
+                              &request->status);
   task.set_reach({.stays_in_shard = true});
   request->launch(std::move(task));
   return publish<Request>(*request);

@@ -57,7 +57,6 @@ class SendRequest final : public MessageRequest<Send> {
 
   void restart() override { send(transfer_.buffer()); }
   void send(Buffer data);
-  void attend() override { shard().messenger.attend(transfer_); }
   void report(MPI_Status* status) override;
 
  private:

@@ -54,7 +54,6 @@ SendMode device_mode(Mode mode) {
   const Waiting waiting(address.described(), {});
   Send send;
   address.messenger().start(send, address.process(), address.envelope(), data, device_mode(mode));
-  address.messenger().attend(send);
   address.shard().progress.wait(send.done);
   if (send.failed()) reject_failed_transfer();
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "src/mpi/request/api.hpp"
@@ -82,8 +83,6 @@ class Conclusions {
   std::optional<Failure> first_;
 };
 
-void await(const Request& request) { request.shard().progress.wait(request.done()); }
-
 // What drives all of these: with only a shard's lock held, they are all of that shard.
 Progress& progress_for(Requests requests) {
   if (!library().lock.is_whole_held()) [[unlikely]]
@@ -93,26 +92,21 @@ Progress& progress_for(Requests requests) {
   return device().progress();
 }
 
-// The caller will wait for them all.
-[[gnu::noinline]] void await_among(const Request& request, Requests rest, bool& are_attended) {
-  const Waiting waiting(rest);
-  if (!std::exchange(are_attended, true) && progress_for(rest).has_unattended_offers())
-    for (MPI_Request handle : rest)
-      if (Request* other = active_request(handle)) other->attend();
-  await(request);
+[[gnu::noinline]] void await_among(const Request& request, Requests awaited) {
+  const Waiting waiting(awaited);
+  request.shard().progress.wait(request.done());
 }
 
 // Each is put away as soon as it is done, while the later ones are still on their way.
 [[gnu::flatten]] void conclude_all(Requests requests, MPI_Status* statuses) {
   Conclusions conclusions;
-  bool are_attended = false;
   for (size_t index = 0; index < requests.size(); ++index) {
     Request* request = active_request(requests[index]);
     if (!request) {
       report_nothing(status_at(statuses, index));
       continue;
     }
-    if (!request->is_done()) await_among(*request, requests.subspan(index), are_attended);
+    if (!request->is_done()) await_among(*request, requests.subspan(index));
     conclusions.add(requests[index], *request, status_at(statuses, index), index);
   }
   conclusions.finish();
@@ -123,7 +117,9 @@ constexpr int none_done = -1;
 // The first request that is done, none_done, or MPI_UNDEFINED if none is active.
 int first_done(Requests requests) {
   int result = MPI_UNDEFINED;
-  for (size_t index = 0; index < requests.size(); ++index) {
+  const auto is_null = [](MPI_Request handle) { return handle == MPI_REQUEST_NULL; };
+  for (size_t index = std::ranges::find_if_not(requests, is_null) - requests.begin();
+       index < requests.size(); ++index) {
     const Request* request = active_request(requests[index]);
     if (request && request->is_done()) return static_cast<int>(index);
     if (request) result = none_done;
@@ -155,13 +151,20 @@ int test_first(Requests requests) {
 // Any would do by the standard, but programs with several receives posted, HPCC among them, take a
 // peer's "finished" to mean that its earlier messages have been returned.
 int earliest_done(Requests requests, int first) {
+  // So that to drain an array in the order of completion does not search all of it each time.
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local struct {
+    const MPI_Request* array = nullptr;
+    uint32_t order = 0;
+  } last;
   const Request* earliest = active_request(requests[first]);
-  for (size_t index = first + 1; index < requests.size(); ++index) {
+  const bool is_next = last.array == requests.data() && earliest->done().order() - last.order <= 1;
+  for (size_t index = first + 1; !is_next && index < requests.size(); ++index) {
     const Request* request = active_request(requests[index]);
     if (!request || !request->is_done() || !request->was_done_before(*earliest)) continue;
     earliest = request;
     first = static_cast<int>(index);
   }
+  last = {requests.data(), earliest->done().order()};
   return first;
 }
 
@@ -204,11 +207,7 @@ bool test_done(const Request& request) {
 [[gnu::flatten]] void Wait(MPI_Request& handle, MPI_Status* status) {
   Request* request = active_request(handle);
   if (!request) return report_nothing(status);
-  if (!request->is_done()) {
-    const Waiting waiting(std::span(&handle, 1));
-    request->attend();
-    await(*request);
-  }
+  if (!request->is_done()) await_among(*request, {&handle, 1});
   conclude(handle, *request, status);
 }
 

@@ -42,8 +42,6 @@ class Request : public Object, ListNode<Request> {
   // called more than once.
   virtual void report(MPI_Status* status) = 0;
   virtual void cancel() {}
-  // The caller will wait until it is done. See Messenger::attend.
-  virtual void attend() {}
   // The communicator's rank and the tag that a send or receive waits for; false for other work.
   virtual bool describe_peer(bool& /*is_send*/, int& /*rank*/, int& /*tag*/) const { return false; }
   // MPI_Start. The request is persistent and inactive.

@@ -5,28 +5,30 @@
 namespace plumb::test {
 namespace {
 
-// The usual way takes 1000 ns. Counts the turns of the other among 1000.
-int turns_of_other(Chooser& chooser, int64_t nanoseconds, float margin = 1) {
-  int turns = 0;
-  for (int count = 0; count < 1000; ++count) {
-    const Chooser::Turn turn = chooser.choose(margin);
-    if (turn.is_worth_timing) chooser.learn(turn, 4096, turn.takes_other ? nanoseconds : 1000);
-    turns += turn.takes_other ? 1 : 0;
+// How many of 4000 turns each way gets, if it takes so long. The last has a handicap.
+std::array<int, 3> turns_of(Chooser<3>& chooser, std::array<int64_t, 3> nanoseconds,
+                            float handicap = 1) {
+  std::array<int, 3> turns{};
+  for (int count = 0; count < 4000; ++count) {
+    const auto turn = chooser.choose();
+    if (turn.is_worth_timing)
+      chooser.learn(turn, 4096, nanoseconds[turn.way], turn.way == 2 ? handicap : 1);
+    ++turns[turn.way];
   }
   return turns;
 }
 
-TEST(Chooser, SettlesOnTheFasterWayAndFollowsAChange) {
-  Chooser chooser;
-  EXPECT_GT(turns_of_other(chooser, 700), 950);
-  EXPECT_LT(turns_of_other(chooser, 1500), 70);
-  EXPECT_GT(turns_of_other(chooser, 700), 890);
+TEST(Chooser, SettlesOnTheFastestWayAndFollowsAChange) {
+  Chooser<3> chooser;
+  EXPECT_GT(turns_of(chooser, {1000, 700, 900})[1], 3950);
+  EXPECT_GT(turns_of(chooser, {1000, 1500, 900})[2], 3900);
+  EXPECT_GT(turns_of(chooser, {500, 1500, 900})[0], 2900);
 }
 
-TEST(Chooser, KeepsTheUsualWayWithinTheMargin) {
-  Chooser chooser;
-  EXPECT_LT(turns_of_other(chooser, 700, 1.5), 50);
-  EXPECT_GT(turns_of_other(chooser, 600, 1.5), 890);
+TEST(Chooser, KeepsAWayWithinTheOthersHandicap) {
+  Chooser<3> chooser;
+  EXPECT_LT(turns_of(chooser, {1000, 2000, 700}, 1.5)[2], 30);
+  EXPECT_GT(turns_of(chooser, {1000, 2000, 600}, 1.5)[2], 2900);
 }
 
 }  // namespace

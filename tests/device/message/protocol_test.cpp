@@ -8,25 +8,27 @@ namespace {
 
 TEST(ChooseProtocol, FollowsThisTable) {
   using namespace protocol;
-  // bytes, contiguous, synchronous, credit, eager limit, push limit, invited, readable, shared
-  // cores
+  // bytes, contiguous, synchronous, credit, eager limit, may push, push limit, invited, readable,
+  // shared cores, quick kernel
   const std::pair<SendFacts, Kind> rows[] = {
-      {{0, true, false, true, 0, 0, 0, true, false}, eager},
-      {{100, false, false, true, 100, 800, 0, true, false}, eager},
-      {{100, true, false, false, 100, 800, 0, true, false}, starved_offer},
-      {{68, true, true, true, 100, 800, 0, true, false}, filled_offer},
-      {{69, true, true, true, 100, 800, 0, true, false}, offer},
-      {{8, true, true, false, 100, 800, 0, true, false}, offer},
-      {{101, true, false, true, 100, 800, 0, true, false}, readable_offer},
-      {{101, true, false, true, 100, 800, 101, true, false}, pushed},
-      {{800, true, false, true, 100, 800, 0, true, true}, pushed},
-      {{800, false, false, true, 100, 800, 0, true, false}, pushed},
-      {{800, true, false, true, 100, 800, 0, false, false}, pushed},
-      {{801, true, false, true, 100, 800, 900, true, true}, readable_offer},
-      {{801, false, false, true, 100, 800, 0, true, false}, offer},
-      {{500, true, false, true, 100, 0, 900, false, false}, offer},
-      {{500, true, true, true, 100, 800, 900, true, true}, readable_offer},
-      {{500, true, false, false, 100, 800, 900, true, true}, readable_offer},
+      {{0, true, false, true, 0, true, 0, 0, true, false, true}, eager},
+      {{100, false, false, true, 100, true, 800, 0, true, false, true}, eager},
+      {{100, true, false, false, 100, true, 800, 0, true, false, true}, starved_offer},
+      {{68, true, true, true, 100, true, 800, 0, true, false, true}, filled_offer},
+      {{69, true, true, true, 100, true, 800, 0, true, false, true}, offer},
+      {{8, true, true, false, 100, true, 800, 0, true, false, true}, offer},
+      {{101, true, false, true, 100, true, 800, 0, true, false, true}, readable_offer},
+      {{101, true, false, true, 100, true, 800, 101, true, false, true}, pushed},
+      {{800, true, false, true, 100, true, 800, 0, true, true, true}, pushed},
+      {{800, true, false, true, 100, true, 800, 0, true, false, false}, pushed},
+      {{800, false, false, true, 100, true, 800, 0, true, false, true}, pushed},
+      {{800, true, false, true, 100, true, 800, 0, false, false, true}, pushed},
+      {{801, true, false, true, 100, true, 800, 0, true, true, false}, readable_offer},
+      {{801, true, false, true, 100, true, 800, 900, true, false, true}, pushed},
+      {{801, false, false, true, 100, true, 800, 0, true, false, true}, offer},
+      {{500, true, false, true, 100, false, 800, 900, false, false, true}, offer},
+      {{500, true, true, true, 100, true, 800, 900, true, true, true}, readable_offer},
+      {{500, true, false, false, 100, true, 800, 900, true, true, true}, readable_offer},
   };
   for (const auto& row : rows) EXPECT_EQ(choose_protocol(row.first), row.second) << &row - rows;
 }
