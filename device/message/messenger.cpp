@@ -50,7 +50,7 @@ SendFacts Messenger::facts_of(const Connection& connection, const Buffer& data,
           .is_contiguous = data.is_contiguous(),
           .is_synchronous = mode == SendMode::synchronous,
           .has_credit = connection.credit.is_available(),
-          .eager_limit = std::min(eager_limit_, connection.link->max_payload()),
+          .eager_limit = std::min(eager_limit_on(connection), connection.link->max_payload()),
           .may_push = true,
           .push_limit = rendezvous_.push_limit(),
           .invited_bytes = connection.pushes_invited != 0 ? connection.push_bytes_invited : 0,
@@ -111,7 +111,7 @@ inline bool Messenger::try_deliver_here(Connection& connection, const Envelope& 
   receive.arrival_ = {envelope.source, envelope.tag, data.bytes()};
   receive.complete(scheduler_);
   ++messages_sent_;
-  if (doorbell_) doorbell_->ring();
+  if (doorbell_ && (doorbell_->is_armed_by_waiter() || !scheduler_.idle())) doorbell_->ring();
   return true;
 }
 
@@ -240,7 +240,7 @@ void Messenger::park(ProcessId from, const Packet& packet) {
   if (header.length != 0) std::memcpy(message->payload(), packet.payload, header.length);
   // Only the user's own messages can wait for a receive that waits for them in turn.
   if (header.kind == starved_offer &&
-      (header.context.channel() != Channel::user || bytes > eager_limit_))
+      (header.context.channel() != Channel::user || bytes > eager_limit_on(connections_[from])))
     message->kind = offer;
   if (message->kind == starved_offer) ++parked_starved_;
   if (header.kind == pushed) fetch(*message);

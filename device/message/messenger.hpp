@@ -161,6 +161,10 @@ class Messenger final : PacketSink {
   [[gnu::noinline]] bool try_send_in_general(Connection& connection, Envelope envelope,
                                              Buffer data);
   bool try_deliver_here(Connection& connection, const Envelope& envelope, const Buffer& data);
+  // Between nodes each further packet costs a system call or more.
+  size_t eager_limit_on(const Connection& connection) const {
+    return connection.lane ? eager_limit_ : 4 * eager_limit_;
+  }
   SendFacts facts_of(const Connection& connection, const Buffer& data, SendMode mode) const;
   protocol::Kind choose(Connection& connection, const Buffer& data, SendMode mode);
   bool send_whole(Connection& connection, protocol::Kind kind, const Envelope& envelope,

@@ -12,6 +12,7 @@ using namespace protocol;
 
 // Below this, a second system call and its packets cost more than half a copy saves.
 constexpr size_t least_shared_copy = 16 << 10;
+constexpr size_t least_copy_by_helper = 1 << 20;
 constexpr size_t least_long_read = 32 << 10;
 constexpr uint64_t longest_read_piece = 2 << 20;
 
@@ -227,8 +228,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
       !copies_directly_)
     return ask_for_stream(receive);
 
-  const bool has_help = receive.wanted_ >= least_shared_copy && connection.lane &&
-                        !node_.shares_cores && connection.lane->peer_is_idle();
+  const bool has_help = finds_help(connection, receive.wanted_);
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
   if (has_help && prefers_stream(receive, body.source, exchanging)) return ask_for_stream(receive);
@@ -242,6 +242,18 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
     outbox_.send(connection, header_for(ask_write, body.ticket, sizeof ask), Buffer::of(ask));
   }
   start_read(receive, body.source, own_part);
+}
+
+// Whether the sender has a thread to spare for its half of the work.
+bool Rendezvous::finds_help(Connection& connection, size_t bytes) const {
+  if (bytes < least_shared_copy || !connection.lane || node_.shares_cores) return false;
+  if (connection.lane->peer_is_idle()) return true;
+  // Where the kernel is quick, the sender is better left to compute.
+  if (bytes < least_copy_by_helper || node_.quick_kernel_copies ||
+      !connection.lane->peer_has_helper())
+    return false;
+  connection.lane->summon_helper();
+  return true;
 }
 
 // On one node a read keeps its thread, and the lock, until it is over. A long one is therefore left

@@ -86,6 +86,7 @@ class Rendezvous final : public ReadObserver, Work {
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
   bool offer_filled(Send& send);
+  bool finds_help(Connection& connection, size_t bytes) const;
   bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
   float handicap_of(uint32_t way) const;
   Chooser<2>::Turn choose_timed(Receive& receive, bool exchanging);

@@ -15,7 +15,7 @@ namespace {
 // How long the application must have made no call for the helper to take over.
 constexpr int64_t grace = 15'000;
 // How long it waits for the next piece of a large message before it sleeps.
-constexpr int64_t patience = 20'000;
+constexpr int64_t patience = 60'000;
 constexpr int64_t nap_with_own_core = 25'000'000;
 constexpr int64_t nap_on_shared_cores = 200'000'000;
 // A ring can be missed, if rarely.
@@ -65,14 +65,20 @@ void Helper::arm() {
     settle_arming();
 }
 
-void Helper::disarm() {
+bool Helper::try_disarm() {
   uint32_t arming = Doorbell::for_helper;
-  if (crew_.doorbell->armed.load(std::memory_order_relaxed) == arming)
-    crew_.doorbell->armed.compare_exchange_strong(arming, 0, std::memory_order_relaxed);
+  return crew_.doorbell->armed.load(std::memory_order_relaxed) == arming &&
+         crew_.doorbell->armed.compare_exchange_strong(arming, 0, std::memory_order_relaxed);
+}
+
+// If no packet ever comes while it is armed, the helper would never learn to nap.
+void Helper::note_wait() {
+  constexpr uint32_t armings_worth_a_call = 16;
+  if (try_disarm() && !is_napping() && ++needless_armings_ % armings_worth_a_call == 0) call();
 }
 
 void Helper::call() {
-  disarm();
+  try_disarm();
   is_napping_.store(true, std::memory_order_relaxed);
   crew_.doorbell->call_helper();
 }
@@ -97,8 +103,7 @@ int64_t Helper::visit() {
   if (!may_work && !must_keep_alive_ && (has_left_work || is_unattended)) return nap();
   const std::lock_guard guard(crew_.lock);
   if (may_work || must_keep_alive_) return visit_under_lock(may_work);
-  for (Progress* shard = crew_.main; shard; shard = shard->next_)
-    if (shard->has_left_work_.load(std::memory_order_relaxed)) return nap();
+  if (has_been_left_work()) return nap();
   is_napping_.store(false, std::memory_order_relaxed);
   return longest_rest;
 }
@@ -114,6 +119,12 @@ bool Helper::application_stays_away() {
   const int64_t quiet_since = left_at != 0 ? left_at : has_called ? now : 0;
   if (now - quiet_since < grace) sleep_for(quiet_since + grace - now);
   return crew_.main->calls_in_all_shards() == calls;
+}
+
+bool Helper::has_been_left_work() const {
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+    if (shard->has_left_work_.load(std::memory_order_relaxed)) return true;
+  return false;
 }
 
 // It is napping, and peers that wait may call it again.
@@ -170,10 +181,13 @@ int64_t Helper::work() {
           shard->has_work_under_way() ? Presence::left_to_helper : Presence::attended,
           std::memory_order_relaxed);
     }
+    if (!has_work && has_been_left_work()) return nap();
     if (!has_work) break;
     if (expects_more && now_nanoseconds() - last_movement_ < patience) continue;
-    for (Progress* shard = crew_.main; shard; shard = shard->next_)
+    for (Progress* shard = crew_.main; shard; shard = shard->next_) {
       shard->watches_.ask_to_be_woken();
+      shard->messenger_.summon_partners();
+    }
     arm();
     is_armed = true;
   }

@@ -32,7 +32,8 @@ class Helper {
   bool is_napping() const { return is_napping_.load(std::memory_order_relaxed); }
   // The next packet wakes it, unless a waiting thread is there for that.
   void arm();
-  void disarm();
+  // A thread begins to wait, and will take what comes.
+  void note_wait();
   // Wakes it now.
   void call();
   // Throws, once, what a transport threw at it.
@@ -49,7 +50,9 @@ class Helper {
   int64_t work();
   int64_t nap();
 
+  bool try_disarm();
   bool application_stays_away();
+  bool has_been_left_work() const;
   bool is_waited_for() const;
   bool advance();
   void keep_transports_alive();
@@ -66,6 +69,7 @@ class Helper {
   std::atomic<bool> is_napping_ = false;
   std::atomic<bool> is_stopping_ = false;
   std::atomic<bool> has_failure_ = false;
+  std::atomic<uint32_t> needless_armings_ = 0;
   std::exception_ptr failure_;
   std::thread thread_;
 

@@ -92,9 +92,13 @@ class Progress {
   // Moving less takes no longer than waking the helper does.
   static constexpr size_t least_overlapped = 32 << 10;
   void leave_work(size_t bytes = 0) {
-    presence_->work.store(Presence::unattended, std::memory_order_relaxed);
+    presence_->work.store(
+        crew_.helper.is_enabled() ? Presence::unattended : Presence::left_without_helper,
+        std::memory_order_relaxed);
     has_left_work_.store(true, std::memory_order_relaxed);
-    if (bytes >= least_overlapped || !crew_.helper.is_napping()) hand_to_helper(bytes);
+    if (bytes >= least_overlapped ||
+        (!crew_.helper.is_napping() && crew_.doorbell->armed.load(std::memory_order_relaxed) == 0))
+      hand_to_helper(bytes);
   }
   // Whether long work is better left to the helper than begun by the call that starts it.
   bool prefers_to_leave(size_t bytes) const {

@@ -29,7 +29,7 @@ void Sleeper::wake() {
 
 // Each arming has its own value, so that a thread cannot mistake another's for its own.
 void Sleepers::arm(Doorbell& doorbell) {
-  if (!is_armed(doorbell)) doorbell.armed.store(++armings_ << 1 | 1);
+  if (!doorbell.is_armed_by_waiter()) doorbell.armed.store(++armings_ << 1 | 1);
 }
 
 void Sleepers::sleep_on(Doorbell& doorbell, uint32_t arming, Sleeper& sleeper, int64_t nanoseconds,
@@ -55,7 +55,8 @@ void Sleepers::park(Sleeper& sleeper, int64_t nanoseconds, Lock& lock) {
 
 void Sleepers::leave(bool was_on_watch, Doorbell& doorbell) {
   if (was_on_watch) --on_watch_;
-  if (on_doorbell_ == 0 && is_armed(doorbell)) doorbell.armed.store(0, std::memory_order_relaxed);
+  if (on_doorbell_ == 0 && doorbell.is_armed_by_waiter())
+    doorbell.armed.store(0, std::memory_order_relaxed);
   if (on_watch_ == 0 && !parked_.empty()) parked_.first()->wake();
 }
 

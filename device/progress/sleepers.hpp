@@ -46,7 +46,6 @@ class Sleepers {
 
   // These need the whole lock, and the last two drop it.
   void take_watch() { ++on_watch_; }
-  static bool is_armed(const Doorbell& doorbell) { return doorbell.armed.load() % 2 == 1; }
   void arm(Doorbell& doorbell);
   void sleep_on(Doorbell& doorbell, uint32_t arming, Sleeper& sleeper, int64_t nanoseconds,
                 Lock& lock);

@@ -24,7 +24,7 @@ Progress::Wait::Wait(Progress& progress)
   progress.count_call();
   if (progress.crew_.helper.is_running()) {
     progress.note_return();
-    progress.crew_.helper.disarm();
+    progress.crew_.helper.note_wait();
   }
   progress.presence_->work.store(Presence::attended, std::memory_order_relaxed);
   ++progress.waits_;
@@ -42,7 +42,7 @@ Progress::Wait::~Wait() {
   if (crew.helper.is_running() || (progress_.messenger_.has_backlog() && crew.lock.is_whole_held()))
     progress_.leave_work();
   else
-    progress_.presence_->work.store(Presence::unattended, std::memory_order_relaxed);
+    progress_.presence_->work.store(Presence::left_without_helper, std::memory_order_relaxed);
 }
 
 bool Progress::Wait::step() {
@@ -141,7 +141,7 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
 // each of their messages would otherwise cost its sender a system call, and wake it in vain.
 void Progress::Wait::sleep_on_watch(Sleeper& sleeper, bool can_nap) {
   Crew& crew = progress_.crew_;
-  if (nap_ == 0 && (!is_ready_to_sleep_ || !Sleepers::is_armed(*crew.doorbell))) {
+  if (nap_ == 0 && (!is_ready_to_sleep_ || !crew.doorbell->is_armed_by_waiter())) {
     crew.sleepers.arm(*crew.doorbell);
     for (Progress* shard = crew.main; shard; shard = shard->next_)
       shard->watches_.ask_to_be_woken();

@@ -20,6 +20,7 @@ struct alignas(128) Doorbell {
   // The helper sleeps on this.
   std::atomic<uint32_t> helper_calls{0};
 
+  bool is_armed_by_waiter() const { return armed.load(std::memory_order_relaxed) % 2 == 1; }
   template <std::memory_order order = std::memory_order_relaxed>
   void ring() {
     if (armed.load(order) != 0) [[unlikely]]
@@ -47,7 +48,7 @@ struct alignas(128) Presence {
   // It has given up its processor.
   std::atomic<uint32_t> away{0};
   // Whether it has work under way that none of the application's threads is waiting for.
-  enum Work : uint32_t { attended, unattended, left_to_helper };
+  enum Work : uint32_t { attended, left_without_helper, unattended, left_to_helper };
   std::atomic<Work> work{attended};
 
   // By a peer that has waited for it.

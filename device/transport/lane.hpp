@@ -53,6 +53,10 @@ class Lane {
     return true;
   }
 
+  // It is outside the library, and has a thread that would share a copy.
+  bool peer_has_helper() const {
+    return presence_->work.load(std::memory_order_relaxed) >= Presence::unattended;
+  }
   void summon_helper() { presence_->summon_helper(*peer_); }
 
   // Of one offer, at most one of these two succeeds. One that has no word is left to messages.
