@@ -21,7 +21,9 @@ void Bootstrap::publish(std::string_view, std::string_view) { refuse("address ex
 void Bootstrap::fence() { refuse("address exchange"); }
 std::string Bootstrap::lookup(int, std::string_view) { refuse("address exchange"); }
 
-std::string Bootstrap::host_of(int) {
+std::string Bootstrap::host_of(int) { return name_of_this_host(); }
+
+std::string name_of_this_host() {
   char name[256] = {};
   gethostname(name, sizeof name - 1);
   return name;

@@ -23,6 +23,8 @@ struct Identity {
   pid_t launcher = 0;
   // The port at which the job that spawned this one waits, or empty.
   std::string parent_port;
+  // For people, such as "plumbrun".
+  std::string launcher_name = "none";
 };
 
 struct SpawnCommand {
@@ -47,6 +49,8 @@ class Bootstrap {
   virtual void fence();
   virtual std::string lookup(int rank, std::string_view key);
   virtual std::string host_of(int rank);
+  // Waits for the whole job, and moves no data.
+  virtual void barrier() { fence(); }
 
   // Starts a new job whose Identity carries `parent_port`.
   virtual void spawn(const std::vector<SpawnCommand>& commands, const std::string& parent_port);
@@ -65,7 +69,9 @@ class Bootstrap {
   [[noreturn]] virtual void abort(int status);
 };
 
-// The bootstrap for the launcher that started this process: plumbrun, PMIx or none.
+std::string name_of_this_host();
+
+// The bootstrap for the launcher that started this process: plumbrun, PMIx, PMI or none.
 std::unique_ptr<Bootstrap> open_bootstrap(const Settings& settings);
 
 }  // namespace plumb

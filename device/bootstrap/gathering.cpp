@@ -1,62 +1,31 @@
 #include "device/bootstrap/gathering.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <map>
 
-#include "device/bootstrap/memory_offer.hpp"
+#include "device/bootstrap/exchange.hpp"
 #include "device/core/error.hpp"
-#include "device/platform/whole_file.hpp"
 
 namespace plumb {
 namespace {
 
-uint64_t key_of_own_node() {
-  struct stat network {};
-  if (stat("/proc/self/ns/net", &network) != 0) fail_with_errno("cannot tell which node this is");
-  return std::hash<std::string>()(
-      fmt::format("{} {} {}", read_whole_file("/proc/sys/kernel/random/boot_id", 64),
-                  network.st_ino, geteuid()));
-}
-
-class GatheringBootstrap final : public Bootstrap {
+class GatheringBootstrap final : public ExchangeBootstrap {
  public:
   GatheringBootstrap(int rank, int size, AllGather all_gather)
       : all_gather_(std::move(all_gather)), size_(size) {
     struct Greeting {
       uint64_t node;
-      int32_t rank;
-      uint32_t job;
+      int64_t rank;
     };
-    const std::vector<Greeting> all = gather(Greeting{key_of_own_node(), rank, fresh_job_id()});
-    std::map<uint64_t, int> numbers;
-    std::vector<int> nodes(size);
-    for (int other = 0; other < size; ++other) {
+    const std::vector<Greeting> all = gather(Greeting{key_of_own_node(), rank});
+    for (int other = 0; other < size; ++other)
       if (all[other].rank != other)
         fail(Fault::invalid_argument,
              "the allgather put the bytes of rank {} in the place of rank {}", all[other].rank,
              other);
-      nodes[other] = numbers.try_emplace(all[other].node, numbers.size()).first->second;
-    }
-    identity_.job = make_ref<Job>(all[0].job, std::move(nodes));
     identity_.rank = rank;
     identity_.universe_size = size;
-    neighbours_ = identity_.job->ranks_on(identity_.job->node_of(rank));
-    if (neighbours_[0] == rank && neighbours_.size() > 1)
-      publish("arena", arena_offer_.emplace().ticket());
-    publish("host", Bootstrap::host_of(rank));
-    fence();
-  }
-
-  const Identity& identity() const override { return identity_; }
-
-  SharedMapping map_node_arena(size_t bytes) override {
-    if (!arena_offer_) return SharedMapping(claim_memory(lookup(neighbours_[0], "arena")));
-    SharedMapping arena =
-        arena_offer_->serve_arena(bytes, static_cast<int>(neighbours_.size()) - 1);
-    arena_offer_.reset();
-    return arena;
+    identity_.launcher_name = "the application's own";
+    meet(nodes_by_key(size, [&](int other) { return all[other].node; }));
   }
 
   // A rank's record holds, for each value, its key, a blank, its length, a blank and its bytes.
@@ -84,7 +53,6 @@ class GatheringBootstrap final : public Bootstrap {
     }
     fail(Fault::unavailable, "the allgather brought no {} from rank {}", key, rank);
   }
-  std::string host_of(int rank) override { return lookup(rank, "host"); }
 
  private:
   static constexpr size_t longest_record = 1 << 16;
@@ -98,9 +66,6 @@ class GatheringBootstrap final : public Bootstrap {
 
   AllGather all_gather_;
   int size_;
-  Identity identity_;
-  std::vector<int> neighbours_;
-  std::optional<MemoryOffer> arena_offer_;
   std::string own_record_;
   std::string records_;
   size_t record_bytes_ = 0;

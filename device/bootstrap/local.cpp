@@ -56,6 +56,7 @@ class LocalBootstrap : public Bootstrap {
     identity_.oversubscribed = welcome.number() != 0;
     identity_.launcher = channel_.trusted_peer().value_or(0);
     identity_.parent_port = welcome.word();
+    identity_.launcher_name = "plumbrun";
     identity_.job = make_ref<Job>(id, nodes);
   }
 

@@ -101,7 +101,6 @@ ControlChannel ControlChannel::connect(const std::string& address, std::string_v
 }
 
 bool ControlChannel::send(const ControlMessage& message, const SharedMemory& memory) {
-  static_assert(sizeof(FileDescriptor) == sizeof(int));
   ControlPacket packet(message.bytes_.data(), message.bytes_.size());
   const size_t bytes = memory.size() * sizeof(int);
   packet.header.msg_controllen = memory.empty() ? 0 : CMSG_SPACE(bytes);
@@ -109,7 +108,10 @@ bool ControlChannel::send(const ControlMessage& message, const SharedMemory& mem
     rights->cmsg_level = SOL_SOCKET;
     rights->cmsg_type = SCM_RIGHTS;
     rights->cmsg_len = CMSG_LEN(bytes);
-    std::memcpy(CMSG_DATA(rights), memory.data(), bytes);
+    for (size_t index = 0; index < memory.size(); ++index) {
+      const int number = memory[index].get();
+      std::memcpy(CMSG_DATA(rights) + index * sizeof number, &number, sizeof number);
+    }
   }
   if (TEMP_FAILURE_RETRY(sendmsg(descriptor(), &packet.header, MSG_NOSIGNAL)) >= 0) return true;
   if (errno == EMSGSIZE)

@@ -2,6 +2,7 @@
 
 #include "device/bootstrap/bootstrap.hpp"
 #include "device/bootstrap/local.hpp"
+#include "device/bootstrap/pmi/pmi_bootstrap.hpp"
 #include "device/bootstrap/pmix_loader.hpp"
 #include "device/bootstrap/single.hpp"
 #include "device/core/error.hpp"
@@ -12,14 +13,19 @@ namespace {
 
 // Going on alone would turn one job into many jobs of one rank, each with wrong answers.
 void refuse_foreign_launcher() {
+  if (std::getenv("PMI_PORT") && std::getenv("PMI_ID"))
+    fail(Fault::unavailable,
+         "the launcher offers PMI at a port (PMI_PORT), which Plumb does not use; start mpiexec "
+         "without -pmi-port");
   for (const char* variable :
        {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
     const char* value = std::getenv(variable);
     const long size = value ? std::strtol(value, nullptr, 10) : 0;
     if (size > 1)
       fail(Fault::unavailable,
-           "this process is one of {0} ({1}={0}), but its launcher does not speak PMIx; start the "
-           "job with plumbrun, Open MPI's mpirun or srun --mpi=pmix, or unset {1} to run alone",
+           "this process is one of {0} ({1}={0}), but its launcher offers neither PMIx nor a PMI "
+           "socket; start the job with plumbrun, mpirun, mpiexec or srun --mpi=pmi2, or unset {1} "
+           "to run alone",
            size, variable);
   }
 }
@@ -35,7 +41,14 @@ std::unique_ptr<Bootstrap> open_bootstrap(const Settings& settings) {
                              static_cast<int>(settings.integer("PLUMB_RANK")));
     return local ? std::move(local) : open_single_bootstrap();
   }
-  if (std::getenv("PMIX_NAMESPACE")) return open_pmix_bootstrap(settings);
+  // One launcher's daemons may run under another, whose variables then reach the ranks too.
+  const bool has_pmi = std::getenv("PMI_FD") != nullptr;
+  if (std::getenv("PMIX_NAMESPACE") && !(has_pmi && is_under_hydra()))
+    return open_pmix_bootstrap(settings);
+  if (has_pmi) {
+    std::unique_ptr<Bootstrap> pmi = open_pmi_bootstrap(settings);
+    return pmi ? std::move(pmi) : open_single_bootstrap();
+  }
   refuse_foreign_launcher();
   return open_single_bootstrap();
 }

@@ -75,6 +75,11 @@ void probe(const Words& words) {
   if (way == "status") bootstrap->set_job_status(std::stoi(words.at(1)));
   if (way == "abort") bootstrap->abort(std::stoi(words.at(1)));
   if (way == "run" && std::system(words.at(1).c_str()) != 0) fail(Fault::system, "it failed");
+  if (way == "idle") {
+    fmt::print("idle\n");
+    std::fflush(stdout);
+    sleep(300);
+  }
   if (way == "hold") {
     const SharedMapping arena = bootstrap->map_node_arena(4096);
     fmt::print("{} {}\n", getpid(), std::getenv("PLUMB_CONTROL"));

@@ -1,7 +1,9 @@
 #include "device/bootstrap/pmix/client.hpp"
 
+#include <atomic>
 #include <memory>
 
+#include "device/bootstrap/orphan.hpp"
 #include "device/core/error.hpp"
 
 namespace plumb {
@@ -17,6 +19,15 @@ OwnedValue get_value(pmix_proc_t process, pmix_rank_t rank, const char* key) {
   pmix_value_t* value = nullptr;
   if (PMIx_Get(&process, key, nullptr, 0, &value) != PMIX_SUCCESS) return nullptr;
   return OwnedValue(value);
+}
+
+// PMIx has one session for a process, and gives its handlers no argument. -1 outside the session.
+std::atomic<int> rank_with_server{-1};
+
+void on_lost_server(size_t, pmix_status_t, const pmix_proc_t*, pmix_info_t*, size_t, pmix_info_t*,
+                    size_t, pmix_event_notification_cbfunc_fn_t done, void* token) {
+  if (const int rank = rank_with_server; rank >= 0) end_orphaned_rank(rank);
+  if (done) done(PMIX_EVENT_ACTION_COMPLETE, nullptr, 0, nullptr, nullptr, token);
 }
 
 }  // namespace
@@ -51,6 +62,17 @@ PmixAttributes& PmixAttributes::range(pmix_data_range_t range) {
 PmixClient::PmixClient() {
   check_pmix(PMIx_Init(&self_, nullptr, 0),
              "PMIX_NAMESPACE is set, but the launcher's PMIx server does not answer");
+  rank_with_server = rank();
+  // Versions before 4 have only the second name.
+#ifdef PMIX_ERR_LOST_CONNECTION
+  pmix_status_t loss = PMIX_ERR_LOST_CONNECTION;
+#else
+  pmix_status_t loss = PMIX_ERR_LOST_CONNECTION_TO_SERVER;
+#endif
+  // With no callback this waits, and returns the handler's number.
+  const pmix_status_t handler =
+      PMIx_Register_event_handler(&loss, 1, nullptr, 0, on_lost_server, nullptr, nullptr);
+  check_pmix(std::min(handler, PMIX_SUCCESS), "cannot watch the launcher");
 }
 
 std::optional<int64_t> PmixClient::integer(pmix_rank_t rank, const char* key) const {
@@ -84,17 +106,18 @@ void PmixClient::put(const std::string& key, std::string_view value) const {
   check_pmix(PMIx_Put(PMIX_GLOBAL, key.c_str(), &entry), "cannot publish this rank's address");
 }
 
-void PmixClient::fence() const {
+void PmixClient::fence(bool collect) const {
   check_pmix(PMIx_Commit(), "cannot publish this rank's address");
-  PmixAttributes collect;
-  collect.flag(PMIX_COLLECT_DATA);
-  check_pmix(PMIx_Fence(nullptr, 0, collect.data(), collect.size()),
+  PmixAttributes manner;
+  if (collect) manner.flag(PMIX_COLLECT_DATA);
+  check_pmix(PMIx_Fence(nullptr, 0, manner.data(), manner.size()),
              "cannot exchange addresses with the other ranks", Fault::unreachable);
 }
 
 void PmixClient::leave() const noexcept {
   // Without the fence a launcher hangs now and then.
   PMIx_Fence(nullptr, 0, nullptr, 0);
+  rank_with_server = -1;
   PMIx_Finalize(nullptr, 0);
 }
 

@@ -30,7 +30,8 @@ class PmixAttributes {
   std::deque<std::string> texts_;
 };
 
-// This process's session with its PMIx server.
+// This process's session with its PMIx server. Until it leaves, the process ends if the server
+// does.
 class PmixClient {
  public:
   PmixClient();
@@ -46,8 +47,9 @@ class PmixClient {
   std::optional<std::string> bytes(pmix_rank_t rank, const char* key) const;
 
   void put(const std::string& key, std::string_view value) const;
-  // Waits for the whole job; all that was put is then visible.
-  void fence() const;
+  // Waits for the whole job; all that was put is then visible. With `collect` it is copied to every
+  // node at once, and otherwise fetched by whoever asks.
+  void fence(bool collect) const;
   // Tells the launcher that this process ends in good order. Collective over the job.
   void leave() const noexcept;
 

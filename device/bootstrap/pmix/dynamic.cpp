@@ -22,7 +22,7 @@ class Application {
     for (char** entry = environ; *entry; ++entry) {
       const std::string_view name = variable_name(*entry);
       if (name.starts_with("PLUMB_") || name.starts_with("FI_") || name == "LD_LIBRARY_PATH" ||
-          name == "LD_PRELOAD")
+          name == "LD_PRELOAD" || name == "LD_AUDIT")
         set(*entry);
     }
     char here[PATH_MAX];
@@ -73,8 +73,8 @@ std::string service_key(const std::string& service) {
 }  // namespace
 
 void PmixBootstrap::refuse_under_slurm(std::string_view service) const {
-  if (client_.job_name().starts_with("slurm.pmix."))
-    fail(Fault::unavailable, "srun offers no {}; start the job with mpirun inside the allocation",
+  if (is_under_slurm())
+    fail(Fault::unavailable, "srun offers no {}; start the job with PLUMB_LAUNCHER=mpirun plumbrun",
          service);
 }
 

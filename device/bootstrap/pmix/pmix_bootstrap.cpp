@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
-#include <random>
 
 #include "device/bootstrap/pmix/lingering.hpp"
 #include "device/bootstrap/pmix_loader.hpp"
@@ -13,19 +12,7 @@
 namespace plumb {
 namespace {
 
-// FNV-1a, and never 0.
-uint32_t job_id_from(std::string_view name) {
-  uint32_t hash = 2166136261U;
-  for (const char letter : name) hash = (hash ^ static_cast<uint8_t>(letter)) * 16777619U;
-  return std::max(hash, 1U);
-}
-
-bool launcher_says(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value && (std::string_view(value) == "1" || std::string_view(value) == "true");
-}
-
-// From a list such as "4,5,6". Never empty.
+// From a list such as "4,5,6". Never empty, and in ascending order.
 std::vector<int> parse_ranks(const std::string& list, int size) {
   std::vector<int> ranks;
   const char* const end = list.data() + list.size();
@@ -36,6 +23,7 @@ std::vector<int> parse_ranks(const std::string& list, int size) {
       fail(Fault::unreachable, "the launcher gives '{}' as the ranks on a node", printable(list));
     ranks.push_back(rank);
   }
+  std::sort(ranks.begin(), ranks.end());
   return ranks;
 }
 
@@ -49,15 +37,18 @@ PmixBootstrap::PmixBootstrap(const Settings& settings) {
   if (size <= rank || size > INT32_MAX)
     fail(Fault::unreachable, "the launcher gives {} as the size of the job of rank {}", size, rank);
   identity_.rank = rank;
-  const std::vector<int> neighbours = meet_neighbours(static_cast<int>(size));
-  identity_.job = make_ref<Job>(job_id_from(lookup(0, "salt").append(client_.job_name())),
-                                find_nodes(static_cast<int>(size)));
-  identity_.application = static_cast<int>(client_.integer(rank, PMIX_APPNUM).value_or(0));
+  identity_.application = static_cast<int>(std::max(client_.integer(rank, PMIX_APPNUM).value_or(0),
+                                                    settings.integer("PLUMB_APPLICATION")));
   identity_.universe_size =
       static_cast<int>(client_.integer(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE).value_or(size));
-  identity_.oversubscribed = std::ssize(neighbours) > sysconf(_SC_NPROCESSORS_ONLN) ||
-                             launcher_says("OMPI_MCA_mpi_oversubscribe") ||
-                             launcher_says("OMPI_MCA_mpi_yield_when_idle");
+  form_job(find_nodes(static_cast<int>(size)));
+  collects_ = size <= settings.integer("PLUMB_PMIX_COLLECT_LIMIT");
+  identity_.launcher_name =
+      fmt::format("{}, through PMIx {}",
+                  is_under_slurm()                      ? "srun"
+                  : std::getenv("OMPI_COMM_WORLD_SIZE") ? "mpirun"
+                                                        : "unknown",
+                  std::getenv("PMIX_VERSION") ? std::getenv("PMIX_VERSION") : "of unknown version");
   identity_.launcher = getppid();
   identity_.parent_port = settings.text("PLUMB_PMIX_PARENT_PORT");
 }
@@ -69,39 +60,25 @@ PmixBootstrap::~PmixBootstrap() {
 
 // Launchers differ in what they tell of other nodes, so the first rank of each speaks for it. Host
 // names and process numbers may repeat in containers: only the launcher knows who shares a node.
-std::vector<int> PmixBootstrap::meet_neighbours(int size) {
-  const std::string list = client_.bytes(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS).value_or("");
-  std::vector<int> neighbours = parse_ranks(list, size);
-  const int first = *std::min_element(neighbours.begin(), neighbours.end());
-  if (first == identity_.rank) {
-    if (neighbours.size() > 1) publish("arena", arena_offer_.emplace().ticket());
-    publish("node", list);
-    publish("host", client_.bytes(first, PMIX_HOSTNAME).value_or(Bootstrap::host_of(first)));
-  }
-  // Namespaces repeat from one mpirun to another, whose jobs may yet connect.
-  if (identity_.rank == 0) publish("salt", std::to_string(std::random_device("/dev/urandom")()));
-  fence();
-  return neighbours;
-}
-
 std::vector<int> PmixBootstrap::find_nodes(int size) {
-  std::vector<int> nodes(size, -1);
-  for (int first = 0, node = 0; first < size; ++first) {
-    if (nodes[first] >= 0) continue;
-    for (const int rank : parse_ranks(lookup(first, "node"), size)) nodes[rank] = node;
-    nodes[first] = node++;
+  const std::string list = client_.bytes(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS).value_or("");
+  const std::vector<int> neighbours = parse_ranks(list, size);
+  const int rank = identity_.rank;
+  speak_for_node(neighbours, client_.bytes(rank, PMIX_HOSTNAME).value_or(name_of_this_host()));
+  if (std::ssize(neighbours) == size) {
+    fence();
+    return std::vector<int>(size, 0);
   }
-  return nodes;
-}
-
-SharedMapping PmixBootstrap::map_node_arena(size_t bytes) {
-  const Job& job = *identity_.job;
-  const std::vector<int> neighbours = job.ranks_on(job.node_of(identity_.rank));
-  if (neighbours[0] != identity_.rank)
-    return SharedMapping(claim_memory(lookup(neighbours[0], "arena")));
-  SharedMapping arena = arena_offer_->serve_arena(bytes, static_cast<int>(neighbours.size()) - 1);
-  arena_offer_.reset();
-  return arena;
+  if (neighbours[0] == rank) publish("ranks", list);
+  return share_nodes(size, [&] {
+    std::vector<int> nodes(size, -1);
+    for (int first = 0, node = 0; first < size; ++first) {
+      if (nodes[first] >= 0) continue;
+      for (const int other : parse_ranks(lookup(first, "ranks"), size)) nodes[other] = node;
+      nodes[first] = node++;
+    }
+    return nodes;
+  });
 }
 
 void PmixBootstrap::publish(std::string_view key, std::string_view value) {
@@ -114,12 +91,6 @@ std::string PmixBootstrap::lookup(int rank, std::string_view key) {
     fail(Fault::unreachable, "rank {} published no {}; check that it loads Plumb's libmpi too",
          rank, key);
   return std::move(*value);
-}
-
-std::string PmixBootstrap::host_of(int rank) {
-  const Job& job = *identity_.job;
-  const int first = job.ranks_on(job.node_of(rank)).front();
-  return client_.bytes(first, own_key("host").c_str()).value_or("(unknown)");
 }
 
 void PmixBootstrap::abort(int status) {

@@ -2,25 +2,21 @@
 
 #include <atomic>
 
-#include "device/bootstrap/bootstrap.hpp"
-#include "device/bootstrap/memory_offer.hpp"
+#include "device/bootstrap/exchange.hpp"
 #include "device/bootstrap/pmix/client.hpp"
 
 namespace plumb {
 
-class PmixBootstrap final : public Bootstrap {
+class PmixBootstrap final : public ExchangeBootstrap {
  public:
   // Collective over the job.
   explicit PmixBootstrap(const Settings& settings);
   ~PmixBootstrap() override;
 
-  const Identity& identity() const override { return identity_; }
-  SharedMapping map_node_arena(size_t bytes) override;
-
   void publish(std::string_view key, std::string_view value) override;
-  void fence() override { client_.fence(); }
+  void fence() override { client_.fence(collects_); }
+  void barrier() override { client_.fence(false); }
   std::string lookup(int rank, std::string_view key) override;
-  std::string host_of(int rank) override;
 
   void spawn(const std::vector<SpawnCommand>& commands, const std::string& parent_port) override;
   bool publish_name(const std::string& service, const std::string& port) override;
@@ -32,14 +28,14 @@ class PmixBootstrap final : public Bootstrap {
   [[noreturn]] void abort(int status) override;
 
  private:
-  std::vector<int> meet_neighbours(int size);
   std::vector<int> find_nodes(int size);
+  bool is_under_slurm() const { return client_.job_name().starts_with("slurm.pmix."); }
   void refuse_under_slurm(std::string_view service) const;
 
   PmixClient client_;
-  Identity identity_;
-  // On the first rank of a node, until the others have their arena.
-  std::optional<MemoryOffer> arena_offer_;
+  // What the ranks publish while they meet grows only with the nodes. Their addresses grow with the
+  // ranks, few of which any one rank needs, so a large job fetches those on first use.
+  bool collects_ = true;
   bool active_ = false;
   std::atomic<bool> host_is_silent_{false};
 };
