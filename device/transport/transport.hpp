@@ -78,6 +78,12 @@ class Transport {
 
   // Such as "shm".
   virtual std::string_view name() const = 0;
+  // For people: what it runs on, and each way in which that falls short of the best.
+  struct Account {
+    std::string means;
+    std::vector<std::string> fallbacks;
+  };
+  virtual Account account() const { return {}; }
   virtual bool reaches(ProcessId process) const = 0;
   // Called once for a peer, when a packet first goes to it or comes from it; so also inside poll.
   // Links are destroyed before their transport.

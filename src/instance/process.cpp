@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "device/bootstrap/first_cause.hpp"
+#include "src/instance/summary.hpp"
 
 namespace plumb {
 namespace {
@@ -25,6 +26,8 @@ void start_process(const std::function<Settings()>& settings, bool expects_threa
   if (rank_of_process() == 0)
     for (const std::string& line : Settings::unknown_in_environment()) say(line);
   current_instance->start(expects_threads);
+  if (rank_of_process() == 0 && current_instance->settings.flag("PLUMB_VERBOSE"))
+    std::fputs(summary_of_job(current_instance->device).c_str(), stderr);
 } catch (const Error& error) {
   // Ranks mostly share their settings, so rank 0 is left to speak for all.
   if (error.fault() == Fault::setting && rank_of_process() > 0) wait_for_first_cause();
