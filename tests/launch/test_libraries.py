@@ -88,6 +88,21 @@ class Wrappers(InFolder):
         (self.folder / "f.f90").write_text(source)
         self.assert_on_plumb(run(self.compile(BUILD / "bin" / "plumbfort", "f", "f.f90")), 1)
 
+    @uninstrumented
+    def test_cmake_finds_plumb_for_all_three_languages(self):
+        (self.folder / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.20)
+            project(three C CXX Fortran)
+            find_package(MPI REQUIRED)
+            message(STATUS "got ${MPI_Fortran_COMPILER} ${MPI_mpi_mpifh_LIBRARY}")""")
+        result = run("cmake", "-G", "Ninja", "-B", "build", f"-DMPI_HOME={LIBRARY}",
+                     cwd=self.folder)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertRegex(result.stdout, r"got \S+/lib/plumb/bin/mpif\S+ \S+/lib/plumb/libmpi_mpifh")
+
+    def test_the_tools_have_all_their_usual_names(self):
+        for name in "mpirun mpiexec mpicc mpicxx mpic++ mpiCC mpifort mpif90 mpif77".split():
+            self.assertIn("(Plumb)", run(LIBRARY / "bin" / name, "--version").stdout)
+
     def test_the_command_can_be_shown_instead_of_run(self):
         def shown(*words):
             result = run(BUILD / "bin" / "plumbcc", *words, env={"PLUMB_CC": "ccache clang"})

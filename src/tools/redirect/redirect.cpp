@@ -1,6 +1,6 @@
-// An auditor for the dynamic linker (rtld-audit(7)), which plumbrun names in LD_AUDIT. It answers
-// every search for one of Open MPI's libraries with Plumb's, which LD_LIBRARY_PATH cannot do for a
-// program or a Python extension that has an RPATH.
+// An auditor for the dynamic linker (rtld-audit(7)), which plumbrun and the environment module
+// name in LD_AUDIT. It answers every search for an MPI library with Plumb's of that name, which
+// LD_LIBRARY_PATH cannot do for a program or a Python extension that has an RPATH.
 //
 // The mere presence of an auditor makes glibc lay out thread-local storage before it has seen the
 // program's libraries. Their storage then comes from a small reserve or from malloc, so this file
@@ -131,11 +131,20 @@ void prepare_for_valgrind() {
   if (scratch.length + 1 < sizeof scratch.letters) restart(scratch.letters, name);
 }
 
-// Each process would take itself for a whole job.
-bool would_split_job(const char* name) {
-  const char* size = variable("OMPI_COMM_WORLD_SIZE=");
-  if (!size || number_at(size) < 2) return false;
-  return after(name, "libmpich.so.") || (after(name, "libmpi.so.") && !after(name, "libmpi.so.40"));
+char* own_library(const char* name) {
+  return scratch.clear().add(folder.letters).add("/").add(name).letters;
+}
+
+// An MPI library that Plumb has no stand-in for, in a job of several processes. Each would take
+// itself for the whole job, or else the job would run unchecked.
+bool would_escape_plumb(const char* name) {
+  if (!after(name, "libmpich.so.") && !after(name, "libmpi.so.") && !after(name, "libmpi_abi.so."))
+    return false;
+  if (readable(own_library(name))) return false;
+  const char* const sizes[] = {"OMPI_COMM_WORLD_SIZE=", "PMI_SIZE=", "SLURM_STEP_NUM_TASKS="};
+  for (const char* prefix : sizes)
+    if (const char* size = variable(prefix); size && number_at(size) >= 2) return true;
+  return false;
 }
 
 }  // namespace
@@ -150,8 +159,8 @@ unsigned la_version(unsigned version) { return entry_end ? version : 0; }
 char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
   const char* name = base_name(path);
   // Some programs probe for libraries that do not exist, and that is no fault.
-  if (name != path && would_split_job(name) && readable(path)) {
-    scratch.clear().add("plumbrun: this program needs ").add(name);
+  if (name != path && would_escape_plumb(name) && readable(path)) {
+    scratch.clear().add("plumb: this program needs ").add(name);
     scratch.add(", another MPI's library; rebuild it with plumbcc or Open MPI 4 or 5\n");
     system_call(SYS_write, 2, scratch.letters, scratch.length);
     return nullptr;
@@ -163,8 +172,7 @@ char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
     restart(nullptr, nullptr);
   }
   if (!after(name, "libmpi")) return const_cast<char*>(path);
-  scratch.clear().add(folder.letters).add("/").add(name);
-  return readable(scratch.letters) ? scratch.letters : const_cast<char*>(path);
+  return readable(own_library(name)) ? scratch.letters : const_cast<char*>(path);
 }
 
 unsigned la_objopen(link_map* object, Lmid_t, uintptr_t*) {
