@@ -5,7 +5,7 @@ set_target_properties(bootstrap_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 
 plumb_c_program(shares_memory shares_memory.c)
 
-foreach(name flags output faults bootstrap libraries tool confinement)
+foreach(name flags scripts allocations pmi output faults bootstrap libraries tool confinement)
   plumb_script_test(launch.${name} test_${name}.py)
 endforeach()
 

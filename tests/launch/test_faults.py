@@ -101,6 +101,16 @@ class Signals(unittest.TestCase):
         result = plumbrun(1, "sh", "-c", "sleep 300 & echo $!")
         self.assertEqual((result.returncode, alive(int(result.stdout))), (0, False))
 
+    def test_what_a_rank_detaches_outlives_only_a_job_that_ends_well(self):
+        for helper, status in [("setsid sleep 300", 0), ("sleep 300 >/dev/null 2>&1", 0),
+                               ("setsid sleep 300", 3)]:
+            with self.subTest(helper=helper, status=status):
+                result = plumbrun(1, "sh", "-c", f"{helper} & echo $!; exit {status}")
+                survived = alive(int(result.stdout))
+                if survived:
+                    os.kill(int(result.stdout), signal.SIGKILL)
+                self.assertEqual((result.returncode, survived), (status, status == 0))
+
     def test_a_child_that_plumbrun_inherits_from_the_shell_is_spared(self):
         # The reader starts to copy only once plumbrun has closed its output.
         result = run("bash", "-c", 'exec "$0" -n 1 echo kept > >(text=$(cat); echo "$text")',

@@ -1,4 +1,6 @@
 """Runs jobs on pretend hosts, with Plumb's library on the path."""
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +33,19 @@ def on_hosts(layout: str, *command: object, **settings: object) -> subprocess.Co
 
 def ranks_in(layout: str) -> int:
     return sum(map(int, layout.split(",")))
+
+
+def enter_cluster(layout: str, *helpers: object) -> None:
+    """Starts this script again on the first of some pretend hosts, unless it is there."""
+    if "CLUSTER_SLOTS" in os.environ:
+        return
+    skip_without_namespaces()
+    words = [HERE / "netns-cluster", "-m", layout, "-t", 280, "-c", *helpers, sys.executable]
+    os.execv(HERE / "netns-cluster", [*map(str, words), *sys.argv])
+
+
+def has_slurm() -> bool:
+    return os.geteuid() == 0 and shutil.which("slurmd", path="/usr/sbin") is not None
 
 
 def skip_without_namespaces() -> None:

@@ -1,4 +1,4 @@
-"""Jobs under mpirun on pretend hosts, and under Slurm: the quick part. See also whole.py."""
+"""Jobs under mpirun on pretend hosts: the quick part. See also whole.py."""
 import os
 import re
 import shutil
@@ -6,9 +6,8 @@ import subprocess
 import unittest
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from cluster import (ACROSS_HOSTS, ENVIRONMENT, HERE, WHICH_LIBRARY, on_hosts,
-                     skip_without_namespaces)
-from harness import PROGRAMS, SANITIZED, plumbrun, run
+from cluster import ACROSS_HOSTS, WHICH_LIBRARY, on_hosts, skip_without_namespaces
+from harness import PROGRAMS, SANITIZED, plumbrun
 
 NFT = shutil.which("nft", path=os.environ["PATH"] + ":/usr/sbin:/sbin")
 # A rank runs this on its own pretend host.
@@ -49,6 +48,9 @@ class Cluster(unittest.TestCase):
         self.assert_on_plumb(on_hosts("2,2", "--map-by", "node", ACROSS_HOSTS, "talk", 2,
                                       OFI_PROVIDER="net", OFI_FORCE_MODES=1), 4)
 
+    def test_a_large_job_fetches_addresses_on_first_use(self) -> None:
+        self.assert_on_plumb(on_hosts("2,1,1", ACROSS_HOSTS, "talk", 2, PMIX_COLLECT_LIMIT=3), 4)
+
     def test_names_are_published_and_a_child_is_spawned(self) -> None:
         self.assert_on_plumb(on_hosts("1,1", "--oversubscribe", ACROSS_HOSTS, "dynamic"), 3)
 
@@ -69,12 +71,6 @@ class Cluster(unittest.TestCase):
         result = self.cut.result()
         self.assertNotIn(result.returncode, (0, 124))
         self.assertIn("rank 1 on host node2 has not answered within 3 s", result.stderr)
-
-    @unittest.skipUnless(os.geteuid() == 0 and shutil.which("slurmd", path="/usr/sbin"),
-                         "needs root and Slurm")
-    def test_a_job_runs_under_srun(self) -> None:
-        self.assert_on_plumb(run(HERE / "slurm-node", "srun", "--mpi=pmix", "-n", 2, "--overcommit",
-                                 WHICH_LIBRARY, 2, env=ENVIRONMENT), 2)
 
     def test_a_job_on_one_node_loads_neither_module(self) -> None:
         result = plumbrun(2, WHICH_LIBRARY, 2, env={"LD_DEBUG": "files"})

@@ -50,6 +50,19 @@ void put_plumb_in_front(Environment& environment) {
   const std::string folder = library_folder();
   environment.prepend("LD_LIBRARY_PATH", folder);
   environment.prepend("LD_AUDIT", folder + "/libplumb_redirect.so");
+  environment.set(trap_variable, trap_value);
+}
+
+void tell_standing(Environment& environment, const Standing& standing) {
+  for (const auto& [name, value] : {std::pair{"OMPI_COMM_WORLD_RANK", standing.rank},
+                                    {"OMPI_COMM_WORLD_SIZE", standing.size},
+                                    {"OMPI_COMM_WORLD_LOCAL_RANK", standing.local_rank},
+                                    {"OMPI_COMM_WORLD_NODE_RANK", standing.local_rank},
+                                    {"OMPI_COMM_WORLD_LOCAL_SIZE", standing.local_size},
+                                    {"OMPI_UNIVERSE_SIZE", standing.universe_size},
+                                    {"MPI_LOCALRANKID", standing.local_rank},
+                                    {"MPI_LOCALNRANKS", standing.local_size}})
+    environment.set(name, std::to_string(value));
 }
 
 }  // namespace plumb::launch

@@ -1,12 +1,15 @@
 // plumbrun is two processes: the one that the user started, and under it the supervisor, which is
 // the ranks' parent. Whichever is killed, the other ends every process of the job.
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 #include "src/tools/plumbrun/handover.hpp"
 #include "src/tools/plumbrun/supervisor.hpp"
+#include "src/tools/plumbrun/task.hpp"
 #include "version.hpp"
 
 namespace plumb::launch {
@@ -65,18 +68,38 @@ void check_settings_among(const std::vector<std::string>& assignments) {
   }
 }
 
-int launch(std::span<char* const> words) {
-  const Options options = parse_options(words);
+// Returns only if the job is to run on this host, with the slots that it has there.
+int hand_over_if_needed(const Options& options, const Settings& settings) {
+  const bool stays_here = options.serve || settings.text("PLUMB_LAUNCHER") == "local";
+  const std::optional<Allocation> allocation =
+      stays_here ? std::nullopt : find_allocation(Environment());
+  const Launcher launcher =
+      options.serve ? Launcher::local : choose_launcher(options, settings, allocation);
+  for (const Options::Remark& remark : options.remarks)
+    if (!options.quiet && !(remark.mpirun_obeys && launcher == Launcher::mpirun))
+      complain(remark.text);
+  if (launcher == Launcher::local)
+    return count_slots(options.hosts.empty() && allocation ? allocation->hosts : options.hosts);
+
+  const Words command = launcher == Launcher::srun ? srun_command(options, *allocation)
+                                                   : mpirun_command(options, settings, allocation);
+  if (options.verbose || settings.flag("PLUMB_VERBOSE"))
+    complain("handing over to " + printable(fmt::format("{}", fmt::join(command, " "))));
+  become(command[0], command, launchers_environment());
+}
+
+int launch(const Words& words) {
+  Options options = parse_options(words);
   if (options.help || options.version) {
     fmt::print("{}", options.help ? usage() : fmt::format("plumbrun (Plumb) {}\n", plumb_version));
     return 0;
   }
+  if (!options.task_of.empty()) return run_task(options);
   // One complaint about a bad setting, rather than one from each rank.
   const Settings settings = Settings::from_environment();
   check_settings_among(options.environment);
   for (const SpawnCommand& program : options.programs) check_settings_among(program.environment);
-  if (options.names_hosts) hand_over_to_mpirun(options, settings);
-  for (const std::string& note : options.notes) complain(note);
+  options.slots = hand_over_if_needed(options, settings);
 
   const sigset_t signals = block_signals();
   const pid_t front = getpid();
@@ -103,7 +126,7 @@ int main(int count, char** words) {
   using namespace plumb::launch;
   open_standard_descriptors();
   try {
-    return launch({words + 1, words + count});
+    return launch(Words(words + 1, words + count));
   } catch (const CannotRun& failure) {
     complain(failure.reason);
     return failure.status;

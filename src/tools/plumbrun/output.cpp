@@ -6,8 +6,10 @@
 
 #include <cerrno>
 #include <climits>
+#include <ctime>
 
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -29,6 +31,14 @@ void open_raw_terminal(int (&ends)[2]) {
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
 }
 
+// As mpirun writes it.
+std::string time_of_day() {
+  const time_t now = time(nullptr);
+  tm parts{};
+  char text[64];
+  return {text, strftime(text, sizeof text, "%a %b %e %T %Y", localtime_r(&now, &parts))};
+}
+
 }  // namespace
 
 Sink::Sink(int descriptor) : descriptor_(descriptor) {
@@ -36,12 +46,12 @@ Sink::Sink(int descriptor) : descriptor_(descriptor) {
   regular_file_ = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-FileDescriptor Sink::open_stream(std::string tag, bool terminal) {
+FileDescriptor Sink::open_stream(Treatment treatment, bool terminal) {
   int ends[2] = {-1, -1};
   if (terminal) open_raw_terminal(ends);
   if (ends[0] < 0 && pipe2(ends, O_CLOEXEC) != 0) fail_with_errno("cannot open a rank's output");
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  streams_.push_back({FileDescriptor(ends[0]), std::move(tag)});
+  streams_.push_back({FileDescriptor(ends[0]), std::move(treatment)});
   return FileDescriptor(ends[1]);
 }
 
@@ -115,18 +125,25 @@ void Sink::pass_on(Stream& stream, int64_t now) {
     queue_ += '\n';
     mid_line_ = false;
   }
-  for (std::string_view rest(stream.held.data(), length); !rest.empty();) {
-    const size_t line = std::min(rest.find('\n'), rest.size() - 1) + 1;
-    if (!mid_line_) queue_ += stream.tag;
-    queue_ += rest.substr(0, line);
-    mid_line_ = queue_.back() != '\n';
-    rest.remove_prefix(line);
-  }
+  append(stream.treatment, {stream.held.data(), length});
+  if (Sink* copy = stream.treatment.copy)
+    copy->append(stream.treatment, {stream.held.data(), length});
   stream.held.erase(0, length);
   stream.held_since = now;
   owner_ = mid_line_ ? &stream : nullptr;
   // A long line that keeps coming keeps its turn. A row of progress dots does not.
   if (!continuing || length >= 512) owned_until_ = now + ownership_time;
+}
+
+void Sink::append(const Treatment& treatment, std::string_view text) {
+  const std::string time = treatment.timestamps ? time_of_day() : "";
+  while (!text.empty()) {
+    const size_t line = std::min(text.find('\n'), text.size() - 1) + 1;
+    if (!mid_line_) queue_.append(time).append(treatment.tag);
+    queue_ += text.substr(0, line);
+    mid_line_ = queue_.back() != '\n';
+    text.remove_prefix(line);
+  }
 }
 
 void Sink::write_queue() {
@@ -157,6 +174,21 @@ Output::Output() {
   if (fstat(STDOUT_FILENO, &out) != 0 || fstat(STDERR_FILENO, &error) != 0 ||
       out.st_dev != error.st_dev || out.st_ino != error.st_ino)
     sinks_.emplace_back(STDERR_FILENO);
+  error_ = &sinks_.back();
+}
+
+Sink& Output::file(const std::string& path, bool append) {
+  if (const auto found = files_.find(path); found != files_.end()) return *found->second;
+  for (size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;)
+    mkdir(path.substr(0, slash).c_str(), 0777);
+  FileDescriptor file(
+      open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_TRUNC), 0666));
+  if (!file) fail_with_errno("cannot write " + printable(path));
+  return *(files_[path] = &sinks_.emplace_back(std::move(file)));
+}
+
+bool Output::idle() const {
+  return std::ranges::all_of(sinks_, [](const Sink& sink) { return sink.idle(); });
 }
 
 void Output::say(std::string_view message) { error().say(fmt::format("plumbrun: {}\n", message)); }

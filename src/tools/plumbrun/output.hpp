@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <string>
 
 #include "device/platform/file_descriptor.hpp"
@@ -14,9 +15,17 @@ namespace plumb::launch {
 class Sink {
  public:
   explicit Sink(int descriptor);
+  explicit Sink(FileDescriptor file) : Sink(file.get()) { file_ = std::move(file); }
 
+  // What becomes of a stream's lines.
+  struct Treatment {
+    std::string tag;
+    bool timestamps = false;
+    // A sink that no other stream writes to, and that gets them too.
+    Sink* copy = nullptr;
+  };
   // Returns the end that a rank writes to. With `terminal`, its C library flushes every line.
-  FileDescriptor open_stream(std::string tag, bool terminal);
+  FileDescriptor open_stream(Treatment treatment, bool terminal);
   // The launcher's own lines, which follow all that the streams have delivered so far.
   void say(std::string text);
 
@@ -31,15 +40,17 @@ class Sink {
  private:
   struct Stream {
     FileDescriptor source;
-    std::string tag;
+    Treatment treatment;
     std::string held;
     int64_t held_since = 0;
   };
   static void read_from(Stream& stream, size_t limit);
   void pass_on(Stream& stream, int64_t now);
+  void append(const Treatment& treatment, std::string_view text);
   void write_queue();
 
   int descriptor_;
+  FileDescriptor file_;
   // A write of any size returns promptly.
   bool regular_file_;
   bool broken_ = false;
@@ -52,19 +63,25 @@ class Sink {
   int64_t owned_until_ = 0;
 };
 
-// The launcher's standard output and error. They share a sink when they lead to the same place.
+// The launcher's standard output and error, which share a sink when they lead to the same place,
+// and the files that it writes.
 class Output {
  public:
   Output();
 
   Sink& out() { return sinks_.front(); }
-  Sink& error() { return sinks_.back(); }
+  Sink& error() { return *error_; }
+  // Makes the file and its folders, on first use. Unless `append`, it starts empty.
+  Sink& file(const std::string& path, bool append);
   std::list<Sink>& sinks() { return sinks_; }
+  bool idle() const;
   // Prints "plumbrun: message" on standard error.
   void say(std::string_view message);
 
  private:
   std::list<Sink> sinks_;
+  Sink* error_;
+  std::map<std::string, Sink*> files_;
 };
 
 }  // namespace plumb::launch

@@ -8,8 +8,9 @@ namespace plumb::launch {
 using Placement = std::vector<Processors>;
 
 // The number of ranks for a program that was given no count.
-int default_rank_count(const Placing& placing, int threads);
-// `threads` is how many each rank means to run.
+int default_rank_count(const Options& options, int threads);
+// `threads` is how many each rank means to run. Throws Fault::invalid_argument if the user has
+// named cores that are not there.
 Placement place_ranks(const Placing& placing, int ranks, int threads);
 
 }  // namespace plumb::launch

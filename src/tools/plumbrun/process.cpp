@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <csignal>
 #include <cstring>
 
@@ -69,6 +70,34 @@ std::string find_program(const std::string& name, std::string_view path,
   throw CannotRun{fmt::format("cannot run '{}': {}", printable(name),
                               exists ? "it is not an executable file" : "no such program"),
                   exists ? 126 : 127};
+}
+
+ProcessPlan plan_process(const SpawnCommand& command, Environment environment,
+                         const std::string& folder) {
+  if (command.arguments.empty()) fail(Fault::invalid_argument, "no program was named");
+  ProcessPlan plan{
+      .arguments = command.arguments, .environment = std::move(environment), .directory = folder};
+  getrlimit(RLIMIT_NOFILE, &plan.open_files);
+  plan.environment.assign(command.environment);
+  put_plumb_in_front(plan.environment);
+  if (!command.directory.empty()) {
+    plan.directory = (command.directory[0] == '/' ? "" : folder + "/") + command.directory;
+    if (access((plan.directory + "/.").c_str(), X_OK) != 0)
+      fail_with_errno("cannot enter " + printable(command.directory));
+    plan.environment.set("PWD", plan.directory);
+  }
+  plan.program =
+      find_program(plan.arguments[0], plan.environment.get("PATH"), {plan.directory, folder});
+  // A program may look for its own files through its first argument.
+  if (plan.directory != folder && plan.program.starts_with(folder))
+    plan.arguments[0] = plan.program;
+  return plan;
+}
+
+std::string working_folder() {
+  char folder[PATH_MAX];
+  if (!getcwd(folder, sizeof folder)) fail_with_errno("cannot read the working directory");
+  return folder;
 }
 
 void become(const std::string& program, const std::vector<std::string>& arguments,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "device/bootstrap/bootstrap.hpp"
 #include "device/platform/topology.hpp"
 #include "src/tools/plumbrun/environment.hpp"
 
@@ -35,6 +36,12 @@ struct ProcessPlan {
   int kept = -1;
   rlimit open_files{};
 };
+
+// For a command whose relative names start at `folder`, with Plumb's libraries in front. Throws
+// CannotRun or Error.
+ProcessPlan plan_process(const SpawnCommand& command, Environment environment,
+                         const std::string& folder);
+std::string working_folder();
 
 // The process is killed when the caller dies.
 pid_t start_process(const ProcessPlan& plan);

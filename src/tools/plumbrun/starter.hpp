@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/tools/plumbrun/jobs.hpp"
+#include "src/tools/plumbrun/leftovers.hpp"
 #include "src/tools/plumbrun/options.hpp"
 #include "src/tools/plumbrun/output.hpp"
 #include "src/tools/plumbrun/process.hpp"
@@ -20,11 +21,13 @@ class Starter {
 
   int processors() const { return processors_; }
   ValgrindLogs& valgrind_logs() { return valgrind_logs_; }
+  const Leftovers& leftovers() const { return leftovers_; }
 
  private:
   int count_ranks(std::vector<SpawnCommand>& commands, int running) const;
   ProcessPlan plan_for(const SpawnCommand& command, const std::string& folder) const;
-  void start_rank(Rank& rank, ProcessPlan plan);
+  void show_place(const Rank& rank, const std::string& program, const Processors& processors);
+  void start_rank(Rank& rank, int size, ProcessPlan plan);
 
   const Options& options_;
   Output& output_;
@@ -34,6 +37,7 @@ class Starter {
   // The limit that the ranks get, and the raised one of this process.
   rlimit open_files_{};
   ValgrindLogs valgrind_logs_;
+  Leftovers leftovers_;
 };
 
 }  // namespace plumb::launch

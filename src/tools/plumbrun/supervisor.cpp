@@ -4,7 +4,6 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include <climits>
 #include <cstring>
 
 #include "device/bootstrap/first_cause.hpp"
@@ -19,8 +18,6 @@ constexpr int64_t reaping_time = 2 * second;
 static_assert(reaping_time < first_cause_nanoseconds);
 // How long processes that the ranks leave in the background may go on.
 constexpr int64_t leftover_time = 2 * second;
-// ETIMEDOUT, as from mpirun.
-constexpr int timeout_status = 110;
 
 // True, once, when the time has come.
 bool passed(int64_t& deadline, Watch& watch) {
@@ -54,7 +51,7 @@ int Supervisor::run() {
   if (std::string report = starter_.valgrind_logs().report(); !report.empty())
     output_.error().say(std::move(report));
   if (interrupted_) kill_at_ = now_nanoseconds() + last_words;
-  while (!output_.out().idle() || !output_.error().idle()) {
+  while (!output_.idle()) {
     if (interrupted_ && kill_at_ == no_deadline) break;
     turn();
   }
@@ -68,9 +65,8 @@ void Supervisor::start_first_job() {
     has_children_ = false;
     return;
   }
-  char folder[PATH_MAX];
-  if (!getcwd(folder, sizeof folder)) fail_with_errno("cannot read the working directory");
-  starter_.start(job, options_.programs, folder, 0);
+  starter_.start(job, options_.programs, working_folder(), 0);
+  has_children_ = options_.launch;
   // The rank that reads standard input now holds it alone, so its writer sees when it is closed.
   dup2(FileDescriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
 }
@@ -122,12 +118,7 @@ void Supervisor::check_deadlines(Watch& watch) {
         fmt::format("the job has run for {} s (--timeout); ending it", options_.timeout_seconds));
     end_all(timeout_status, 0);
   }
-  if (jobs_.empty() && has_children_ && !ending_ && leftovers_at_ == no_deadline)
-    leftovers_at_ = now_nanoseconds() + leftover_time;
-  if (passed(leftovers_at_, watch) && !ending_) {
-    output_.say("ending the processes that the ranks left running");
-    end_all(status_, 0);
-  }
+  if (jobs_.empty() && has_children_ && !ending_) tend_leftovers(watch);
   if (passed(signal_at_, watch)) {
     for (const pid_t process : descendants_of(getpid())) kill(process, end_signal_);
     // A member that is no descendant, such as the process that --serve serves.
@@ -140,6 +131,21 @@ void Supervisor::check_deadlines(Watch& watch) {
     jobs_.clear();
     has_children_ = false;
   }
+}
+
+void Supervisor::tend_leftovers(Watch& watch) {
+  const int64_t now = now_nanoseconds();
+  leftovers_at_ = std::min(leftovers_at_, now + leftover_time);
+  // They are not all children, so no signal tells when one ends or detaches itself.
+  watch.wake_at(now + 20 * millisecond);
+  const std::vector<pid_t> attached = starter_.leftovers().attached();
+  if (status_ == 0 && attached.empty()) has_children_ = false;
+  if (!has_children_ || now < leftovers_at_) return;
+  if (leftover_signal_ == SIGTERM) output_.say("ending the processes that the ranks left running");
+  if (status_ != 0) return end_all(status_, 0);
+  for (const pid_t process : attached) kill(process, leftover_signal_);
+  leftover_signal_ = SIGKILL;
+  leftovers_at_ = now + second;
 }
 
 void Supervisor::take_signals() {

@@ -15,7 +15,7 @@ class Supervisor {
  public:
   // `signals` are blocked in this process.
   Supervisor(const Options& options, const Settings& settings, const sigset_t& signals);
-  // Returns the job's status, once no process of it is left.
+  // Returns the job's status, once no process of it is left but those that it has detached.
   int run();
 
  private:
@@ -34,6 +34,8 @@ class Supervisor {
   void take_signals();
   void reap_children();
   void check_deadlines(Watch& watch);
+  // After the last rank. A job that has ended well leaves detached processes alone.
+  void tend_leftovers(Watch& watch);
   // Called when a rank's child or member has gone.
   void review(Rank& rank);
   void check_for_absentees(LaunchedJob& job);
@@ -73,6 +75,7 @@ class Supervisor {
   // The user has asked to stop, so output that no one reads is not waited for.
   bool interrupted_ = false;
   int end_signal_ = SIGTERM;
+  int leftover_signal_ = SIGTERM;
   int64_t timeout_at_ = no_deadline;
   int64_t leftovers_at_ = no_deadline;
   int64_t signal_at_ = no_deadline;
