@@ -1,6 +1,8 @@
 // Views of the caller's memory, and how its elements are combined.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -45,7 +47,8 @@ enum class Element : uint8_t {
   long_double_int32,
   float32_float32,
   float64_float64,
-  // Any other type. It can be moved, and combined by a function of the caller's.
+  // Any other type. It can be moved, and combined by a function of the caller's; bytes also by the
+  // bitwise Combines.
   opaque = 255,
 };
 // 1 for `opaque`.
@@ -112,7 +115,7 @@ class Data {
       std::is_trivially_copyable_v<T> && !(is_written && std::is_const_v<T>);
 
  public:
-  Data() = default;
+  Data() : Data(static_cast<std::byte*>(nullptr), 0) {}
   // An array, a vector, a span or the like.
   template <std::ranges::contiguous_range Range,
             class T = std::remove_reference_t<std::ranges::range_reference_t<Range>>>
@@ -187,10 +190,7 @@ class Reduction {
     made.kernel_ = std::make_shared<const Kernel>(
         [combine](const std::byte* left, const std::byte* right, std::byte* out, size_t count) {
           for (size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
-            T operands[2];
-            std::memcpy(&operands[0], left + at, sizeof(T));
-            std::memcpy(&operands[1], right + at, sizeof(T));
-            const T result = combine(operands[0], operands[1]);
+            const T result = combine(load<T>(left + at), load<T>(right + at));
             std::memcpy(out + at, &result, sizeof(T));
           }
         });
@@ -200,6 +200,14 @@ class Reduction {
  private:
   friend struct Internals;
   using Kernel = std::function<void(const std::byte*, const std::byte*, std::byte*, size_t)>;
+
+  // Elements that arrive need not be aligned.
+  template <class T>
+  static T load(const std::byte* from) {
+    std::array<std::byte, sizeof(T)> bytes;
+    std::memcpy(bytes.data(), from, sizeof(T));
+    return std::bit_cast<T>(bytes);
+  }
 
   Combine how_;
   Order order_ = commutative;

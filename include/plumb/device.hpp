@@ -89,7 +89,8 @@ void run_in_threads(int ranks, const std::function<void(Device&)>& rank_main,
                     const Settings& settings = {});
 
 // The same in the calling thread, on a model of a cluster. A rank may only await: blocking calls
-// are refused, and so is `finalize`, which follows its task. Ranks that wait for ever are an error.
+// and polling loops are refused, and so is `finalize`, which follows its task. Ranks that wait for
+// ever are an error.
 void run_simulated(int ranks, int ranks_per_node, const std::function<Task(Device&)>& rank_main,
                    const Settings& settings = {});
 

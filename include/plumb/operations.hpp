@@ -36,8 +36,8 @@ std::string_view name_of(Collective collective);
 std::optional<Collective> collective_named(std::string_view name);
 
 // One rank's part in a collective. A side that means nothing on this rank is ignored, and may be
-// {}. An output may be longer than it needs to be. Blocks count the elements that their data
-// selects, and there is one for each rank.
+// {}. An output may be longer than it needs to be, except in `broadcast`, `scatter` and
+// `all_to_each`. Blocks count the elements that their data selects, and there is one for each rank.
 class Call {
  public:
   using Blocks = std::span<const Block>;
@@ -45,7 +45,7 @@ class Call {
   static Call barrier() { return {Collective::barrier, {}, {}}; }
   static Call broadcast(Output data, int root) { return {Collective::bcast, {}, data, root}; }
 
-  // In these, `in` and `out` are either apart or start at the same address.
+  // In these, `in` and `out` are either apart, or start with the same elements.
   static Call reduce(Input in, Output out, Reduction how, int root) {
     return {Collective::reduce, in, out, root, std::move(how)};
   }
@@ -118,9 +118,13 @@ class Call {
     const void* received = nullptr;
     size_t received_count = 0;
   };
+  // GCC would clear all of an aggregate first, which takes longer than the rest of a small call.
   struct Fields {
+    Fields(Collective which, const Region& input, const Region& output, int root_rank, Reduction&& how)
+        : collective(which), root(root_rank), in(input), out(output), reduction(std::move(how)) {}
+
     Collective collective;
-    bool is_in_place;
+    bool is_in_place = false;
     int root;
     Region in;
     Region out;
@@ -130,7 +134,7 @@ class Call {
   };
 
   Call(Collective collective, const Input& in, const Output& out, int root = 0, Reduction how = {})
-      : fields_{collective, false, root, in.region(), out.region(), std::move(how), {}, {}} {}
+      : fields_(collective, in.region(), out.region(), root, std::move(how)) {}
   template <class Sent = Block, class Received = Block>
   Call listing(std::span<const Sent> sent, std::span<const Received> received) {
     fields_.lists = {sent.data(), sent.size(), received.data(), received.size()};

@@ -5,11 +5,14 @@
 // - It runs exactly once, after its operation has ended, and by the end of `Device::finalize`.
 // - It never runs inside the call that registers it. It runs inside a later call that makes
 //   progress on the device, MPI's included, on the thread that made that call, with no lock held.
-// - It may call anything but `Device::finalize`. A blocking call holds up the call that it runs in.
+// - It may call anything but `Device::finalize`. A blocking call holds up the call that it runs in,
+//   and runs other callbacks meanwhile. Callbacks run in no agreed order, so a collective that one
+//   calls needs a geometry that nothing else is using for collectives.
 // - If it throws, the other callbacks still run, and the next `Device::progress` or `finalize`
 //   throws Error::Kind::callback.
 #pragma once
 
+#include <atomic>
 #include <coroutine>
 #include <exception>
 #include <functional>
@@ -26,6 +29,7 @@ struct Status {
   int source = -1;
   int tag = -1;
   size_t bytes = 0;
+  // Of an exchange, if either half was.
   bool is_cancelled = false;
   // What `wait` throws. Only a callback can see it set.
   std::exception_ptr failure;
@@ -66,9 +70,13 @@ class Request {
       if (is_suspended_) request_.withdraw_callback();
     }
     bool await_ready() const { return request_.has_ended(); }
-    void await_suspend(std::coroutine_handle<> coroutine) {
-      request_.then([coroutine](const Status&) { coroutine.resume(); });
+    // Another thread may resume the coroutine, and so destroy this, before `then` returns.
+    void await_suspend(std::coroutine_handle<> coroutine) try {
       is_suspended_ = true;
+      request_.then([coroutine](const Status&) { coroutine.resume(); });
+    } catch (...) {
+      is_suspended_ = false;
+      throw;
     }
     Status await_resume() {
       is_suspended_ = false;
@@ -99,7 +107,8 @@ class [[nodiscard]] Task {
   struct promise_type {
     struct Finish : std::suspend_always {
       std::coroutine_handle<> await_suspend(std::coroutine_handle<promise_type> self) noexcept {
-        return self.promise().parent;
+        void* const parent = self.promise().parent.exchange(&self.promise());
+        return parent ? std::coroutine_handle<>::from_address(parent) : std::noop_coroutine();
       }
     };
     Task get_return_object() {
@@ -109,8 +118,12 @@ class [[nodiscard]] Task {
     Finish final_suspend() noexcept { return {}; }
     void return_void() {}
     void unhandled_exception() { failure = std::current_exception(); }
+    bool has_ended() const { return parent == this; }
 
-    std::coroutine_handle<> parent = std::noop_coroutine();
+    // Null, then the coroutine that waits for this one, if any, and at the end this promise itself.
+    // It may end on one thread while its parent suspends on another.
+    std::atomic<void*> parent = nullptr;
+    bool has_started = false;
     std::exception_ptr failure;
   };
 
@@ -122,16 +135,26 @@ class [[nodiscard]] Task {
   struct Awaiter {
     // A child runs as a plain call, and its parent suspends only if it did.
     bool await_ready() const {
-      child.resume();
-      return child.done();
+      if (!std::exchange(child.promise().has_started, true))
+        child.resume();
+      else if (!child.promise().has_ended())
+        throw Error(Error::Kind::invalid_argument, "co_await: the task is awaited already");
+      return child.promise().has_ended();
     }
-    void await_suspend(std::coroutine_handle<> parent) const { child.promise().parent = parent; }
+    bool await_suspend(std::coroutine_handle<> parent) const {
+      void* nobody = nullptr;
+      return child.promise().parent.compare_exchange_strong(nobody, parent.address());
+    }
     void await_resume() const {
       if (child.promise().failure) std::rethrow_exception(child.promise().failure);
     }
     std::coroutine_handle<promise_type> child;
   };
-  Awaiter operator co_await() const { return {coroutine_}; }
+  Awaiter operator co_await() const {
+    if (!coroutine_)
+      throw Error(Error::Kind::invalid_argument, "co_await: the task has been moved from");
+    return {coroutine_};
+  }
 
  private:
   explicit Task(std::coroutine_handle<promise_type> coroutine) : coroutine_(coroutine) {}

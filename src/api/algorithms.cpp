@@ -128,9 +128,9 @@ void Geometry::pin(Collective collective, std::string_view algorithms) {
         fail(Fault::invalid_argument, "{} can serve no call on this geometry: it {}",
              rule.choice().name(), why_not);
     }
-    std::erase_if(held.pinned,
-                  [&](const plumb::Rule& rule) { return rule.collectives.has(which); });
-    held.pinned.insert(held.pinned.end(), rules.begin(), rules.end());
+    for (const plumb::Rule& rule : held.pinned)
+      if (!rule.collectives.has(which)) rules.push_back(rule);
+    held.pin(std::move(rules));
   });
 }
 

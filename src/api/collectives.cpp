@@ -1,6 +1,6 @@
-#include "device/collective/dispatch.hpp"
 #include "src/api/choice.hpp"
 #include "src/api/pending.hpp"
+#include "src/api/plain.hpp"
 #include "src/api/plan.hpp"
 
 namespace plumb::api {
@@ -29,10 +29,10 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
                 : make();
 }
 
-[[gnu::noinline]] void run_in_general(const HeldGeometry& held, const Plan& plan,
-                                      std::string_view named) {
+[[gnu::noinline]] void run_by_plan(const HeldGeometry& held, const Internals::CallFields& given) {
+  Plan plan(held, given);
   Events* events = held.holder->collective_events;
-  const Choice choice = choose_for(held, plan.call(), Operation::blocking, named);
+  const Choice choice = choose_for(held, plan.call(), Operation::blocking, given.algorithm);
   Progress& progress = held.holder->waiting();
   const Party party = held.party();
   if (events) events->called(plan.arguments(party), Operation::blocking);
@@ -42,27 +42,29 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
   else
     run_collective_now(operation, plan.call(), choice);
   operation.check();
+  plan.check();
+}
+
+template <bool (*run_plain)(Geometry&, const Internals::CallFields&)>
+[[gnu::noinline]] void run_with(const std::unique_ptr<HeldGeometry>& state,
+                                const Internals::CallFields& given, From from) {
+  enter(state, from, [&](const HeldGeometry& held) __attribute__((flatten, always_inline)) {
+    if (!held.is_plain || !given.algorithm.empty() || !run_plain(*held.geometry, given))
+        [[unlikely]]
+      run_by_plan(held, given);
+  });
 }
 
 [[gnu::always_inline]] inline void run_now(const std::unique_ptr<HeldGeometry>& state,
-                                           const v1::Call& given, From from) {
-  enter(state, from, [&](const HeldGeometry& held) {
-    const Internals::CallFields& fields = Internals::fields(given);
-    Plan plan(held, fields);
-    const Call& call = plan.call();
-    Geometry& geometry = *held.geometry;
-    const AlgorithmTable::Shortcut& shortcut = geometry.algorithms()->shortcut(call.collective);
-    if (call.bytes < shortcut.bytes_below && fields.algorithm.empty() && held.pinned.empty() &&
-        !fields.is_in_place && !Internals::kernel(fields.reduction) &&
-        !held.holder->collective_events && !held.holder->is_simulated &&
-        !needs_segments(geometry, call)) [[likely]] {
-      Operation operation(geometry, Operation::blocking);
-      shortcut.run_now(operation, call);
-      return operation.check();
-    }
-    run_in_general(held, plan, fields.algorithm);
-    plan.check();
-  });
+                                           const v1::Call& call, From from) {
+  using enum v1::Collective;
+  const Internals::CallFields& given = Internals::fields(call);
+  if (given.collective == barrier) return run_with<plain::barrier>(state, given, from);
+  if (given.collective == allreduce) return run_with<plain::all_reduce>(state, given, from);
+  if (given.collective == bcast) return run_with<plain::broadcast>(state, given, from);
+  if (given.collective == allgather || given.collective == alltoall)
+    return run_with<plain::exchange>(state, given, from);
+  enter(state, from, [&](const HeldGeometry& held) { run_by_plan(held, given); });
 }
 
 class CollectiveRequest final : public Pending {

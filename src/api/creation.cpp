@@ -75,7 +75,7 @@ struct Birth {
   std::optional<v1::Geometry> deliver(uint32_t sites = 0) {
     if (!child) return std::nullopt;
     auto held = std::make_unique<HeldGeometry>(holder, std::move(child));
-    held->pinned = std::move(pinned);
+    held->pin(std::move(pinned));
     held->sites = sites;
     held->announce();
     return Internals::geometry(std::move(held));

@@ -12,25 +12,6 @@ v1::Ledger public_ledger(const Ledger& ledger, int64_t requests) {
           ledger.live(algorithm_table), ledger.live(node_area), requests};
 }
 
-std::vector<Ref<Pending>> pending_requests(Holder& holder, Pending::Need need) {
-  std::vector<Ref<Pending>> found;
-  for (Pending* request = holder.requests.first(); request;
-       request = holder.requests.after(*request))
-    if (request->is_pending() && request->need() == need) found.emplace_back(*request);
-  return found;
-}
-
-// Those that the application has yet to wait for are leaks, and are left alone.
-Task end_requests(Holder& holder, Pending::Need need, bool cancels) {
-  for (bool found_one = true; std::exchange(found_one, false);)
-    for (const Ref<Pending>& request : pending_requests(holder, need)) {
-      if (!request->is_pending() || request->must_be_waited_for()) continue;
-      found_one = true;
-      if (cancels) request->cancel();
-      co_await request->end_of_run();
-    }
-}
-
 std::unique_ptr<Internals::DeviceState> join_launched_job(const v1::Settings& given, From from) {
   auto state = std::make_unique<Internals::DeviceState>(&process_lock);
   enter(process_lock, from, [&] {
@@ -112,15 +93,23 @@ plumb::Device& Device::State::device() const {
   return *holder->device;
 }
 
+// One may be given a geometry, or let go of one.
+void Device::State::run_due_callbacks() const {
+  while (!device().scheduler().idle()) holder->progress().advance();
+}
+
 void Device::State::refuse_if_held() const {
+  run_due_callbacks();
   int geometries = 0;
   int requests = 0;
   holder->for_each_held(
       [&](const Client::Held& held) { ++(held.kind == held_geometry ? geometries : requests); });
   if (geometries != 0)
-    fail(Fault::invalid_argument, "{} geometries have not been destroyed", geometries);
+    fail(Fault::invalid_argument, "{} {} not been destroyed", geometries,
+         geometries == 1 ? "geometry has" : "geometries have");
   if (requests != 0)
-    fail(Fault::invalid_argument, "{} requests are pending, and have no callback", requests);
+    fail(Fault::invalid_argument, "{} {} pending, with no callback", requests,
+         requests == 1 ? "request is" : "requests are");
 }
 
 // After the first exchange every message has been matched that ever will be. After the second, its
@@ -140,10 +129,13 @@ void Device::State::finalize() {
   Instance& instance = *holder->instance;
   if (!instance.audit->tracks_leaks()) refuse_if_held();
   if (!std::exchange(has_settled, true)) {
+    // It may not wait for the check, since another rank may have destroyed its world.
+    if (const auto& held = Internals::state(world); held && holder->collective_events)
+      holder->collective_events->constructing(held->party(), Operation::nonblocking);
     progress.run(settle());
+    run_due_callbacks();
     if (instance.is_held_only_by(*holder)) instance.report();
   }
-  while (!device().scheduler().idle()) progress.advance();
   if (instance.audit->tracks_leaks()) refuse_if_held();
 
   plumb::Ledger left;
@@ -208,7 +200,8 @@ Geometry& Device::self() {
 
 bool Device::progress() {
   return api::enter(state_->holder->lock, PLUMB_FROM("Device::progress"), [&] {
-    const bool moved = state_->device().progress().advance_politely();
+    state_->device();
+    const bool moved = state_->holder->poll();
     state_->holder->throw_deferred();
     return moved;
   });
@@ -218,23 +211,13 @@ void Device::run(Task task) {
   api::Holder& holder = *state_->holder;
   const api::From from = PLUMB_FROM("Device::run");
   api::enter(holder.lock, from, [&] { state_->device(), holder.waiting(); });
-  // Another thread may be the one that resumes it.
-  std::atomic<bool> has_ended = false;
-  std::exception_ptr failure;
-  const auto supervise = [&]() -> Task {
-    try {
-      co_await task;
-    } catch (...) {
-      failure = std::current_exception();
-    }
-    has_ended = true;
-  };
-  const Task supervisor = supervise();
-  if (!supervisor.operator co_await().await_ready())
+  const Task::Awaiter awaiter = task.operator co_await();
+  if (!awaiter.await_ready())
     api::enter(holder.lock, from, [&] {
-      holder.progress().wait_until([&] { return has_ended && !holder.runs_callback_elsewhere(); });
+      const api::WaitingFor waiting(holder);
+      holder.progress().wait_until([&] { return awaiter.child.promise().has_ended(); });
     });
-  if (failure) std::rethrow_exception(failure);
+  awaiter.await_resume();
 }
 
 double Device::time() const { return state_->clock(); }

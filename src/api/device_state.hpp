@@ -14,6 +14,7 @@ struct Device::State {
   void adopt(OwnedGeometry made_world, OwnedGeometry made_self);
   void join(Instance& instance);
   plumb::Device& device() const;
+  void run_due_callbacks() const;
   // Throws if the application still holds something.
   void refuse_if_held() const;
   // Collective over the job. Ends every request that can end.

@@ -22,6 +22,6 @@ decltype(auto) publicly(const char* call, Body body) {
 }
 
 // Throws Error::Kind::invalid_argument.
-[[noreturn, gnu::cold]] void refuse(const char* call, const char* cause);
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const char* call, const char* cause);
 
 }  // namespace plumb::api

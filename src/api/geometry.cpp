@@ -24,16 +24,15 @@ class Destruction final : public Pending {
   Signal ended_;
 };
 
-v1::Request start_destroying(std::unique_ptr<HeldGeometry>& state, From from,
+// The Geometry is emptied first, since `done` may free it from another thread.
+v1::Request start_destroying(const std::unique_ptr<HeldGeometry> state, From from,
                              std::function<void()> done) {
-  v1::Request request = enter(state, from, [&](HeldGeometry& held) {
+  return enter(state, from, [&](HeldGeometry& held) {
     const Ref<Pending> destruction = make_ref<Destruction>(held);
     v1::Request started = hand_over(destruction, true);
     if (done) destruction->then([done = std::move(done)](const v1::Status&) { done(); });
     return started;
   });
-  state.reset();
-  return request;
 }
 
 }  // namespace
@@ -97,15 +96,17 @@ void Geometry::set_name(std::string_view name) {
 }
 
 void Geometry::destroy(std::function<void()> done) {
-  api::start_destroying(state_, PLUMB_FROM("Geometry::destroy"), std::move(done));
+  api::start_destroying(std::move(state_), PLUMB_FROM("Geometry::destroy"), std::move(done));
 }
 
 Request Geometry::start_destroy() {
-  return api::start_destroying(state_, PLUMB_FROM("Geometry::start_destroy"), nullptr);
+  return api::start_destroying(std::move(state_), PLUMB_FROM("Geometry::start_destroy"), nullptr);
 }
 
-Geometry borrow_geometry(void (*lend)(const void* comm, void* loan), const void* comm) {
+// It is declared in <plumb/mpi.hpp>, which needs MPI's header.
+[[gnu::visibility("default")]] Geometry borrow_geometry(void (*lend)(const void* comm, void* loan), const void* comm) {
   return api::enter(process_lock, PLUMB_FROM("geometry_of"), [&] {
+    if (!running_instance()) fail(Fault::invalid_argument, "MPI is not running");
     GeometryLoan loan;
     lend(comm, &loan);
     if (!loan.geometry) fail(Fault::invalid_argument, "{}", loan.refusal);

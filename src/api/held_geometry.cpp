@@ -26,6 +26,7 @@ Geometry::State::State(std::shared_ptr<api::Holder> by, OwnedGeometry made,
       label(predefined_as ? predefined_as : "") {
   ++holder->live_geometries;
   holder->geometries.push_back(*this);
+  pin({});
 }
 
 Geometry::State::State(std::shared_ptr<api::Holder> by, GeometryLoan loan)
@@ -34,6 +35,7 @@ Geometry::State::State(std::shared_ptr<api::Holder> by, GeometryLoan loan)
       lender(std::move(loan.lender)),
       label(std::move(loan.label)) {
   holder->geometries.push_back(*this);
+  pin({});
 }
 
 Geometry::State::~State() {
@@ -51,6 +53,11 @@ std::string Geometry::State::describe() const {
 Party Geometry::State::party() const {
   return {this, [](const void* owner) { return static_cast<const State*>(owner)->describe(); },
           geometry, geometry->rank()};
+}
+
+void Geometry::State::pin(std::vector<plumb::Rule> rules) {
+  pinned = std::move(rules);
+  is_plain = pinned.empty() && !holder->collective_events && !holder->is_simulated;
 }
 
 void Geometry::State::announce() {

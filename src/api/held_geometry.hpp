@@ -24,6 +24,7 @@ struct Geometry::State : ListNode<api::Holder> {
   Party party() const;
   std::string describe() const;
 
+  void pin(std::vector<plumb::Rule> rules);
   // Tells the audit that the application now has it.
   void announce();
   // Destroys it, or gives it back. `ended` is set, if given, once that is over.
@@ -38,6 +39,8 @@ struct Geometry::State : ListNode<api::Holder> {
   std::string label;
   std::string name;
   std::vector<plumb::Rule> pinned;
+  // Nothing is pinned or observed, and it may block.
+  bool is_plain = false;
   uint32_t sites = 0;
 };
 
@@ -51,7 +54,7 @@ template <class Body>
                                                    From from, Body body) {
   if (!held) [[unlikely]]
     refuse(from.call, "the geometry has been destroyed or moved from");
-  return enter(held->holder->lock, from, [&]() -> decltype(auto) {
+  return enter(held->holder->lock, from, [&]() __attribute__((always_inline)) -> decltype(auto) {
     held->get();
     return body(*held);
   });

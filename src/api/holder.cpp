@@ -23,7 +23,18 @@ void Holder::attach(Instance& to, bool holds_open) {
   collective_events = to.audit->for_collectives();
 }
 
+// No other simulated rank moves until this one awaits, so its polling loop would never end.
+bool Holder::poll() {
+  constexpr int most_simulated_polls = 100'000;
+  if (!is_simulated) [[likely]]
+    return progress().advance_politely();
+  if (++simulated_polls_ > most_simulated_polls)
+    fail(Fault::invalid_argument, "a simulated rank cannot poll in a loop; await the request");
+  return progress().advance();
+}
+
 void Holder::call_back(const std::function<void()>& callback) {
+  simulated_polls_ = 0;
   calling_back_.push_back(pthread_self());
   try {
     std::optional<Unlocked> unlocked;
@@ -46,6 +57,11 @@ void Holder::throw_deferred() {
   if (deferred_) throw v1::Error(*std::exchange(deferred_, std::nullopt));
 }
 
+void Holder::describe(Awaited& awaited) const {
+  for (const Pending* request = requests.first(); request; request = requests.after(*request))
+    if (request->is_pending()) request->describe(awaited);
+}
+
 void Holder::for_each_held(const std::function<void(const Held&)>& visit) {
   for (HeldGeometry* held = geometries.first(); held; held = geometries.after(*held))
     if (held->must_be_destroyed()) visit({held_geometry, held->sites, held->name});
@@ -56,6 +72,11 @@ void Holder::for_each_held(const std::function<void(const Held&)>& visit) {
 void Holder::for_each_party(const std::function<void(const Party&)>& visit) {
   for (HeldGeometry* held = geometries.first(); held; held = geometries.after(*held))
     visit(held->party());
+}
+
+void Holder::finish_work() {
+  const std::shared_ptr<Holder> self = weak_from_this().lock();
+  progress().run(end_requests(*this, Pending::Need::all_members, false));
 }
 
 void Holder::reclaim() {

@@ -8,6 +8,7 @@
 #include "src/api/errors.hpp"
 #include "src/api/internals.hpp"
 #include "src/events/application_call.hpp"
+#include "src/events/waiting.hpp"
 #include "src/instance/instance.hpp"
 
 namespace plumb::api {
@@ -33,20 +34,24 @@ class Holder final : public Client, public std::enable_shared_from_this<Holder> 
     return progress();
   }
 
+  // One round of progress, for a call that the application may spin on. True if anything moved.
+  bool poll();
+
   // Runs a function of the application's without the lock.
   void call_back(const std::function<void()>& callback);
-  // Whether this thread, or some other, is inside one.
+  // Whether this thread is inside one.
   bool is_in_callback() const { return std::ranges::count(calling_back_, pthread_self()) != 0; }
-  bool runs_callback_elsewhere() const {
-    return std::ranges::count(calling_back_, pthread_self()) != std::ssize(calling_back_);
-  }
   // For a mistake that no call is there to throw. The first is kept for `throw_deferred`.
   void defer(const v1::Error& error);
   void throw_deferred();
 
+  // For the hang report: all that is pending.
+  void describe(Awaited& awaited) const;
+
   void for_each_held(const std::function<void(const Held&)>& visit) override;
   void for_each_party(const std::function<void(const Party&)>& visit) override;
   bool any_thread_may_call() const override { return true; }
+  void finish_work() override;
   void reclaim() override;
   void forget() override;
 
@@ -69,6 +74,7 @@ class Holder final : public Client, public std::enable_shared_from_this<Holder> 
   Lock own_lock_;
   std::vector<pthread_t> calling_back_;
   std::optional<v1::Error> deferred_;
+  int simulated_polls_ = 0;
 };
 
 // Holds the lock for a destructor, which may run while the library holds it already.
@@ -98,11 +104,11 @@ class Entry : public ApplicationCall {
   ~Entry() { lock_.unlock(); }
 
  private:
-  [[gnu::cold]] void wait_for_lock();
+  [[gnu::cold, gnu::noinline]] void wait_for_lock();
   Lock& lock_;
 };
 
-[[noreturn, gnu::cold]] void throw_from(const Lock& lock, const Error& error, const char* call);
+[[noreturn, gnu::cold, gnu::noinline]] void throw_from(const Lock& lock, const Error& error, const char* call);
 
 // Where the application called. It must be written in the exported function itself.
 struct From {

@@ -1,6 +1,7 @@
 // Whole jobs inside one process.
 #include <condition_variable>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "device/simulation/simulation.hpp"
@@ -84,9 +85,18 @@ void run_thread(ThreadJob& job, int rank, int size, const Settings& settings,
   }
 }
 
-Task run_simulated_rank(Internals::DeviceState& state, v1::Task program) {
-  co_await program;
-  state.refuse_if_held();
+Task run_simulated_rank(Internals::DeviceState& state, v1::Task program, int rank,
+                        std::set<int>& unfinished) {
+  unfinished.insert(rank);
+  try {
+    co_await program;
+    unfinished.erase(rank);
+    state.refuse_if_held();
+  } catch (...) {
+    // The other ranks go on, and this one's buffers are gone.
+    state.holder->reclaim();
+    throw;
+  }
   co_await state.settle();
   state.holder->reclaim();
 }
@@ -103,6 +113,7 @@ void run_in_threads(int ranks, const std::function<void(Device&)>& rank_main,
     if (ranks < 1 || ranks > most_threads)
       fail(Fault::invalid_argument, "a job in threads has 1 to {} ranks, not {}", most_threads,
            ranks);
+    if (!rank_main) fail(Fault::invalid_argument, "the ranks' function is empty");
     // A rank that fails frees its buffers, which no other may then be writing to.
     return api::settings_with(settings).set("PLUMB_CROSS_PROCESS_COPY", "0");
   });
@@ -124,10 +135,12 @@ void run_simulated(int ranks, int ranks_per_node, const std::function<Task(Devic
     if (ranks < 1 || ranks_per_node < 1)
       fail(Fault::invalid_argument, "there cannot be {} ranks, with {} on a node", ranks,
            ranks_per_node);
+    if (!rank_main) fail(Fault::invalid_argument, "the ranks' function is empty");
     Simulation simulation(make_ref<Job>(1, ranks, std::min(ranks_per_node, ranks)), {},
                           api::settings_with(settings));
     simulation.start();
     std::vector<std::unique_ptr<Device>> devices(ranks);
+    std::set<int> unfinished;
     // However the job ends, nothing may be left that points into the simulation.
     const auto end_all = [&] {
       for (const std::unique_ptr<Device>& device : devices) {
@@ -149,8 +162,14 @@ void run_simulated(int ranks, int ranks_per_node, const std::function<Task(Devic
         state.adopt(std::move(world), std::move(self));
         state.clock = [&simulation] { return simulation.network().now() / 1e9; };
         devices[rank.rank()] = Internals::device(std::move(made));
-        return api::run_simulated_rank(state, rank_main(*devices[rank.rank()]));
+        return api::run_simulated_rank(state, rank_main(*devices[rank.rank()]), rank.rank(),
+                                       unfinished);
       });
+    } catch (const plumb::Error& error) {
+      end_all();
+      if (error.fault() != Fault::internal || unfinished.empty()) throw;
+      fail(Fault::invalid_argument, "deadlock: the tasks of {} of {} ranks never end, first that of rank {}",
+           unfinished.size(), ranks, *unfinished.begin());
     } catch (...) {
       end_all();
       throw;

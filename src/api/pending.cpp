@@ -25,7 +25,7 @@ void Request::State::start() {
   status = {};
   finished_.clear();
   task_ = work();
-  is_pending_ = true;
+  is_pending_ = has_started_ = true;
   self_ = *this;
   note_owed(true);
   task_.start(finished_, holder->device->scheduler());
@@ -75,11 +75,13 @@ void Request::State::then(std::function<void(const Status&)> callback) {
   if (!callback) fail(Fault::invalid_argument, "the callback is empty");
   if (callback_) fail(Fault::invalid_argument, "the request has a callback already");
   if (!holder->device) fail(Fault::invalid_argument, "the request's device has been finalized");
+  if (!has_started_) fail(Fault::invalid_argument, "the request has not been started");
   callback_ = std::move(callback);
   note_owed(false);
   if (is_pending_) return;
   self_ = *this;
-  holder->device->scheduler().defer(step_);
+  // A callback that always registers another must not keep the transports from being polled.
+  holder->device->scheduler().defer_to_next_round(step_);
 }
 
 void Request::State::withdraw_callback() {
@@ -106,7 +108,7 @@ void Request::State::disown() {
       {Error::Kind::invalid_argument, fmt::format("the request from {} was destroyed while it was "
                                                   "pending; wait for it, or give it a callback",
                                                   call)});
-  if (need() == Need::a_sender) cancel();
+  stop_receiving();
 }
 
 void Request::State::abandon() {
@@ -135,7 +137,7 @@ void Request::start() {
 
 bool Request::test() {
   return api::enter(state_, PLUMB_FROM("Request::test"), [](State& state) {
-    if (!state.has_ended()) state.holder->progress().advance_politely();
+    if (!state.has_ended()) state.holder->poll();
     return state.has_ended();
   });
 }
@@ -157,9 +159,8 @@ void Request::then(std::function<void(const Status&)> callback) {
 
 void Request::cancel() {
   api::enter(state_, PLUMB_FROM("Request::cancel"), [](State& state) {
-    if (!state.is_pending()) return;
     state.cancel();
-    state.holder->progress().wake_threads();
+    if (state.is_pending()) state.holder->progress().wake_threads();
   });
 }
 
@@ -176,6 +177,36 @@ void Request::withdraw_callback() noexcept {
 }  // namespace plumb::v1
 
 namespace plumb::api {
+namespace {
+
+std::vector<Ref<Pending>> pending_requests(Holder& holder, Pending::Need need) {
+  std::vector<Ref<Pending>> found;
+  for (Pending* request = holder.requests.first(); request;
+       request = holder.requests.after(*request))
+    if (request->is_pending() && request->need() == need) found.emplace_back(*request);
+  return found;
+}
+
+}  // namespace
+
+// Callbacks may start further requests, but one that renews whatever is cancelled would never let
+// this end.
+Task end_requests(Holder& holder, Pending::Need need, bool cancels) {
+  constexpr int most_cancelling_rounds = 1000;
+  bool found_one = true;
+  for (int round = 0; std::exchange(found_one, false); ++round) {
+    if (cancels && round == most_cancelling_rounds)
+      co_return holder.defer({v1::Error::Kind::invalid_argument,
+                              "finalize: a callback keeps starting receives; it must stop "
+                              "when its status says `is_cancelled`"});
+    for (const Ref<Pending>& request : pending_requests(holder, need)) {
+      if (!request->is_pending() || request->must_be_waited_for()) continue;
+      found_one = true;
+      if (cancels) request->cancel();
+      co_await request->end_of_run();
+    }
+  }
+}
 
 void wait_for(Pending& pending) {
   if (pending.has_ended()) return;

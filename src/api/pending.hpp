@@ -33,6 +33,8 @@ struct Request::State : Counted, ListNode<api::Holder> {
   // What it takes from other ranks for it to end.
   virtual Need need() const = 0;
   virtual void cancel();
+  // The part of that which no other rank counts on.
+  virtual void stop_receiving() {}
   virtual void describe(Awaited& awaited) const { ++awaited.others; }
 
   const std::shared_ptr<api::Holder> holder;
@@ -63,6 +65,7 @@ struct Request::State : Counted, ListNode<api::Holder> {
   void note_owed(bool is_owed);
 
   const bool is_persistent_;
+  bool has_started_ = false;
   bool is_pending_ = false;
   bool has_owner_ = true;
   std::function<void(const Status&)> callback_;
@@ -104,5 +107,8 @@ class WaitingFor final : DescribedWait {
 };
 
 void wait_for(Pending& pending);
+// For finalize: lets the requests with that need end. Those that the application has yet to wait
+// for are leaks, and are left alone.
+Task end_requests(Holder& holder, Pending::Need need, bool cancels);
 
 }  // namespace plumb::api

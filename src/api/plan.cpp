@@ -1,30 +1,12 @@
 #include "src/api/plan.hpp"
 
-#include "device/data/kernels.hpp"
+#include "src/api/combinations.hpp"
 
 namespace plumb::api {
 namespace {
 
 constexpr const char* input = "the input";
 constexpr const char* output = "the output";
-
-struct Combination {
-  Operator op;
-  std::string_view name;
-};
-// In the order of v1::Combine.
-constexpr Combination combinations[] = {{Operator::sum, "sum"},
-                                        {Operator::product, "product"},
-                                        {Operator::min, "minimum"},
-                                        {Operator::max, "maximum"},
-                                        {Operator::logical_and, "logical_and"},
-                                        {Operator::logical_or, "logical_or"},
-                                        {Operator::logical_xor, "logical_xor"},
-                                        {Operator::bitwise_and, "bitwise_and"},
-                                        {Operator::bitwise_or, "bitwise_or"},
-                                        {Operator::bitwise_xor, "bitwise_xor"},
-                                        {Operator::min_location, "minimum_location"},
-                                        {Operator::max_location, "maximum_location"}};
 
 constexpr std::string_view element_names[element_kinds] = {"int8",
                                                            "uint8",
@@ -72,18 +54,6 @@ constexpr Portion::Typing element_typing{
           return type_name(portion.type_number, portion.element_bytes);
         }};
 
-// To look one up takes longer than a small reduction does.
-Reduction::Kernel kernel_for(size_t combination, size_t element) {
-  static std::atomic<Reduction::Kernel> known[std::size(combinations)][element_kinds];
-  Reduction::Kernel kernel = known[combination][element].load(std::memory_order_relaxed);
-  if (kernel) [[likely]]
-    return kernel;
-  if (const auto found =
-          builtin_reduction(combinations[combination].op, static_cast<Element>(element)))
-    known[combination][element].store(kernel = found->kernel, std::memory_order_relaxed);
-  return kernel;
-}
-
 }  // namespace
 
 Plan::Plan(const HeldGeometry& held, const Fields& given)
@@ -115,11 +85,8 @@ Plan::Plan(const HeldGeometry& held, const Fields& given)
 }
 
 void Plan::refuse_overlap() const {
-  const auto start = reinterpret_cast<uintptr_t>(call_.in.data());
-  const auto other = reinterpret_cast<uintptr_t>(call_.out.data());
   if (!call_.in_place && call_.in.is_contiguous() && call_.out.is_contiguous() &&
-      call_.in.bytes() != 0 && call_.out.bytes() != 0 && start < other + call_.out.bytes() &&
-      other < start + call_.in.bytes()) [[unlikely]]
+      overlap(call_.in, call_.out))
     fail(Fault::invalid_argument, "the input and the output overlap");
 }
 
@@ -155,8 +122,13 @@ void Plan::bind(const Fields& given) {
   const auto how = static_cast<size_t>(Internals::how(given.reduction));
   if (how >= std::size(combinations)) [[unlikely]]
     fail(Fault::invalid_argument, "{} is no Combine", how);
-  reduction_ = {element < element_kinds ? kernel_for(how, element) : nullptr, nullptr,
-                side.element_bytes, combinations[how].op};
+  const Operator op = combinations[how].op;
+  reduction_ = {nullptr, nullptr, side.element_bytes, op};
+  if (element < element_kinds) [[likely]]
+    reduction_.kernel = kernel_for(how, element);
+  else if (side.element_bytes == 1 && (op == Operator::bitwise_and || op == Operator::bitwise_or ||
+                                       op == Operator::bitwise_xor))
+    reduction_.kernel = kernel_for(how, static_cast<size_t>(Element::uint8));
   if (!reduction_.kernel) [[unlikely]]
     fail(Fault::invalid_argument, "{} has no meaning for {}", combinations[how].name,
          type_name(element, side.element_bytes));

@@ -6,6 +6,25 @@
 
 namespace plumb::api {
 
+// True, and sets `buffer`, if the region is whole and has nothing wrong with it.
+[[gnu::always_inline]] inline bool is_plain(const v1::Region& region, Buffer& buffer) {
+  size_t bytes = 0;
+  if (region.form != v1::Region::Form::whole ||
+      __builtin_mul_overflow(region.capacity, size_t{region.element_bytes}, &bytes) ||
+      bytes > INT64_MAX || (!region.address && bytes != 0)) [[unlikely]]
+    return false;
+  buffer = {region.address, bytes};
+  return true;
+}
+
+// For contiguous buffers.
+inline bool overlap(const Buffer& one, const Buffer& other) {
+  const auto start = reinterpret_cast<uintptr_t>(one.data());
+  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
+  return start < other_start + other.bytes() && other_start < start + one.bytes() &&
+         one.bytes() != 0 && other.bytes() != 0;
+}
+
 // The elements that a Region selects, checked, in the device's terms.
 class Side {
  public:
@@ -13,13 +32,7 @@ class Side {
   // `role` is for error messages, such as "the input".
   Side(const v1::Region& region, const char* role)
       : element_bytes(region.element_bytes), element(region.element) {
-    size_t bytes = 0;
-    if (region.form != v1::Region::Form::whole ||
-        __builtin_mul_overflow(region.capacity, element_bytes, &bytes) ||
-        (!region.address && bytes != 0)) [[unlikely]]
-      lay_out(region, role);
-    else
-      buffer = {region.address, bytes};
+    if (!is_plain(region, buffer)) lay_out(region, role);
   }
 
   size_t bytes() const { return buffer.bytes(); }

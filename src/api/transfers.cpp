@@ -8,7 +8,7 @@ namespace {
 using TransferKind = Internals::TransferKind;
 
 const char* name_of(const v1::Transfer& transfer) {
-  constexpr const char* names[] = {"Transfer::send", "Transfer::receive", "Transfer::exchange",
+  static constexpr const char* names[] = {"Transfer::send", "Transfer::receive", "Transfer::exchange",
                                    "Transfer::probe"};
   return names[static_cast<size_t>(Internals::fields(transfer).kind)];
 }
@@ -24,9 +24,16 @@ v1::Status status_of(const Message& message) {
   return {message.envelope().source, message.envelope().tag, message.bytes};
 }
 
+bool has_send(TransferKind kind) {
+  return kind == TransferKind::send || kind == TransferKind::exchange;
+}
+bool has_receive(TransferKind kind) {
+  return kind == TransferKind::receive || kind == TransferKind::exchange;
+}
+
 // A public Transfer, checked and turned into the device's terms.
 struct Route {
-  [[gnu::always_inline]] Route(const HeldGeometry& held, const Internals::TransferFields& given)
+  Route(const HeldGeometry& held, const Internals::TransferFields& given)
       : geometry(*held.geometry), kind(given.kind), to(given.to) {
     if (sends()) {
       held.check_rank(to, "rank");
@@ -43,12 +50,9 @@ struct Route {
     into = {given.into, "the buffer"};
   }
 
-  bool sends() const { return kind == TransferKind::send || kind == TransferKind::exchange; }
-  bool receives() const { return kind == TransferKind::receive || kind == TransferKind::exchange; }
+  bool sends() const { return has_send(kind); }
+  bool receives() const { return has_receive(kind); }
   Messenger& messenger() const { return geometry.services().messenger; }
-  bool try_send() const {
-    return messenger().try_send(geometry.members()[to], envelope, data.buffer);
-  }
 
   Geometry& geometry;
   TransferKind kind;
@@ -62,32 +66,35 @@ struct Route {
 // The parts of a transfer that have to wait.
 class Course {
  public:
-  Course(const HeldGeometry& held, Route route)
-      : route_(std::move(route)), pin_(route_.geometry), owner_(&held) {
+  Course(const HeldGeometry& held, const Internals::TransferFields& given)
+      : route_(held, given), pin_(route_.geometry), owner_(&held) {
     if (held.holder->collective_events) label_ = held.describe();
   }
   Pool& pool() const { return route_.geometry.services().pool; }
   const Route& route() const { return route_; }
 
-  Task run(bool is_sent, bool is_awaited, v1::Status& status) {
-    Messenger& messenger = route_.messenger();
-    is_cancelled_ = false;
-    is_sending_ = route_.sends() && !is_sent;
-    if (route_.receives()) messenger.start(receive_, route_.pattern, route_.into.buffer);
-    if (is_sending_) {
-      messenger.start(send_, route_.geometry.members()[route_.to], route_.envelope,
-                      route_.data.buffer);
-      co_await send_.done;
-    }
+  Task run(v1::Status& status) {
+    begin(false);
+    if (is_sending_) co_await send_.done;
     if (route_.receives()) co_await receive_.done;
-    while (route_.kind == TransferKind::probe && !is_cancelled_ && !messenger.probe(route_.pattern))
-      co_await messenger.next_parking();
+    while (is_probing()) co_await route_.messenger().next_parking();
     status = conclusion();
+  }
+  v1::Status run_now(bool is_sent, Progress& progress) {
+    begin(is_sent);
+    progress.wait_until([&] {
+      return (!is_sending_ || send_.done.is_set()) &&
+             (route_.receives() ? receive_.done.is_set() : !is_probing());
+    });
+    return conclusion();
   }
 
   void cancel() {
+    if (is_sending_) route_.messenger().cancel(send_);
+    stop_receiving();
+  }
+  void stop_receiving() {
     Messenger& messenger = route_.messenger();
-    if (is_sending_) messenger.cancel(send_);
     if (route_.receives()) messenger.cancel(receive_);
     if (route_.kind != TransferKind::probe) return;
     is_cancelled_ = true;
@@ -104,17 +111,31 @@ class Course {
   }
 
  private:
+  void begin(bool is_sent) {
+    Messenger& messenger = route_.messenger();
+    is_cancelled_ = false;
+    is_sending_ = route_.sends() && !is_sent;
+    if (route_.receives()) messenger.start(receive_, route_.pattern, route_.into.buffer);
+    if (is_sending_)
+      messenger.start(send_, route_.geometry.members()[route_.to], route_.envelope,
+                      route_.data.buffer);
+  }
+  bool is_probing() const {
+    return route_.kind == TransferKind::probe && !is_cancelled_ &&
+           !route_.messenger().probe(route_.pattern);
+  }
   v1::Status conclusion() const {
     if (is_sending_ && send_.failed())
       fail(Fault::unavailable, "rank {} did not take the message", route_.to);
     if (route_.receives() && receive_.failed())
       fail(Fault::unavailable, "the sender gave up its message");
-    if (is_cancelled_ ||
-        (route_.receives() ? receive_.cancelled() : is_sending_ && send_.cancelled()))
-      return {.is_cancelled = true};
+    if (is_cancelled_ || (route_.receives() && receive_.cancelled())) return {.is_cancelled = true};
     if (route_.kind == TransferKind::probe)
       return status_of(*route_.messenger().probe(route_.pattern));
-    return route_.receives() ? status_of(receive_.arrival(), receive_.capacity()) : v1::Status();
+    v1::Status status;
+    if (route_.receives()) status = status_of(receive_.arrival(), receive_.capacity());
+    status.is_cancelled = is_sending_ && send_.cancelled();
+    return status;
   }
 
   Route route_;
@@ -128,47 +149,68 @@ class Course {
   Receive receive_;
 };
 
-[[gnu::noinline]] v1::Status run_course(const HeldGeometry& held, const Route& route,
-                                        bool is_sent) {
-  Course course(held, route);
+[[gnu::noinline]] v1::Status run_course(const HeldGeometry& held,
+                                        const Internals::TransferFields& given, bool is_sent) {
+  Progress& progress = held.holder->waiting();
+  Course course(held, given);
   const WaitingFor waiting(course);
-  v1::Status status;
-  held.holder->progress().run(course.run(is_sent, true, status));
-  return status;
+  return course.run_now(is_sent, progress);
 }
 
-[[gnu::always_inline]] inline v1::Status run_now(const std::unique_ptr<HeldGeometry>& state,
-                                                 const v1::Transfer& given, From from) {
+// A small message in a whole buffer needs no Course. Anything else, a fault included, is left to one.
+template <TransferKind kind>
+[[gnu::flatten, gnu::noinline]] v1::Status transfer_now(const std::unique_ptr<HeldGeometry>& state,
+                                                   const Internals::TransferFields& given, From from) {
   return enter(state, from, [&](const HeldGeometry& held) {
-    Progress& progress = held.holder->waiting();
-    const Route route(held, Internals::fields(given));
-    const bool is_sent = !route.sends() || route.try_send();
-    if (is_sent && route.kind == TransferKind::send) return v1::Status();
+    Geometry& geometry = *held.geometry;
+    const auto is_member = [&](unsigned rank) { return rank < static_cast<unsigned>(geometry.size()); };
+    Buffer data;
+    Buffer into;
+    if (kind == TransferKind::probe || held.holder->is_simulated ||
+        (has_send(kind) && !(is_member(given.to) && given.send_tag >= 0 && is_plain(given.data, data))) ||
+        (has_receive(kind) && !(is_member(given.from) && given.receive_tag >= any_tag && is_plain(given.into, into)))) [[unlikely]]
+      return run_course(held, given, false);
+    Services& services = geometry.services();
+    if (has_send(kind) && !services.messenger.try_send(geometry.members()[given.to],
+            {geometry.context(), geometry.rank(), given.send_tag}, data)) [[unlikely]]
+      return run_course(held, given, false);
+    if (!has_receive(kind)) return v1::Status();
     Arrival arrival;
-    if (is_sent && route.receives() && route.pattern.source != any_source &&
-        progress.take_soon(route.geometry.members()[route.pattern.source], route.pattern,
-                           copying(route.into.buffer, arrival)))
-      return status_of(arrival, route.into.bytes());
-    return run_course(held, route, is_sent);
+    if (!services.progress.take_soon(geometry.members()[given.from],
+                                     {geometry.context(), given.from, given.receive_tag},
+                                     copying(into, arrival)))
+      return run_course(held, given, true);
+    return status_of(arrival, into.bytes());
   });
+}
+
+v1::Status run_now(const std::unique_ptr<HeldGeometry>& state, const v1::Transfer& transfer,
+                   From from) {
+  using enum TransferKind;
+  static constexpr std::array runners{transfer_now<send>, transfer_now<receive>, transfer_now<exchange>, transfer_now<probe>};
+  const Internals::TransferFields& given = Internals::fields(transfer);
+  return runners[static_cast<size_t>(given.kind)](state, given, from);
 }
 
 class TransferRequest final : public Pending {
  public:
   TransferRequest(const HeldGeometry& held, const v1::Transfer& given, bool persistent)
       : Pending(held.holder, name_of(given), persistent),
-        course_(std::in_place, held, Route(held, Internals::fields(given))) {}
+        course_(std::in_place, held, Internals::fields(given)) {}
 
   Need need() const override {
     return course_->route().kind == TransferKind::send ? Need::a_receiver : Need::a_sender;
   }
-  void cancel() override { course_->cancel(); }
+  void cancel() override {
+    if (is_pending()) course_->cancel();
+  }
+  void stop_receiving() override { course_->stop_receiving(); }
   void describe(Awaited& awaited) const override {
     if (course_) course_->describe(awaited);
   }
 
  private:
-  Task work() override { return course_->run(false, false, status); }
+  Task work() override { return course_->run(status); }
   void release() override { course_.reset(); }
 
   std::optional<Course> course_;
@@ -202,7 +244,7 @@ std::optional<Status> Geometry::probe(int from, int tag) {
   return api::enter(state_, PLUMB_FROM("Geometry::probe"), [&](const State& held) {
     const api::Route route(held, Internals::fields(Transfer::probe(from, tag)));
     Messenger& messenger = route.messenger();
-    if (!messenger.probe(route.pattern)) held.holder->progress().advance_politely();
+    if (!messenger.probe(route.pattern)) held.holder->poll();
     const Message* message = messenger.probe(route.pattern);
     return message ? std::optional(api::status_of(*message)) : std::nullopt;
   });

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "device/collective/dispatch.hpp"
+#include "src/api/combinations.hpp"
+#include "src/api/internals.hpp"
+#include "src/api/side.hpp"
+
+// A short cut for the blocking collectives that are most often small. Whole buffers and a built-in
+// reduction need nothing held, so there is no Plan; the call and its algorithm are those that a
+// Plan would give. Each function returns false, having done nothing, if the call is not that plain
+// or has a fault, which the Plan then names.
+namespace plumb::api::plain {
+
+using Fields = Internals::CallFields;
+
+[[gnu::noinline]] inline void run_by_choice(Operation& operation, const Call& call) {
+  run_collective_now(operation, call, operation.view().algorithms()->choose(call));
+}
+
+[[gnu::always_inline]] inline bool run(Geometry& geometry, const Call& call) {
+  const AlgorithmTable::Shortcut& shortcut = geometry.algorithms()->shortcut(call.collective);
+  const bool is_short = call.bytes < shortcut.bytes_below && !needs_segments(geometry, call);
+  Operation operation(geometry, Operation::blocking);
+  (is_short ? shortcut.run_now : run_by_choice)(operation, call);
+  operation.check();
+  return true;
+}
+
+[[gnu::always_inline]] inline bool barrier(Geometry& geometry, const Fields& /*given*/) {
+  static constexpr Call call;
+  return run(geometry, call);
+}
+
+[[gnu::always_inline]] inline bool broadcast(Geometry& geometry, const Fields& given) {
+  Buffer data;
+  return given.root >= 0 && given.root < geometry.size() && is_plain(given.out, data) &&
+         run(geometry, {Collective::bcast, false, given.root, data.bytes(), {}, data});
+}
+
+[[gnu::always_inline]] inline bool all_reduce(Geometry& geometry, const Fields& given) {
+  const auto how = static_cast<size_t>(Internals::how(given.reduction));
+  const auto element = static_cast<size_t>(given.in.element);
+  Buffer in;
+  if (Internals::kernel(given.reduction) || how >= std::size(combinations) ||
+      element >= element_kinds || !is_plain(given.in, in) || !given.out.address ||
+      given.out.form != v1::Region::Form::whole || given.out.element != given.in.element ||
+      given.out.capacity != given.in.capacity)
+    return false;
+  const Buffer out(given.out.address, in.bytes());
+  const bool in_place = in.data() == out.data();
+  const Reduction reduction{kernel_for(how, element), nullptr, given.in.element_bytes,
+                            combinations[how].op};
+  return reduction.kernel && (in_place || !overlap(in, out)) &&
+         run(geometry, {Collective::allreduce, in_place, 0, in.bytes(), in, out, &reduction});
+}
+
+// An allgather or an alltoall.
+[[gnu::always_inline]] inline bool exchange(Geometry& geometry, const Fields& given) {
+  const auto collective = static_cast<Collective>(given.collective);
+  Buffer in;
+  Buffer out;
+  if (given.is_in_place || !is_plain(given.in, in) || !is_plain(given.out, out) || overlap(in, out))
+    return false;
+  const size_t each = out.bytes() / geometry.size();
+  const bool is_cut = collective == Collective::alltoall;
+  return each * geometry.size() == out.bytes() && in.bytes() == (is_cut ? out.bytes() : each) &&
+         (!is_cut || given.in.capacity % geometry.size() == 0) &&
+         run(geometry, {collective, false, 0, out.bytes(), {in, is_cut ? each : 0}, {out, each}});
+}
+
+}  // namespace plumb::api::plain
