@@ -9,6 +9,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <ranges>
 #include <span>
 #include <type_traits>
@@ -92,18 +93,39 @@ struct Block {
 
 // What Input and Output hold.
 struct Region {
-  enum class Form : uint8_t { whole, strided, indexed };
+  // Either a list of blocks, or equal ones a stride apart.
+  struct Selection {
+    size_t blocks = 0;
+    const Block* list = nullptr;
+    size_t block_length = 0;
+    size_t stride = 0;
+  };
 
   const void* address = nullptr;
   // Elements that the memory has room for.
   size_t capacity = 0;
   uint32_t element_bytes = 1;
   Element element = Element::opaque;
-  Form form = Form::whole;
-  size_t blocks = 0;
-  size_t block_length = 0;
-  size_t stride = 0;
-  const Block* list = nullptr;
+  bool is_selection = false;
+  Selection selection = {};
+};
+
+// A Region as an operation keeps it. A small operation would spend much of its time in storing the
+// parts that it does not use, so here and in operations.hpp those are optional.
+struct Operand {
+  Operand(const Region& region)
+      : address(region.address),
+        capacity(region.capacity),
+        element_bytes(region.element_bytes),
+        element(region.element) {
+    if (region.is_selection) selection = region.selection;
+  }
+
+  const void* address;
+  size_t capacity;
+  uint32_t element_bytes;
+  Element element;
+  std::optional<Region::Selection> selection;
 };
 
 // Elements in the caller's memory, which must stay until the operation on them has ended. Use the
@@ -136,14 +158,12 @@ class Data {
 
   // Some of these elements: `blocks` of `length` each, which start `stride` apart.
   Data strided(size_t blocks, size_t length, size_t stride) const {
-    return Data({region_.address, region_.capacity, region_.element_bytes, region_.element,
-                 Region::Form::strided, blocks, length, stride});
+    return selecting({blocks, nullptr, length, stride});
   }
   // The same for a list, in its order. It need last only until the operation has been started or
   // prepared.
   Data indexed(std::span<const Block> blocks) const {
-    return Data({region_.address, region_.capacity, region_.element_bytes, region_.element,
-                 Region::Form::indexed, blocks.size(), 0, 0, blocks.data()});
+    return selecting({blocks.size(), blocks.data()});
   }
 
   const Region& region() const { return region_; }
@@ -151,6 +171,11 @@ class Data {
  private:
   friend class Data<true>;
   explicit Data(const Region& region) : region_(region) {}
+  Data selecting(const Region::Selection& selection) const {
+    return Data({region_.address, region_.capacity, region_.element_bytes, region_.element, true,
+                 selection});
+  }
+
   Region region_;
 };
 using Input = Data<false>;
@@ -185,21 +210,23 @@ class Reduction {
   template <class T, class Function>
   static Reduction of(Function combine, Order order = commutative) {
     Reduction made;
-    made.order_ = order;
-    made.element_bytes_ = sizeof(T);
-    made.kernel_ = std::make_shared<const Kernel>(
+    made.own_ = std::make_shared<const Own>(Own{order, sizeof(T),
         [combine](const std::byte* left, const std::byte* right, std::byte* out, size_t count) {
           for (size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
             const T result = combine(load<T>(left + at), load<T>(right + at));
             std::memcpy(out + at, &result, sizeof(T));
           }
-        });
+        }});
     return made;
   }
 
  private:
   friend struct Internals;
-  using Kernel = std::function<void(const std::byte*, const std::byte*, std::byte*, size_t)>;
+  struct Own {
+    Order order;
+    size_t element_bytes;
+    std::function<void(const std::byte*, const std::byte*, std::byte*, size_t)> kernel;
+  };
 
   // Elements that arrive need not be aligned.
   template <class T>
@@ -210,9 +237,7 @@ class Reduction {
   }
 
   Combine how_;
-  Order order_ = commutative;
-  size_t element_bytes_ = 0;
-  std::shared_ptr<const Kernel> kernel_;
+  std::shared_ptr<const Own> own_;
 };
 
 }  // namespace plumb::v1

@@ -42,7 +42,7 @@ class Call {
  public:
   using Blocks = std::span<const Block>;
 
-  static Call barrier() { return {Collective::barrier, {}, {}}; }
+  static Call barrier() { return Call(); }
   static Call broadcast(Output data, int root) { return {Collective::bcast, {}, data, root}; }
 
   // In these, `in` and `out` are either apart, or start with the same elements.
@@ -66,7 +66,7 @@ class Call {
   }
   static Call reduce_scatter(Input in, Output out, std::span<const size_t> counts, Reduction how) {
     Call call{Collective::reduce_scatter, in, out, 0, std::move(how)};
-    call.fields_.lists = {counts.data(), counts.size()};
+    call.fields_->lists = Lists{counts.data(), counts.size(), nullptr, 0};
     return call;
   }
 
@@ -106,17 +106,17 @@ class Call {
   // One that cannot serve the call is an error.
   Call with(std::string_view algorithm) const {
     Call call = *this;
-    call.fields_.algorithm = algorithm;
+    call.algorithm_ = algorithm;
     return call;
   }
 
  private:
   friend struct Internals;
   struct Lists {
-    const void* sent = nullptr;
-    size_t sent_count = 0;
-    const void* received = nullptr;
-    size_t received_count = 0;
+    const void* sent;
+    size_t sent_count;
+    const void* received;
+    size_t received_count;
   };
   // GCC would clear all of an aggregate first, which takes longer than the rest of a small call.
   struct Fields {
@@ -126,26 +126,28 @@ class Call {
     Collective collective;
     bool is_in_place = false;
     int root;
-    Region in;
-    Region out;
+    Operand in;
+    Operand out;
     Reduction reduction;
-    Lists lists;
-    std::string_view algorithm;
+    std::optional<Lists> lists;
   };
 
+  Call() : fields_(std::nullopt) {}
   Call(Collective collective, const Input& in, const Output& out, int root = 0, Reduction how = {})
-      : fields_(collective, in.region(), out.region(), root, std::move(how)) {}
+      : fields_(std::in_place, collective, in.region(), out.region(), root, std::move(how)) {}
   template <class Sent = Block, class Received = Block>
   Call listing(std::span<const Sent> sent, std::span<const Received> received) {
-    fields_.lists = {sent.data(), sent.size(), received.data(), received.size()};
+    fields_->lists = Lists{sent.data(), sent.size(), received.data(), received.size()};
     return *this;
   }
   Call in_place() {
-    fields_.is_in_place = true;
+    fields_->is_in_place = true;
     return *this;
   }
 
-  Fields fields_;
+  // A barrier has none.
+  std::optional<Fields> fields_;
+  std::string_view algorithm_;
 };
 
 inline constexpr int any_source = -1;
@@ -156,19 +158,19 @@ inline constexpr int any_tag = -1;
 class Transfer {
  public:
   static Transfer send(Input data, int to, int tag) {
-    return {{Kind::send, to, tag, 0, 0, data.region(), {}}};
+    return Transfer(Kind::send, data, to, tag, {}, 0, 0);
   }
   static Transfer receive(Output into, int from = any_source, int tag = any_tag) {
-    return {{Kind::receive, 0, 0, from, tag, {}, into.region()}};
+    return Transfer(Kind::receive, {}, 0, 0, into, from, tag);
   }
   // Both at once, so that it cannot deadlock at any size.
   static Transfer exchange(Input data, int to, int send_tag, Output into, int from,
                            int receive_tag) {
-    return {{Kind::exchange, to, send_tag, from, receive_tag, data.region(), into.region()}};
+    return Transfer(Kind::exchange, data, to, send_tag, into, from, receive_tag);
   }
   // Ends when a message is there that such a receive would take, and leaves it there.
   static Transfer probe(int from = any_source, int tag = any_tag) {
-    return {{Kind::probe, 0, 0, from, tag, {}, {}}};
+    return Transfer(Kind::probe, {}, 0, 0, {}, from, tag);
   }
 
  private:
@@ -180,10 +182,12 @@ class Transfer {
     int send_tag;
     int from;
     int receive_tag;
-    Region data;
-    Region into;
+    Operand data;
+    Operand into;
   };
-  Transfer(const Fields& fields) : fields_(fields) {}
+  Transfer(Kind kind, const Input& data, int to, int send_tag, const Output& into, int from,
+           int receive_tag)
+      : fields_{kind, to, send_tag, from, receive_tag, data.region(), into.region()} {}
 
   Fields fields_;
 };

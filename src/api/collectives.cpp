@@ -17,7 +17,7 @@ static_assert(std::size(call_names) == tabled_collectives &&
               tabled_collectives == v1::collective_count);
 
 const char* name_of(const v1::Call& call) {
-  return call_names[static_cast<size_t>(Internals::fields(call).collective)];
+  return call_names[static_cast<size_t>(Internals::collective(call))];
 }
 
 Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* events,
@@ -29,10 +29,10 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
                 : make();
 }
 
-[[gnu::noinline]] void run_by_plan(const HeldGeometry& held, const Internals::CallFields& given) {
+[[gnu::noinline]] void run_by_plan(const HeldGeometry& held, const v1::Call& given) {
   Plan plan(held, given);
   Events* events = held.holder->collective_events;
-  const Choice choice = choose_for(held, plan.call(), Operation::blocking, given.algorithm);
+  const Choice choice = choose_for(held, plan.call(), Operation::blocking, Internals::algorithm(given));
   Progress& progress = held.holder->waiting();
   const Party party = held.party();
   if (events) events->called(plan.arguments(party), Operation::blocking);
@@ -45,26 +45,28 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
   plan.check();
 }
 
-template <bool (*run_plain)(Geometry&, const Internals::CallFields&)>
-[[gnu::noinline]] void run_with(const std::unique_ptr<HeldGeometry>& state,
-                                const Internals::CallFields& given, From from) {
+template <bool (*run_plain)(Geometry&, const v1::Call&)>
+[[gnu::noinline]] void run_with(const std::unique_ptr<HeldGeometry>& state, const v1::Call& given,
+                                From from) {
   enter(state, from, [&](const HeldGeometry& held) __attribute__((flatten, always_inline)) {
-    if (!held.is_plain || !given.algorithm.empty() || !run_plain(*held.geometry, given))
+    if (!held.is_plain || !Internals::algorithm(given).empty() || !run_plain(*held.geometry, given))
         [[unlikely]]
       run_by_plan(held, given);
   });
 }
 
+bool is_never_plain(Geometry&, const v1::Call&) { return false; }
+
 [[gnu::always_inline]] inline void run_now(const std::unique_ptr<HeldGeometry>& state,
-                                           const v1::Call& call, From from) {
+                                           const v1::Call& given, From from) {
+  if (!Internals::fields(given)) return run_with<plain::barrier>(state, given, from);
   using enum v1::Collective;
-  const Internals::CallFields& given = Internals::fields(call);
-  if (given.collective == barrier) return run_with<plain::barrier>(state, given, from);
-  if (given.collective == allreduce) return run_with<plain::all_reduce>(state, given, from);
-  if (given.collective == bcast) return run_with<plain::broadcast>(state, given, from);
-  if (given.collective == allgather || given.collective == alltoall)
+  const v1::Collective collective = Internals::collective(given);
+  if (collective == allreduce) return run_with<plain::all_reduce>(state, given, from);
+  if (collective == bcast) return run_with<plain::broadcast>(state, given, from);
+  if (collective == allgather || collective == alltoall)
     return run_with<plain::exchange>(state, given, from);
-  enter(state, from, [&](const HeldGeometry& held) { run_by_plan(held, given); });
+  run_with<is_never_plain>(state, given, from);
 }
 
 class CollectiveRequest final : public Pending {
@@ -72,8 +74,8 @@ class CollectiveRequest final : public Pending {
   CollectiveRequest(const HeldGeometry& held, const v1::Call& given, Operation::Form form)
       : Pending(held.holder, name_of(given), form == Operation::persistent),
         party_(held.party()),
-        plan_(std::in_place, held, Internals::fields(given)),
-        choice_(choose_for(held, plan_->call(), form, Internals::fields(given).algorithm)) {
+        plan_(std::in_place, held, given),
+        choice_(choose_for(held, plan_->call(), form, Internals::algorithm(given))) {
     if (Events* events = holder->collective_events) {
       events->called(plan_->arguments(party_), form);
       label_ = party_.label();
@@ -130,9 +132,9 @@ Request Geometry::prepare(const Call& call) {
 
 Query Geometry::query(const Call& call) const {
   return api::enter(state_, PLUMB_FROM("Geometry::query"), [&](const State& held) {
-    const api::Plan plan(held, Internals::fields(call));
+    const api::Plan plan(held, call);
     const plumb::Call& planned = plan.call();
-    return Query{Internals::fields(call).collective, planned.bytes, planned.in_place,
+    return Query{Internals::collective(call), planned.bytes, planned.in_place,
                  !planned.reduction || planned.reduction->commutative};
   });
 }

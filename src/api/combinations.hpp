@@ -25,16 +25,21 @@ inline constexpr Combination combinations[] = {{Operator::sum, "sum"},
                                         {Operator::min_location, "minimum_location"},
                                         {Operator::max_location, "maximum_location"}};
 
-// Null if it has no meaning. To look one up takes longer than a small reduction does.
+// To look one up takes longer than a small reduction does.
+inline std::atomic<Reduction::Kernel> known_kernels[std::size(combinations)][element_kinds];
+
+// Null until `kernel_for` has found it.
+inline Reduction::Kernel known_kernel(size_t combination, size_t element) {
+  return known_kernels[combination][element].load(std::memory_order_relaxed);
+}
+
+// Null if it has no meaning.
 inline Reduction::Kernel kernel_for(size_t combination, size_t element) {
-  static std::atomic<Reduction::Kernel> known[std::size(combinations)][element_kinds];
-  Reduction::Kernel kernel = known[combination][element].load(std::memory_order_relaxed);
-  if (kernel) [[likely]]
-    return kernel;
-  if (const auto found =
-          builtin_reduction(combinations[combination].op, static_cast<Element>(element)))
-    known[combination][element].store(kernel = found->kernel, std::memory_order_relaxed);
-  return kernel;
+  if (const Reduction::Kernel kernel = known_kernel(combination, element)) return kernel;
+  const auto found = builtin_reduction(combinations[combination].op, static_cast<Element>(element));
+  if (!found) return nullptr;
+  known_kernels[combination][element].store(found->kernel, std::memory_order_relaxed);
+  return found->kernel;
 }
 
 }  // namespace plumb::api

@@ -123,6 +123,11 @@ class CreationRequest final : public Pending {
  private:
   Task work() override {
     co_await making_;
+    deliver();
+  }
+  void deliver() {
+    // The audit names the child after the call that started it, not the one that it ends in.
+    const ApplicationCall origin(call, nullptr);
     made_ = birth_.deliver(birth_.child ? std::exchange(child_sites_, 0) : 0);
   }
   void release() override {

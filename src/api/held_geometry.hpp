@@ -31,6 +31,7 @@ struct Geometry::State : ListNode<api::Holder> {
   void release(Signal* ended = nullptr);
 
   const std::shared_ptr<api::Holder> holder;
+  Lock& lock = holder->lock;
   // Null once it has been released.
   plumb::Geometry* geometry;
   OwnedGeometry owned;
@@ -54,7 +55,7 @@ template <class Body>
                                                    From from, Body body) {
   if (!held) [[unlikely]]
     refuse(from.call, "the geometry has been destroyed or moved from");
-  return enter(held->holder->lock, from, [&]() __attribute__((always_inline)) -> decltype(auto) {
+  return enter(held->lock, from, [&]() __attribute__((always_inline)) -> decltype(auto) {
     held->get();
     return body(*held);
   });

@@ -15,18 +15,19 @@ struct [[gnu::visibility("hidden")]] Internals {
   using CallFields = Call::Fields;
   using TransferFields = Transfer::Fields;
   using TransferKind = Transfer::Kind;
-  using Kernel = Reduction::Kernel;
+  using OwnReduction = Reduction::Own;
 
-  static const CallFields& fields(const Call& call) { return call.fields_; }
+  // Empty for a barrier.
+  static const std::optional<CallFields>& fields(const Call& call) { return call.fields_; }
+  static Collective collective(const Call& call) {
+    return call.fields_ ? call.fields_->collective : Collective::barrier;
+  }
+  static std::string_view algorithm(const Call& call) { return call.algorithm_; }
   static const TransferFields& fields(const Transfer& transfer) { return transfer.fields_; }
   static Combine how(const Reduction& reduction) { return reduction.how_; }
-  static const std::shared_ptr<const Kernel>& kernel(const Reduction& reduction) {
-    return reduction.kernel_;
+  static const std::shared_ptr<const OwnReduction>& own(const Reduction& reduction) {
+    return reduction.own_;
   }
-  static bool commutes(const Reduction& reduction) {
-    return reduction.order_ == Reduction::commutative;
-  }
-  static size_t element_bytes(const Reduction& reduction) { return reduction.element_bytes_; }
   static const auto& values(const Settings& settings) { return settings.values_; }
   static const auto& list(const Ranks& ranks) { return ranks.list_; }
   static const auto& range(const Ranks& ranks) { return ranks.range_; }

@@ -8,7 +8,8 @@
 // A short cut for the blocking collectives that are most often small. Whole buffers and a built-in
 // reduction need nothing held, so there is no Plan; the call and its algorithm are those that a
 // Plan would give. Each function returns false, having done nothing, if the call is not that plain
-// or has a fault, which the Plan then names.
+// or has a fault, which the Plan then names. Local aggregates are not const, since GCC 12 would then
+// keep them in memory.
 namespace plumb::api::plain {
 
 using Fields = Internals::CallFields;
@@ -26,46 +27,49 @@ using Fields = Internals::CallFields;
   return true;
 }
 
-[[gnu::always_inline]] inline bool barrier(Geometry& geometry, const Fields& /*given*/) {
+[[gnu::always_inline]] inline bool barrier(Geometry& geometry, const v1::Call& /*call*/) {
   static constexpr Call call;
   return run(geometry, call);
 }
 
-[[gnu::always_inline]] inline bool broadcast(Geometry& geometry, const Fields& given) {
-  Buffer data;
-  return given.root >= 0 && given.root < geometry.size() && is_plain(given.out, data) &&
-         run(geometry, {Collective::bcast, false, given.root, data.bytes(), {}, data});
+[[gnu::always_inline]] inline bool broadcast(Geometry& geometry, const v1::Call& call) {
+  const Fields& given = *Internals::fields(call);
+  if (given.root < 0 || given.root >= geometry.size() || !is_plain(given.out)) return false;
+  Buffer data = buffer_of(given.out);
+  return run(geometry, {Collective::bcast, false, given.root, data.bytes(), {}, data});
 }
 
-[[gnu::always_inline]] inline bool all_reduce(Geometry& geometry, const Fields& given) {
+[[gnu::always_inline]] inline bool all_reduce(Geometry& geometry, const v1::Call& call) {
+  const Fields& given = *Internals::fields(call);
   const auto how = static_cast<size_t>(Internals::how(given.reduction));
   const auto element = static_cast<size_t>(given.in.element);
-  Buffer in;
-  if (Internals::kernel(given.reduction) || how >= std::size(combinations) ||
-      element >= element_kinds || !is_plain(given.in, in) || !given.out.address ||
-      given.out.form != v1::Region::Form::whole || given.out.element != given.in.element ||
-      given.out.capacity != given.in.capacity)
+  if (Internals::own(given.reduction) || how >= std::size(combinations) ||
+      element >= element_kinds || given.out.element != given.in.element ||
+      given.out.capacity != given.in.capacity || !is_plain(given.in) || !is_plain(given.out))
     return false;
-  const Buffer out(given.out.address, in.bytes());
+  Reduction reduction{known_kernel(how, element), nullptr, given.in.element_bytes,
+                      combinations[how].op};
+  Buffer in = buffer_of(given.in);
+  Buffer out(given.out.address, in.bytes());
   const bool in_place = in.data() == out.data();
-  const Reduction reduction{kernel_for(how, element), nullptr, given.in.element_bytes,
-                            combinations[how].op};
-  return reduction.kernel && (in_place || !overlap(in, out)) &&
-         run(geometry, {Collective::allreduce, in_place, 0, in.bytes(), in, out, &reduction});
+  if (!reduction.kernel || (!in_place && overlap(in, out))) return false;
+  return run(geometry, {Collective::allreduce, in_place, 0, in.bytes(), in, out, &reduction});
 }
 
 // An allgather or an alltoall.
-[[gnu::always_inline]] inline bool exchange(Geometry& geometry, const Fields& given) {
+[[gnu::always_inline]] inline bool exchange(Geometry& geometry, const v1::Call& call) {
+  const Fields& given = *Internals::fields(call);
+  if (given.is_in_place || !is_plain(given.in) || !is_plain(given.out)) return false;
   const auto collective = static_cast<Collective>(given.collective);
-  Buffer in;
-  Buffer out;
-  if (given.is_in_place || !is_plain(given.in, in) || !is_plain(given.out, out) || overlap(in, out))
-    return false;
-  const size_t each = out.bytes() / geometry.size();
   const bool is_cut = collective == Collective::alltoall;
-  return each * geometry.size() == out.bytes() && in.bytes() == (is_cut ? out.bytes() : each) &&
-         (!is_cut || given.in.capacity % geometry.size() == 0) &&
-         run(geometry, {collective, false, 0, out.bytes(), {in, is_cut ? each : 0}, {out, each}});
+  const size_t ranks = geometry.size();
+  Buffer in = buffer_of(given.in);
+  Buffer out = buffer_of(given.out);
+  const size_t each = is_cut ? given.in.capacity / ranks * given.in.element_bytes : in.bytes();
+  if (each > INT32_MAX || each * ranks != out.bytes() || (is_cut && in.bytes() != out.bytes()) ||
+      overlap(in, out))
+    return false;
+  return run(geometry, {collective, false, 0, out.bytes(), {in, is_cut ? each : 0}, {out, each}});
 }
 
 }  // namespace plumb::api::plain

@@ -56,13 +56,15 @@ constexpr Portion::Typing element_typing{
 
 }  // namespace
 
-Plan::Plan(const HeldGeometry& held, const Fields& given)
+Plan::Plan(const HeldGeometry& held, const v1::Call& call)
     : rank_(held.geometry->rank()), size_(held.geometry->size()) {
+  const std::optional<Fields>& fields = Internals::fields(call);
+  if (!fields) return;
+  const Fields& given = *fields;
   call_.collective = static_cast<Collective>(given.collective);
   if (rooted_collectives.has(call_.collective)) held.check_rank(call_.root = given.root, "root");
   switch (call_.collective) {
     using enum Collective;
-    case barrier: return;
     case bcast:
       out_ = {{given.out, "the data"}, 1};
       call_.out = out_.side.buffer;
@@ -84,6 +86,16 @@ Plan::Plan(const HeldGeometry& held, const Fields& given)
   }
 }
 
+template <class Item>
+std::span<const Item> Plan::list_in(const Fields& given, bool is_sent) const {
+  const auto& lists = given.lists.value();
+  const size_t length = is_sent ? lists.sent_count : lists.received_count;
+  if (length != static_cast<size_t>(size_))
+    fail(Fault::invalid_argument, "a list has {} entries, but the geometry has {} ranks", length,
+         size_);
+  return {static_cast<const Item*>(is_sent ? lists.sent : lists.received), length};
+}
+
 void Plan::refuse_overlap() const {
   if (!call_.in_place && call_.in.is_contiguous() && call_.out.is_contiguous() &&
       overlap(call_.in, call_.out))
@@ -100,23 +112,23 @@ void Plan::bind(const Fields& given) {
          type_name(element, side.element_bytes),
          type_name(static_cast<size_t>(out_.side.element), out_.side.element_bytes));
   call_.reduction = &reduction_;
-  if (const auto& kernel = Internals::kernel(given.reduction)) [[unlikely]] {
-    if (Internals::element_bytes(given.reduction) != side.element_bytes)
+  if (const auto& own = Internals::own(given.reduction)) [[unlikely]] {
+    if (own->element_bytes != side.element_bytes)
       fail(Fault::invalid_argument,
            "the reduction is for elements of {} bytes, but the input's have {}",
-           Internals::element_bytes(given.reduction), side.element_bytes);
-    user_ = std::make_unique<UserReduction>(UserReduction{kernel});
+           own->element_bytes, side.element_bytes);
+    user_ = std::make_unique<UserReduction>(UserReduction{own});
     const auto run = [](const void* left, const void* right, void* out, size_t count,
                         const void* state) {
       auto& user = *static_cast<UserReduction*>(const_cast<void*>(state));
       try {
-        (*user.kernel)(displace(left, 0), displace(right, 0), displace(out, 0), count);
+        user.own->kernel(displace(left, 0), displace(right, 0), displace(out, 0), count);
       } catch (...) {
         if (!user.failure) user.failure = std::make_exception_ptr(callback_error("the reduction"));
       }
     };
     reduction_ = {run, user_.get(), side.element_bytes, Operator::user,
-                  Internals::commutes(given.reduction)};
+                  own->order == v1::Reduction::commutative};
     return;
   }
   const auto how = static_cast<size_t>(Internals::how(given.reduction));
@@ -159,10 +171,9 @@ void Plan::plan_reduce_scatter(const Fields& given) {
            "the input has {} elements, which {} ranks cannot share equally", in.count(), size_);
     call_.in = {in.buffer, in.bytes() / size_};
   } else {
-    check_list(given.lists.sent_count);
     std::vector<Buffer>& blocks = lists().blocks[0];
     size_t total = 0;
-    for (const size_t count : std::span(static_cast<const size_t*>(given.lists.sent), size_)) {
+    for (const size_t count : list_in<size_t>(given, true)) {
       check_block({total, count}, in.count(), blocks.size(), input);
       blocks.push_back(in.buffer.slice(total * in.element_bytes, count * in.element_bytes));
       total += count;
@@ -233,20 +244,12 @@ Plan::Lists& Plan::lists() {
   return *lists_;
 }
 
-void Plan::check_list(size_t length) const {
-  if (length != static_cast<size_t>(size_))
-    fail(Fault::invalid_argument, "a list has {} entries, but the geometry has {} ranks", length,
-         size_);
-}
-
 Blocks Plan::listed(bool is_sent, const Fields& given) {
-  check_list(is_sent ? given.lists.sent_count : given.lists.received_count);
   const Side& side = (is_sent ? in_ : out_).side;
   std::vector<Buffer>& blocks = lists().blocks[is_sent ? 0 : 1];
   blocks.reserve(size_);
   for (const v1::Block& block :
-       std::span(static_cast<const v1::Block*>(is_sent ? given.lists.sent : given.lists.received),
-                 size_)) {
+       list_in<v1::Block>(given, is_sent)) {
     check_block(block, side.count(), blocks.size(), is_sent ? input : output);
     blocks.push_back(block.count == 0 ? Buffer()
                                       : side.buffer.slice(block.offset * side.element_bytes,
@@ -256,13 +259,12 @@ Blocks Plan::listed(bool is_sent, const Fields& given) {
 }
 
 Blocks Plan::each_its_own(bool is_sent, const Fields& given) {
-  check_list(is_sent ? given.lists.sent_count : given.lists.received_count);
   std::vector<Buffer>& blocks = lists().blocks[is_sent ? 0 : 1];
   std::vector<Side>& sides = lists().sides[is_sent ? 0 : 1];
   for (int rank = 0; rank < size_; ++rank) {
     sides.push_back(
-        is_sent ? Side(static_cast<const v1::Input*>(given.lists.sent)[rank].region(), "an input")
-                : Side(static_cast<const v1::Output*>(given.lists.received)[rank].region(),
+        is_sent ? Side(list_in<v1::Input>(given, true)[rank].region(), "an input")
+                : Side(list_in<v1::Output>(given, false)[rank].region(),
                        "an output"));
     blocks.push_back(sides.back().buffer);
   }

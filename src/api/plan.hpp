@@ -9,7 +9,7 @@ namespace plumb::api {
 class Plan {
  public:
   // Throws for a bad argument, before anything is sent.
-  Plan(const HeldGeometry& held, const Internals::CallFields& given);
+  Plan(const HeldGeometry& held, const v1::Call& call);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
@@ -30,7 +30,7 @@ class Plan {
     int blocks = 0;
   };
   struct UserReduction {
-    std::shared_ptr<const Internals::Kernel> kernel;
+    std::shared_ptr<const Internals::OwnReduction> own;
     std::exception_ptr failure;
   };
   // Where blocks vary.
@@ -50,7 +50,8 @@ class Plan {
   void refuse_overlap() const;
   Blocks listed(bool is_sent, const Fields& given);
   Blocks each_its_own(bool is_sent, const Fields& given);
-  void check_list(size_t length) const;
+  template <class Item>
+  std::span<const Item> list_in(const Fields& given, bool is_sent) const;
   Lists& lists();
   Portion portion(bool is_sent, int block) const;
 

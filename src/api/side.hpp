@@ -6,15 +6,15 @@
 
 namespace plumb::api {
 
-// True, and sets `buffer`, if the region is whole and has nothing wrong with it.
-[[gnu::always_inline]] inline bool is_plain(const v1::Region& region, Buffer& buffer) {
-  size_t bytes = 0;
-  if (region.form != v1::Region::Form::whole ||
-      __builtin_mul_overflow(region.capacity, size_t{region.element_bytes}, &bytes) ||
-      bytes > INT64_MAX || (!region.address && bytes != 0)) [[unlikely]]
-    return false;
-  buffer = {region.address, bytes};
-  return true;
+// It is whole, its size cannot overflow, and it needs no further check.
+inline bool is_plain(const v1::Operand& operand) {
+  return !operand.selection && operand.capacity <= INT32_MAX &&
+         (operand.address || operand.capacity == 0);
+}
+
+// Of one that is whole.
+inline Buffer buffer_of(const v1::Operand& operand) {
+  return {operand.address, operand.capacity * operand.element_bytes};
 }
 
 // For contiguous buffers.
@@ -25,14 +25,17 @@ inline bool overlap(const Buffer& one, const Buffer& other) {
          one.bytes() != 0 && other.bytes() != 0;
 }
 
-// The elements that a Region selects, checked, in the device's terms.
+// The elements that an Operand selects, checked, in the device's terms.
 class Side {
  public:
   Side() = default;
   // `role` is for error messages, such as "the input".
-  Side(const v1::Region& region, const char* role)
-      : element_bytes(region.element_bytes), element(region.element) {
-    if (!is_plain(region, buffer)) lay_out(region, role);
+  Side(const v1::Operand& operand, const char* role)
+      : element_bytes(operand.element_bytes), element(operand.element) {
+    if (is_plain(operand))
+      buffer = buffer_of(operand);
+    else
+      lay_out(operand, role);
   }
 
   size_t bytes() const { return buffer.bytes(); }
@@ -52,7 +55,7 @@ class Side {
   v1::Element element = v1::Element::opaque;
 
  private:
-  [[gnu::noinline]] void lay_out(const v1::Region& region, const char* role);
+  [[gnu::noinline]] void lay_out(const v1::Operand& operand, const char* role);
 };
 
 // Throws unless the block lies within so many elements.

@@ -149,7 +149,7 @@ class Course {
   Receive receive_;
 };
 
-[[gnu::noinline]] v1::Status run_course(const HeldGeometry& held,
+[[gnu::flatten, gnu::noinline]] v1::Status run_course(const HeldGeometry& held,
                                         const Internals::TransferFields& given, bool is_sent) {
   Progress& progress = held.holder->waiting();
   Course course(held, given);
@@ -164,17 +164,16 @@ template <TransferKind kind>
   return enter(state, from, [&](const HeldGeometry& held) {
     Geometry& geometry = *held.geometry;
     const auto is_member = [&](unsigned rank) { return rank < static_cast<unsigned>(geometry.size()); };
-    Buffer data;
-    Buffer into;
     if (kind == TransferKind::probe || held.holder->is_simulated ||
-        (has_send(kind) && !(is_member(given.to) && given.send_tag >= 0 && is_plain(given.data, data))) ||
-        (has_receive(kind) && !(is_member(given.from) && given.receive_tag >= any_tag && is_plain(given.into, into)))) [[unlikely]]
+        (has_send(kind) && !(is_member(given.to) && given.send_tag >= 0 && is_plain(given.data))) ||
+        (has_receive(kind) && !(is_member(given.from) && given.receive_tag >= any_tag && is_plain(given.into)))) [[unlikely]]
       return run_course(held, given, false);
     Services& services = geometry.services();
     if (has_send(kind) && !services.messenger.try_send(geometry.members()[given.to],
-            {geometry.context(), geometry.rank(), given.send_tag}, data)) [[unlikely]]
+            {geometry.context(), geometry.rank(), given.send_tag}, buffer_of(given.data))) [[unlikely]]
       return run_course(held, given, false);
     if (!has_receive(kind)) return v1::Status();
+    Buffer into = buffer_of(given.into);
     Arrival arrival;
     if (!services.progress.take_soon(geometry.members()[given.from],
                                      {geometry.context(), given.from, given.receive_tag},
