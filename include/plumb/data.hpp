@@ -210,13 +210,14 @@ class Reduction {
   template <class T, class Function>
   static Reduction of(Function combine, Order order = commutative) {
     Reduction made;
-    made.own_ = std::make_shared<const Own>(Own{order, sizeof(T),
-        [combine](const std::byte* left, const std::byte* right, std::byte* out, size_t count) {
-          for (size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
-            const T result = combine(load<T>(left + at), load<T>(right + at));
-            std::memcpy(out + at, &result, sizeof(T));
-          }
-        }});
+    made.own_ = std::make_shared<const Own>(
+        Own{order, sizeof(T),
+            [combine](const std::byte* left, const std::byte* right, std::byte* out, size_t count) {
+              for (size_t at = 0; at < count * sizeof(T); at += sizeof(T)) {
+                const T result = combine(load<T>(left + at), load<T>(right + at));
+                std::memcpy(out + at, &result, sizeof(T));
+              }
+            }});
     return made;
   }
 

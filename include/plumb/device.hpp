@@ -41,7 +41,7 @@ class Device {
  public:
   // Joins the job that started this process, with the PLUMB_* settings of its environment. MPI and
   // every Device that is made in this way share one device, each with a world of its own. It runs
-  // until the last of them is finalized, and a job of several ranks cannot then be joined again.
+  // until the last of them is finalized.
   Device();
   // If that device is running already, these must agree with its settings.
   explicit Device(const Settings& settings);

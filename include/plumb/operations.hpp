@@ -120,7 +120,8 @@ class Call {
   };
   // GCC would clear all of an aggregate first, which takes longer than the rest of a small call.
   struct Fields {
-    Fields(Collective which, const Region& input, const Region& output, int root_rank, Reduction&& how)
+    Fields(Collective which, const Region& input, const Region& output, int root_rank,
+           Reduction&& how)
         : collective(which), root(root_rank), in(input), out(output), reduction(std::move(how)) {}
 
     Collective collective;
@@ -158,36 +159,46 @@ inline constexpr int any_tag = -1;
 class Transfer {
  public:
   static Transfer send(Input data, int to, int tag) {
-    return Transfer(Kind::send, data, to, tag, {}, 0, 0);
+    Transfer transfer(Kind::send);
+    transfer.fields_.sent.emplace(data.region(), to, tag);
+    return transfer;
   }
   static Transfer receive(Output into, int from = any_source, int tag = any_tag) {
-    return Transfer(Kind::receive, {}, 0, 0, into, from, tag);
+    Transfer transfer(Kind::receive);
+    transfer.fields_.received.emplace(into.region(), from, tag);
+    return transfer;
   }
   // Both at once, so that it cannot deadlock at any size.
   static Transfer exchange(Input data, int to, int send_tag, Output into, int from,
                            int receive_tag) {
-    return Transfer(Kind::exchange, data, to, send_tag, into, from, receive_tag);
+    Transfer transfer(Kind::exchange);
+    transfer.fields_.sent.emplace(data.region(), to, send_tag);
+    transfer.fields_.received.emplace(into.region(), from, receive_tag);
+    return transfer;
   }
   // Ends when a message is there that such a receive would take, and leaves it there.
   static Transfer probe(int from = any_source, int tag = any_tag) {
-    return Transfer(Kind::probe, {}, 0, 0, {}, from, tag);
+    Transfer transfer = receive({}, from, tag);
+    transfer.fields_.kind = Kind::probe;
+    return transfer;
   }
 
  private:
   friend struct Internals;
   enum class Kind : uint8_t { send, receive, exchange, probe };
+  struct Half {
+    Half(const Region& region, int peer_rank, int message_tag)
+        : data(region), peer(peer_rank), tag(message_tag) {}
+    Operand data;
+    int peer;
+    int tag;
+  };
   struct Fields {
     Kind kind;
-    int to;
-    int send_tag;
-    int from;
-    int receive_tag;
-    Operand data;
-    Operand into;
+    std::optional<Half> sent;
+    std::optional<Half> received;
   };
-  Transfer(Kind kind, const Input& data, int to, int send_tag, const Output& into, int from,
-           int receive_tag)
-      : fields_{kind, to, send_tag, from, receive_tag, data.region(), into.region()} {}
+  explicit Transfer(Kind kind) { fields_.kind = kind; }
 
   Fields fields_;
 };

@@ -5,6 +5,7 @@
 // - It runs exactly once, after its operation has ended, and by the end of `Device::finalize`.
 // - It never runs inside the call that registers it. It runs inside a later call that makes
 //   progress on the device, MPI's included, on the thread that made that call, with no lock held.
+//   Plumb's helper thread moves operations meanwhile, but runs no function of the caller's.
 // - It may call anything but `Device::finalize`. A blocking call holds up the call that it runs in,
 //   and runs other callbacks meanwhile. Callbacks run in no agreed order, so a collective that one
 //   calls needs a geometry that nothing else is using for collectives.
@@ -37,7 +38,8 @@ struct Status {
 
 // To destroy one that is pending and has no callback is a mistake, which the next
 // `Device::progress` or `finalize` throws. A receive is then cancelled if it can be. Anything else
-// goes on, since other ranks count on it, so its memory must stay.
+// goes on, since other ranks count on it, so its memory must stay. But one that an exception
+// destroys is given up at once, and other ranks may then wait for ever.
 class Request {
  public:
   // Empty, like one that has been moved from.

@@ -32,7 +32,8 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
 [[gnu::noinline]] void run_by_plan(const HeldGeometry& held, const v1::Call& given) {
   Plan plan(held, given);
   Events* events = held.holder->collective_events;
-  const Choice choice = choose_for(held, plan.call(), Operation::blocking, Internals::algorithm(given));
+  const Choice choice =
+      choose_for(held, plan.call(), Operation::blocking, Internals::algorithm(given));
   Progress& progress = held.holder->waiting();
   const Party party = held.party();
   if (events) events->called(plan.arguments(party), Operation::blocking);
@@ -48,11 +49,12 @@ Task task_for(Operation& operation, const Plan& plan, Choice choice, Events* eve
 template <bool (*run_plain)(Geometry&, const v1::Call&)>
 [[gnu::noinline]] void run_with(const std::unique_ptr<HeldGeometry>& state, const v1::Call& given,
                                 From from) {
-  enter(state, from, [&](const HeldGeometry& held) __attribute__((flatten, always_inline)) {
-    if (!held.is_plain || !Internals::algorithm(given).empty() || !run_plain(*held.geometry, given))
-        [[unlikely]]
-      run_by_plan(held, given);
-  });
+  enter(
+      state, from, [&](const HeldGeometry& held) __attribute__((flatten, always_inline)) {
+        if (!held.is_plain || !Internals::algorithm(given).empty() ||
+            !run_plain(*held.geometry, given)) [[unlikely]]
+          run_by_plan(held, given);
+      });
 }
 
 bool is_never_plain(Geometry&, const v1::Call&) { return false; }
@@ -91,6 +93,14 @@ class CollectiveRequest final : public Pending {
 
  private:
   Task work() override {
+    Task task = run();
+    task.set_reach({.needs_caller = plan_->calls_application()});
+    return task;
+  }
+  void leave() override {
+    operation_->view().services().progress.leave_work(Progress::chain_of_steps);
+  }
+  Task run() {
     co_await task_for(*operation_, *plan_, choice_, holder->collective_events, party_);
     operation_->check();
     plan_->check();

@@ -13,17 +13,17 @@ struct Combination {
 };
 // In the order of v1::Combine.
 inline constexpr Combination combinations[] = {{Operator::sum, "sum"},
-                                        {Operator::product, "product"},
-                                        {Operator::min, "minimum"},
-                                        {Operator::max, "maximum"},
-                                        {Operator::logical_and, "logical_and"},
-                                        {Operator::logical_or, "logical_or"},
-                                        {Operator::logical_xor, "logical_xor"},
-                                        {Operator::bitwise_and, "bitwise_and"},
-                                        {Operator::bitwise_or, "bitwise_or"},
-                                        {Operator::bitwise_xor, "bitwise_xor"},
-                                        {Operator::min_location, "minimum_location"},
-                                        {Operator::max_location, "maximum_location"}};
+                                               {Operator::product, "product"},
+                                               {Operator::min, "minimum"},
+                                               {Operator::max, "maximum"},
+                                               {Operator::logical_and, "logical_and"},
+                                               {Operator::logical_or, "logical_or"},
+                                               {Operator::logical_xor, "logical_xor"},
+                                               {Operator::bitwise_and, "bitwise_and"},
+                                               {Operator::bitwise_or, "bitwise_or"},
+                                               {Operator::bitwise_xor, "bitwise_xor"},
+                                               {Operator::min_location, "minimum_location"},
+                                               {Operator::max_location, "maximum_location"}};
 
 // To look one up takes longer than a small reduction does.
 inline std::atomic<Reduction::Kernel> known_kernels[std::size(combinations)][element_kinds];

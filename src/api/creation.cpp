@@ -125,6 +125,7 @@ class CreationRequest final : public Pending {
     co_await making_;
     deliver();
   }
+  void leave() override { holder->progress().leave_work(Progress::chain_of_steps); }
   void deliver() {
     // The audit names the child after the call that started it, not the one that it ends in.
     const ApplicationCall origin(call, nullptr);

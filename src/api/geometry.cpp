@@ -104,7 +104,8 @@ Request Geometry::start_destroy() {
 }
 
 // It is declared in <plumb/mpi.hpp>, which needs MPI's header.
-[[gnu::visibility("default")]] Geometry borrow_geometry(void (*lend)(const void* comm, void* loan), const void* comm) {
+[[gnu::visibility("default")]] Geometry borrow_geometry(void (*lend)(const void* comm, void* loan),
+                                                        const void* comm) {
   return api::enter(process_lock, PLUMB_FROM("geometry_of"), [&] {
     if (!running_instance()) fail(Fault::invalid_argument, "MPI is not running");
     GeometryLoan loan;

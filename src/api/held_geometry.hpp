@@ -34,6 +34,11 @@ struct Geometry::State : ListNode<api::Holder> {
   Lock& lock = holder->lock;
   // Null once it has been released.
   plumb::Geometry* geometry;
+  // What a small message needs of it, a few loads nearer. Each send sets the tag.
+  Messenger& messenger = geometry->services().messenger;
+  Progress& progress = geometry->services().progress;
+  const ConnectionTable& members = geometry->members();
+  Envelope envelope{geometry->context(), geometry->rank()};
   OwnedGeometry owned;
   Ref<const Counted> lender;
   // Of one that is predefined or borrowed.
@@ -55,10 +60,11 @@ template <class Body>
                                                    From from, Body body) {
   if (!held) [[unlikely]]
     refuse(from.call, "the geometry has been destroyed or moved from");
-  return enter(held->lock, from, [&]() __attribute__((always_inline)) -> decltype(auto) {
-    held->get();
-    return body(*held);
-  });
+  return enter(
+      held->lock, from, [&]() __attribute__((always_inline))->decltype(auto) {
+        held->get();
+        return body(*held);
+      });
 }
 
 }  // namespace plumb::api

@@ -108,7 +108,8 @@ class Entry : public ApplicationCall {
   Lock& lock_;
 };
 
-[[noreturn, gnu::cold, gnu::noinline]] void throw_from(const Lock& lock, const Error& error, const char* call);
+[[noreturn, gnu::cold, gnu::noinline]] void throw_from(const Lock& lock, const Error& error,
+                                                       const char* call);
 
 // Where the application called. It must be written in the exported function itself.
 struct From {

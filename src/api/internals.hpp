@@ -14,6 +14,7 @@ struct [[gnu::visibility("hidden")]] Internals {
   using TableState = AlgorithmTable::State;
   using CallFields = Call::Fields;
   using TransferFields = Transfer::Fields;
+  using TransferHalf = Transfer::Half;
   using TransferKind = Transfer::Kind;
   using OwnReduction = Reduction::Own;
 

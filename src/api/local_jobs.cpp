@@ -59,7 +59,8 @@ class FailureWatch final : public Transport {
   bool reaches(ProcessId) const override { return false; }
   std::unique_ptr<Link> connect(ProcessId) override { return nullptr; }
   bool poll(PacketSink&) override {
-    job_.check();
+    // The helper thread would end the whole process for it.
+    if (ApplicationCall::current()) job_.check();
     return false;
   }
 
@@ -168,7 +169,8 @@ void run_simulated(int ranks, int ranks_per_node, const std::function<Task(Devic
     } catch (const plumb::Error& error) {
       end_all();
       if (error.fault() != Fault::internal || unfinished.empty()) throw;
-      fail(Fault::invalid_argument, "deadlock: the tasks of {} of {} ranks never end, first that of rank {}",
+      fail(Fault::invalid_argument,
+           "deadlock: the tasks of {} of {} ranks never end, first that of rank {}",
            unfinished.size(), ranks, *unfinished.begin());
     } catch (...) {
       end_all();

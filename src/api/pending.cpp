@@ -29,7 +29,11 @@ void Request::State::start() {
   self_ = *this;
   note_owed(true);
   task_.start(finished_, holder->device->scheduler());
-  if (!finished_.is_set()) return finished_.then(step_);
+  if (!finished_.is_set()) {
+    finished_.then(step_);
+    if (!holder->is_simulated) leave();
+    return;
+  }
   finish();
   self_ = nullptr;
 }
@@ -108,6 +112,8 @@ void Request::State::disown() {
       {Error::Kind::invalid_argument, fmt::format("the request from {} was destroyed while it was "
                                                   "pending; wait for it, or give it a callback",
                                                   call)});
+  // An exception is about to free its memory too.
+  if (std::uncaught_exceptions() != 0) return abandon();
   stop_receiving();
 }
 

@@ -43,6 +43,8 @@ struct Request::State : Counted, ListNode<api::Holder> {
  protected:
   // One run. It may fill in `status`.
   virtual plumb::Task work() = 0;
+  // That run goes on after its call has returned, so the helper thread may have to drive it.
+  virtual void leave() {}
   // Lets go of all that refers to the device.
   virtual void release() {}
   void fail_with(std::exception_ptr failure);
@@ -55,6 +57,7 @@ struct Request::State : Counted, ListNode<api::Holder> {
    public:
     explicit Step(State& state) : state_(state) {}
     void run() override { state_.proceed(); }
+    Reach reach() const override { return {.needs_caller = true}; }
 
    private:
     State& state_;

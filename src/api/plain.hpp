@@ -8,8 +8,8 @@
 // A short cut for the blocking collectives that are most often small. Whole buffers and a built-in
 // reduction need nothing held, so there is no Plan; the call and its algorithm are those that a
 // Plan would give. Each function returns false, having done nothing, if the call is not that plain
-// or has a fault, which the Plan then names. Local aggregates are not const, since GCC 12 would then
-// keep them in memory.
+// or has a fault, which the Plan then names. Local aggregates are not const, since GCC 12 would
+// then keep them in memory.
 namespace plumb::api::plain {
 
 using Fields = Internals::CallFields;

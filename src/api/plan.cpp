@@ -115,8 +115,8 @@ void Plan::bind(const Fields& given) {
   if (const auto& own = Internals::own(given.reduction)) [[unlikely]] {
     if (own->element_bytes != side.element_bytes)
       fail(Fault::invalid_argument,
-           "the reduction is for elements of {} bytes, but the input's have {}",
-           own->element_bytes, side.element_bytes);
+           "the reduction is for elements of {} bytes, but the input's have {}", own->element_bytes,
+           side.element_bytes);
     user_ = std::make_unique<UserReduction>(UserReduction{own});
     const auto run = [](const void* left, const void* right, void* out, size_t count,
                         const void* state) {
@@ -248,8 +248,7 @@ Blocks Plan::listed(bool is_sent, const Fields& given) {
   const Side& side = (is_sent ? in_ : out_).side;
   std::vector<Buffer>& blocks = lists().blocks[is_sent ? 0 : 1];
   blocks.reserve(size_);
-  for (const v1::Block& block :
-       list_in<v1::Block>(given, is_sent)) {
+  for (const v1::Block& block : list_in<v1::Block>(given, is_sent)) {
     check_block(block, side.count(), blocks.size(), is_sent ? input : output);
     blocks.push_back(block.count == 0 ? Buffer()
                                       : side.buffer.slice(block.offset * side.element_bytes,
@@ -262,10 +261,8 @@ Blocks Plan::each_its_own(bool is_sent, const Fields& given) {
   std::vector<Buffer>& blocks = lists().blocks[is_sent ? 0 : 1];
   std::vector<Side>& sides = lists().sides[is_sent ? 0 : 1];
   for (int rank = 0; rank < size_; ++rank) {
-    sides.push_back(
-        is_sent ? Side(list_in<v1::Input>(given, true)[rank].region(), "an input")
-                : Side(list_in<v1::Output>(given, false)[rank].region(),
-                       "an output"));
+    sides.push_back(is_sent ? Side(list_in<v1::Input>(given, true)[rank].region(), "an input")
+                            : Side(list_in<v1::Output>(given, false)[rank].region(), "an output"));
     blocks.push_back(sides.back().buffer);
   }
   return {{}, blocks.data()};

@@ -14,6 +14,7 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
 
   const Call& call() const { return call_; }
+  bool calls_application() const { return user_ != nullptr; }
   // For the audit.
   CollectiveArguments arguments(const Party& party) const;
   // Throws what the caller's reduction threw, if it did, and forgets it.

@@ -38,8 +38,7 @@ void Side::lay_out(const v1::Operand& operand, const char* role) {
     pattern = std::move(list).finish();
   } else if (some.blocks != 0 && some.block_length != 0) {
     v1::Block last{0, some.block_length};
-    if (__builtin_mul_overflow(some.blocks - 1, some.stride, &last.offset))
-      last.offset = SIZE_MAX;
+    if (__builtin_mul_overflow(some.blocks - 1, some.stride, &last.offset)) last.offset = SIZE_MAX;
     check_block(last, operand.capacity, some.blocks - 1, role);
     pattern = Pattern::run(bytes_of(some.block_length))
                   .repeated(some.blocks, some.blocks == 1 ? 0 : bytes_of(some.stride));

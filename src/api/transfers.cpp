@@ -8,8 +8,8 @@ namespace {
 using TransferKind = Internals::TransferKind;
 
 const char* name_of(const v1::Transfer& transfer) {
-  static constexpr const char* names[] = {"Transfer::send", "Transfer::receive", "Transfer::exchange",
-                                   "Transfer::probe"};
+  static constexpr const char* names[] = {"Transfer::send", "Transfer::receive",
+                                          "Transfer::exchange", "Transfer::probe"};
   return names[static_cast<size_t>(Internals::fields(transfer).kind)];
 }
 
@@ -34,20 +34,20 @@ bool has_receive(TransferKind kind) {
 // A public Transfer, checked and turned into the device's terms.
 struct Route {
   Route(const HeldGeometry& held, const Internals::TransferFields& given)
-      : geometry(*held.geometry), kind(given.kind), to(given.to) {
+      : geometry(*held.geometry), kind(given.kind) {
     if (sends()) {
-      held.check_rank(to, "rank");
-      if (given.send_tag < 0) [[unlikely]]
-        fail(Fault::invalid_argument, "tag {} is negative", given.send_tag);
-      envelope = {geometry.context(), geometry.rank(), given.send_tag};
-      data = {given.data, "the data"};
+      held.check_rank(to = given.sent->peer, "rank");
+      if (given.sent->tag < 0) [[unlikely]]
+        fail(Fault::invalid_argument, "tag {} is negative", given.sent->tag);
+      envelope = {geometry.context(), geometry.rank(), given.sent->tag};
+      data = {given.sent->data, "the data"};
     }
     if (kind == TransferKind::send) return;
-    if (given.from != any_source) held.check_rank(given.from, "rank");
-    if (given.receive_tag < any_tag) [[unlikely]]
-      fail(Fault::invalid_argument, "tag {} is negative", given.receive_tag);
-    pattern = {geometry.context(), given.from, given.receive_tag};
-    into = {given.into, "the buffer"};
+    if (given.received->peer != any_source) held.check_rank(given.received->peer, "rank");
+    if (given.received->tag < any_tag) [[unlikely]]
+      fail(Fault::invalid_argument, "tag {} is negative", given.received->tag);
+    pattern = {geometry.context(), given.received->peer, given.received->tag};
+    into = {given.received->data, "the buffer"};
   }
 
   bool sends() const { return has_send(kind); }
@@ -56,7 +56,7 @@ struct Route {
 
   Geometry& geometry;
   TransferKind kind;
-  int to;
+  int to = 0;
   Envelope envelope;
   Envelope pattern;
   Side data;
@@ -149,7 +149,7 @@ class Course {
   Receive receive_;
 };
 
-[[gnu::flatten, gnu::noinline]] v1::Status run_course(const HeldGeometry& held,
+[[gnu::noinline]] v1::Status run_course(const HeldGeometry& held,
                                         const Internals::TransferFields& given, bool is_sent) {
   Progress& progress = held.holder->waiting();
   Course course(held, given);
@@ -157,38 +157,48 @@ class Course {
   return course.run_now(is_sent, progress);
 }
 
-// A small message in a whole buffer needs no Course. Anything else, a fault included, is left to one.
+bool is_plain_half(const HeldGeometry& held, const Internals::TransferHalf& half, int least_tag) {
+  return static_cast<unsigned>(half.peer) < static_cast<unsigned>(held.members.size()) &&
+         half.tag >= least_tag && is_plain(half.data);
+}
+
+bool send_at_once(HeldGeometry& held, const Internals::TransferHalf& sent) {
+  held.envelope.tag = sent.tag;
+  return held.messenger.try_send(held.members[sent.peer], held.envelope, buffer_of(sent.data));
+}
+
+// A small message in a whole buffer needs no Course. Anything else, a fault included, is left to
+// one.
 template <TransferKind kind>
 [[gnu::flatten, gnu::noinline]] v1::Status transfer_now(const std::unique_ptr<HeldGeometry>& state,
-                                                   const Internals::TransferFields& given, From from) {
-  return enter(state, from, [&](const HeldGeometry& held) {
-    Geometry& geometry = *held.geometry;
-    const auto is_member = [&](unsigned rank) { return rank < static_cast<unsigned>(geometry.size()); };
+                                                        const Internals::TransferFields& given,
+                                                        From from) {
+  return enter(state, from, [&](HeldGeometry& held) {
     if (kind == TransferKind::probe || held.holder->is_simulated ||
-        (has_send(kind) && !(is_member(given.to) && given.send_tag >= 0 && is_plain(given.data))) ||
-        (has_receive(kind) && !(is_member(given.from) && given.receive_tag >= any_tag && is_plain(given.into)))) [[unlikely]]
-      return run_course(held, given, false);
-    Services& services = geometry.services();
-    if (has_send(kind) && !services.messenger.try_send(geometry.members()[given.to],
-            {geometry.context(), geometry.rank(), given.send_tag}, buffer_of(given.data))) [[unlikely]]
+        (has_receive(kind) && !is_plain_half(held, *given.received, any_tag)) ||
+        (has_send(kind) &&
+         !(is_plain_half(held, *given.sent, 0) && send_at_once(held, *given.sent)))) [[unlikely]]
       return run_course(held, given, false);
     if (!has_receive(kind)) return v1::Status();
-    Buffer into = buffer_of(given.into);
+    const Internals::TransferHalf& received = *given.received;
+    Buffer into = buffer_of(received.data);
     Arrival arrival;
-    if (!services.progress.take_soon(geometry.members()[given.from],
-                                     {geometry.context(), given.from, given.receive_tag},
-                                     copying(into, arrival)))
+    if (!held.progress.take_soon(held.members[received.peer],
+                                 {held.envelope.context, received.peer, received.tag},
+                                 copying(into, arrival)))
       return run_course(held, given, true);
     return status_of(arrival, into.bytes());
   });
 }
 
-v1::Status run_now(const std::unique_ptr<HeldGeometry>& state, const v1::Transfer& transfer,
-                   From from) {
+[[gnu::always_inline]] inline v1::Status run_now(const std::unique_ptr<HeldGeometry>& state,
+                                                 const v1::Transfer& transfer, From from) {
   using enum TransferKind;
-  static constexpr std::array runners{transfer_now<send>, transfer_now<receive>, transfer_now<exchange>, transfer_now<probe>};
   const Internals::TransferFields& given = Internals::fields(transfer);
-  return runners[static_cast<size_t>(given.kind)](state, given, from);
+  if (given.kind == send) return transfer_now<send>(state, given, from);
+  if (given.kind == receive) return transfer_now<receive>(state, given, from);
+  if (given.kind == exchange) return transfer_now<exchange>(state, given, from);
+  return transfer_now<probe>(state, given, from);
 }
 
 class TransferRequest final : public Pending {
@@ -210,6 +220,10 @@ class TransferRequest final : public Pending {
 
  private:
   Task work() override { return course_->run(status); }
+  void leave() override {
+    const Route& route = course_->route();
+    route.geometry.services().progress.leave_work(route.data.bytes() + route.into.bytes());
+  }
   void release() override { course_.reset(); }
 
   std::optional<Course> course_;
