@@ -1,0 +1,10 @@
+foreach(name device_only beside_mpi)
+  add_executable(api_${name} ${name}.cpp)
+  target_include_directories(api_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(api_${name} PRIVATE plumb_api GTest::gtest_main)
+  set_target_properties(api_${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
+target_sources(api_device_only PRIVATE local/trial.cpp)
+target_link_libraries(api_beside_mpi PRIVATE mpi plumb_mpi_header)
+plumb_script_test(api.launched test_launched.py)
