@@ -10,6 +10,9 @@ LAYERS = [
     "device/progress", "device/collective", "device/geometry", "device/simulation",
     "src/events", "src/audit", "src/instance", "src/api", "src/mpi", "src/abi", "src/tools",
 ]
+# These get at the device only as its users do. Any program needs errors, text, settings and files.
+ON_THE_PUBLIC_API = ("src/tools/plumb/algorithms.cpp", "src/tools/record/tune/")
+GENERAL_LAYERS = ("include/plumb", "device/core", "device/platform", "src/tools")
 # How headers that are public or generated are named in an #include.
 ALIASES = {"plumb": "include/plumb", "abi": "src/abi"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)')
@@ -20,14 +23,18 @@ def layer_of(path: str) -> str:
     return ALIASES.get(parts[0], "/".join(parts[:2]))
 
 
-def objection(layer: str, header: str) -> str:
-    """Why `layer` may not include `header`, or an empty string."""
+def objection(name: str, header: str) -> str:
+    """Why the file `name` may not include `header`, or an empty string."""
+    layer = layer_of(name)
     if ".." in header.split("/"):
         return "includes are written from the project's root"
     if layer.startswith("device/") and header in ("mpi.h", "mpi-ext.h"):
         return "the device knows nothing of MPI"
     if layer_of(header) in LAYERS[LAYERS.index(layer) + 1:]:
         return f"{layer} may not use {layer_of(header)}"
+    if (name.startswith(ON_THE_PUBLIC_API) and layer_of(header) in LAYERS
+            and layer_of(header) not in GENERAL_LAYERS):
+        return "this tool uses only the public API"
     return ""
 
 
@@ -42,7 +49,7 @@ def violations(root: Path) -> Iterator[str]:
                 continue
             for number, line in enumerate(path.read_text(errors="replace").splitlines(), 1):
                 match = INCLUDE.match(line)
-                if match and (reason := objection(layer_of(name), match[1])):
+                if match and (reason := objection(name, match[1])):
                     yield f"{name}:{number}: includes {match[1]}, but {reason}"
 
 

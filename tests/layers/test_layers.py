@@ -1,4 +1,5 @@
 """The order of the layers."""
+import runpy
 import sys
 import tempfile
 import unittest
@@ -6,9 +7,11 @@ from pathlib import Path
 
 from harness import SOURCE, run
 
+CHECKER = SOURCE / "configure-tools" / "check_layers.py"
+
 
 def check(root):
-    return run(sys.executable, SOURCE / "configure-tools" / "check_layers.py", root)
+    return run(sys.executable, CHECKER, root)
 
 
 class Layers(unittest.TestCase):
@@ -26,6 +29,23 @@ class Layers(unittest.TestCase):
         self.assertEqual(result.returncode, 1)
         self.assertEqual([line.split(": ")[0] for line in result.stderr.splitlines()],
                          [f"device/data/bad.hpp:{number}" for number in (2, 3, 4)])
+
+    def test_public_headers_and_the_tools_that_stand_on_them_may_not_reach_inside(self):
+        headers = {"include/plumb/bad.hpp": "device/core/error.hpp",
+                   "src/tools/plumb/algorithms.cpp": "device/collective/table/registry.hpp",
+                   "src/tools/record/tune/bad.cpp": "src/api/internals.hpp"}
+        with tempfile.TemporaryDirectory() as root:
+            Path(root, "device").mkdir()
+            for name, header in headers.items():
+                Path(root, name).parent.mkdir(parents=True)
+                Path(root, name).write_text(f'#include "plumb/data.hpp"\n#include "{header}"\n')
+            result = check(root)
+        self.assertEqual([line.split(": ")[0] for line in result.stderr.splitlines()],
+                         [f"{name}:2" for name in headers])
+
+    def test_the_tools_that_it_names_exist(self):
+        for name in runpy.run_path(str(CHECKER))["ON_THE_PUBLIC_API"]:
+            self.assertTrue((SOURCE / name).exists(), name)
 
 
 if __name__ == "__main__":
