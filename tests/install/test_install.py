@@ -65,20 +65,31 @@ class Tree(unittest.TestCase):
         build = build_project(source, "user_build", f"-DMPI_HOME={PREFIX}/lib/plumb")
         self.assertIn("0 tests failed out of 2", succeed("ctest", "--test-dir", build))
 
-    def test_find_package_plumb_gives_the_device_library(self):
+    def test_the_examples_build_with_find_package_and_leave_nothing_behind(self):
         build = build_project(PREFIX / "share" / "doc" / "plumb" / "docs" / "example", "example",
-                              f"-DCMAKE_PREFIX_PATH={PREFIX}")
-        self.assertIn("sum over 3 ranks: 6",
-                      succeed(PREFIX / "bin" / "plumbrun", "-n", 3, build / "geometry"))
+                              f"-DCMAKE_PREFIX_PATH={PREFIX}", "-DCMAKE_CXX_FLAGS=-Wall -Werror")
+        for example, output in [
+                ("leak_check", r"\A100 sums of 2, and nothing left behind\n\Z"),
+                ("pin_best", r"(?s)two_level needs .*\nring takes .*\npinned \w+.* in place of "),
+                ("halo", r"\Atotal heat on 2 ranks: 200\.000\n\Z")]:
+            with self.subTest(example):
+                self.assertRegex(
+                    succeed(PREFIX / "bin" / "plumbrun", "-n", 2, "--valgrind", build / example),
+                    output)
 
     def test_pkg_config_gives_the_device_library(self):
         flags = succeed("pkg-config", "--cflags", "--libs", "plumb",
                         env={"PKG_CONFIG_PATH": f"{PREFIX}/lib/pkgconfig"}).split()
-        succeed("c++", "-std=c++20", SOURCE / "docs" / "example" / "geometry.cpp", *flags, "-o",
-                FOLDER / "geometry")
-        self.assertIn("sum over 1 ranks: 1", succeed(FOLDER / "geometry"))
+        succeed("c++", "-std=c++20", SOURCE / "docs" / "example" / "halo.cpp", *flags, "-o",
+                FOLDER / "halo")
+        self.assertIn("total heat on 1 ranks: 100.000", succeed(FOLDER / "halo"))
         self.assertIn("did you mean PLUMB_LEASE?",
-                      run(FOLDER / "geometry", env={"PLUMB_LEESE": "1"}).stderr)
+                      run(FOLDER / "halo", env={"PLUMB_LEESE": "1"}).stderr)
+
+    def test_the_benchmark_of_the_device_library_runs(self):
+        table = succeed(SOURCE / "bench" / "run", "device", "--ranks", 1, "--plumbrun",
+                        PREFIX / "bin" / "plumbrun")
+        self.assertRegex(table, r"\nround trip of 8 bytes( +\d+\.\d+){3}\n")
 
     def test_man_pages_describe_the_flags(self):
         for tool, flag in [("plumbrun", "leaks"), ("plumb", "unsupported"), ("plumbcc", "showme")]:
