@@ -141,7 +141,7 @@ class Data {
   // An array, a vector, a span or the like.
   template <std::ranges::contiguous_range Range,
             class T = std::remove_reference_t<std::ranges::range_reference_t<Range>>>
-  requires(fits<T>&& std::ranges::borrowed_range<Range>) Data(Range&& range)
+  requires(fits<T>&& std::ranges::borrowed_range<Range>) Data(Range&& range)  // NOLINT(*-overload)
       : Data(std::ranges::data(range), std::ranges::size(range)) {}
   template <class T>
   requires fits<T> Data(T* first, size_t count)

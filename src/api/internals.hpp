@@ -7,7 +7,7 @@
 // and turns the device's errors into public ones.
 namespace plumb::v1 {
 
-struct [[gnu::visibility("hidden")]] Internals {
+struct Internals {
   using DeviceState = Device::State;
   using GeometryState = Geometry::State;
   using RequestState = Request::State;
@@ -33,11 +33,12 @@ struct [[gnu::visibility("hidden")]] Internals {
   static const auto& list(const Ranks& ranks) { return ranks.list_; }
   static const auto& range(const Ranks& ranks) { return ranks.range_; }
 
-  static RequestState*& state(Request & request) { return request.state_; }
-  static std::unique_ptr<GeometryState>& state(Geometry & geometry) { return geometry.state_; }
-  static Geometry geometry(std::unique_ptr<GeometryState> state);
-  static std::unique_ptr<Device> device(std::unique_ptr<DeviceState> state);
-  static DeviceState& state(Device & device) { return *device.state_; }
+  static RequestState*& state(Request& request) { return request.state_; }
+  static std::unique_ptr<GeometryState>& state(Geometry& geometry) { return geometry.state_; }
+  [[gnu::visibility("hidden")]] static Geometry geometry(std::unique_ptr<GeometryState> state);
+  [[gnu::visibility("hidden")]] static std::unique_ptr<Device> device(
+      std::unique_ptr<DeviceState> state);
+  static DeviceState& state(Device& device) { return *device.state_; }
   static AlgorithmTable table(std::shared_ptr<const TableState> state) {
     return AlgorithmTable(std::move(state));
   }

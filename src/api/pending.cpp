@@ -209,7 +209,11 @@ Task end_requests(Holder& holder, Pending::Need need, bool cancels) {
       if (!request->is_pending() || request->must_be_waited_for()) continue;
       found_one = true;
       if (cancels) request->cancel();
-      co_await request->end_of_run();
+      // The helper thread may have ended the run, and left the rest to this thread's next round.
+      if (request->end_of_run().is_set())
+        co_await holder.device->scheduler().next_round();
+      else
+        co_await request->end_of_run();
     }
   }
 }

@@ -193,12 +193,13 @@ template <TransferKind kind>
 
 [[gnu::always_inline]] inline v1::Status run_now(const std::unique_ptr<HeldGeometry>& state,
                                                  const v1::Transfer& transfer, From from) {
-  using enum TransferKind;
   const Internals::TransferFields& given = Internals::fields(transfer);
-  if (given.kind == send) return transfer_now<send>(state, given, from);
-  if (given.kind == receive) return transfer_now<receive>(state, given, from);
-  if (given.kind == exchange) return transfer_now<exchange>(state, given, from);
-  return transfer_now<probe>(state, given, from);
+  if (given.kind == TransferKind::send) return transfer_now<TransferKind::send>(state, given, from);
+  if (given.kind == TransferKind::receive)
+    return transfer_now<TransferKind::receive>(state, given, from);
+  if (given.kind == TransferKind::exchange)
+    return transfer_now<TransferKind::exchange>(state, given, from);
+  return transfer_now<TransferKind::probe>(state, given, from);
 }
 
 class TransferRequest final : public Pending {

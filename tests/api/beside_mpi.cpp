@@ -97,10 +97,8 @@ TEST(BesideMpi, ACommunicatorsGeometry) {
   MPI_Comm_free(&reversed);
   Geometry child = geometry.duplicate();
   EXPECT_EQ(count_ranks(geometry), size);
-  bool has_ended = false;
-  geometry.destroy([&] { has_ended = true; });
+  geometry.start_destroy().wait();
   EXPECT_EQ(count_ranks(child), size);
-  EXPECT_TRUE(has_ended);
   child.destroy();
   EXPECT_REFUSED("geometry_of: ", geometry_of(MPI_COMM_NULL));
   MPI_Finalize();

@@ -61,6 +61,23 @@ TEST(Callbacks, WaitForTheCallerWhileOperationsDoNot) {
   });
 }
 
+TEST(Callbacks, OfWhatTheHelperHasEndedRunInFinalize) {
+  std::latch peer_has_finished(1);
+  run_in_threads(2, [&](Device& device) {
+    Geometry& world = device.world();
+    std::vector<int> values(100000, 1);
+    const Call reduce = Call::reduce(values, values, Combine::sum, 1);
+    int calls = 0;
+    Request request = world.start(reduce);
+    request.then([&](const Status&) { ++calls; });
+    if (world.rank() == 1) request.wait();
+    if (world.rank() == 1) peer_has_finished.count_down();
+    peer_has_finished.wait();
+    device.finalize();
+    EXPECT_EQ(calls, 1);
+  });
+}
+
 TEST(Callbacks, HoldNoLockAndMayBlock) {
   run_in_threads(2, [](Device& device) {
     Geometry own = device.world().duplicate();

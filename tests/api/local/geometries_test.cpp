@@ -49,6 +49,7 @@ TEST(Geometries, CreationsMayOutliveTheirParentAndItsLease) {
     Geometry parent = device.world().duplicate();
     const int me = parent.rank();
     std::vector<Creation> creations;
+    creations.reserve(90);
     for (int index = 0; index < 90; ++index)
       creations.push_back(index % 3 == 0   ? parent.start_duplicate()
                           : index % 3 == 1 ? parent.start_split(0, 0)

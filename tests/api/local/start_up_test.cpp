@@ -12,11 +12,11 @@ class ForeignJob {
   static constexpr int size = 3;
 
   void run(const std::function<void(Bootstrap)>& rank_main) {
-    std::vector<std::jthread> threads;
+    std::jthread threads[size];
     for (int rank = 0; rank < size; ++rank)
-      threads.emplace_back(rank_main, Bootstrap{rank, size, [this, rank](auto mine, auto all) {
-                                                  all_gather(rank, mine, all);
-                                                }});
+      threads[rank] = std::jthread(
+          rank_main, Bootstrap{rank, size,
+                               [this, rank](auto mine, auto all) { all_gather(rank, mine, all); }});
   }
 
  private:

@@ -134,9 +134,10 @@ TEST(Transfers, ACancelThatComesLateLosesNothing) {
     int got = 0;
     Request request = device.self().start(Transfer::receive(Output::of(got)));
     device.self().run(Transfer::send(Input::of(sent), 0, 0));
-    while (got == 0) device.progress();
+    while (device.progress()) continue;
     request.cancel();
     EXPECT_FALSE(request.wait().is_cancelled);
+    EXPECT_EQ(got, sent);
   });
 }
 
@@ -147,7 +148,7 @@ TEST(Transfers, AnExchangeTellsIfOnlyItsSendWasCancelled) {
     int got = 0;
     device.self().run(Transfer::send(Input::of(sent), 0, 2));
     Request request = device.self().start(Transfer::exchange(large, 0, 1, Output::of(got), 0, 2));
-    while (got == 0) device.progress();
+    while (device.progress()) continue;
     request.cancel();
     const Status status = request.wait();
     EXPECT_TRUE(status.is_cancelled);
@@ -184,8 +185,8 @@ TEST(Transfers, AndCollectivesMayComeFromSeveralThreadsOfARank) {
         EXPECT_EQ(got, 2 * turn);
       }
     };
-    std::vector<std::jthread> threads;
-    for (int index = 0; index < 3; ++index) threads.emplace_back(work, device.world().duplicate());
+    std::jthread threads[3];
+    for (std::jthread& thread : threads) thread = std::jthread(work, device.world().duplicate());
   });
 }
 
