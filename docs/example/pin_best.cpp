@@ -29,9 +29,12 @@ int main() {
   const Query query = world.query(call);
   const AlgorithmTable table = world.algorithms();
 
-  for (const Algorithm& algorithm : table.must_query(Collective::allreduce))
-    if (const std::string obstacle = table.obstacle(algorithm.name, query); !obstacle.empty())
-      out << algorithm.name << ' ' << obstacle << '\n';
+  for (const Algorithm& algorithm : table.always_works(Collective::allreduce))
+    out << algorithm.name << " always works\n";
+  for (const Algorithm& algorithm : table.must_query(Collective::allreduce)) {
+    const std::string obstacle = table.obstacle(algorithm.name, query);
+    out << algorithm.name << ' ' << (obstacle.empty() ? "can serve this call" : obstacle) << '\n';
+  }
 
   std::pair<double, std::string_view> best{INFINITY, ""};
   for (const Algorithm& algorithm : table.eligible(query)) {

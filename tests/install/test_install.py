@@ -70,7 +70,7 @@ class Tree(unittest.TestCase):
                               f"-DCMAKE_PREFIX_PATH={PREFIX}", "-DCMAKE_CXX_FLAGS=-Wall -Werror")
         for example, output in [
                 ("leak_check", r"\A100 sums of 2, and nothing left behind\n\Z"),
-                ("pin_best", r"(?s)two_level needs .*\nring takes .*\npinned \w+.* in place of "),
+                ("pin_best", r"(?s)ring can serve .*\nring takes .*\npinned \w+.* in place of "),
                 ("halo", r"\Atotal heat on 2 ranks: 200\.000\n\Z")]:
             with self.subTest(example):
                 self.assertRegex(
