@@ -39,13 +39,12 @@ static void bare_allreduce(int bytes) {
   expect(result->turn == size * turn + size * (size - 1L) / 2);
 }
 
-static double kibibytes_in(const char* path, const char* format) {
+static double kibibytes_in(const char *path, const char *format) {
   char text[256];
   double amount = 0;
-  FILE* file = fopen(path, "r");
+  FILE *file = fopen(path, "r");
   expect(file != NULL);
-  while (fgets(text, sizeof text, file) && sscanf(text, format, &amount) != 1) {
-  }
+  while (fgets(text, sizeof text, file) && sscanf(text, format, &amount) != 1) {}
   fclose(file);
   return amount;
 }

@@ -69,7 +69,7 @@ static void barrier(int bytes) {
 
 static void bcast(int bytes) {
   int root = (int)(turn % size);
-  unsigned char* data = rank == root ? source : target;
+  unsigned char *data = rank == root ? source : target;
   MPI_Bcast(data, bytes, MPI_BYTE, root, MPI_COMM_WORLD);
   expect(data[bytes - 1] == mark(root));
 }

@@ -7,8 +7,8 @@ typedef struct {
   int tag;
 } lane;
 
-static void* message_self(void* argument) {
-  const lane* own = argument;
+static void *message_self(void *argument) {
+  const lane *own = argument;
   for (long round = 0, got = -1; round < SELF_ROUNDS; round++) {
     MPI_Request request;
     MPI_Irecv(&got, 1, MPI_LONG, 0, own->tag, own->comm, &request);
@@ -20,7 +20,7 @@ static void* message_self(void* argument) {
 }
 
 /* Each thread does the same work, so the time should not grow with their number. */
-static void time_threads(const char* name, int count, int share_a_communicator) {
+static void time_threads(const char *name, int count, int share_a_communicator) {
   lane lanes[2];
   pthread_t threads[2];
   for (int i = 0; i < count; i++) {
@@ -41,7 +41,7 @@ static void thread_cases(void) {
   time_threads("threads.two_tags", 2, 1);
 }
 
-static void* block_until_told(void* tag) {
+static void *block_until_told(void *tag) {
   MPI_Recv(NULL, 0, MPI_BYTE, partner, (int)(long)tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   return NULL;
 }
@@ -51,7 +51,7 @@ static void blocked_cases(void) {
   char name[64];
   for (int count = 0; size % 2 == 0 && count <= MOST_BLOCKED; count += MOST_BLOCKED / 2) {
     for (long i = 0; i < count; i++)
-      pthread_create(&threads[i], NULL, block_until_told, (void*)(i + 1));
+      pthread_create(&threads[i], NULL, block_until_told, (void *)(i + 1));
     usleep(50000);
     snprintf(name, sizeof name, "blocked.round_trip_beside_%d", count);
     time_case(name, round_trip, 8);

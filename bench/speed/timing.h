@@ -5,16 +5,15 @@ enum { SAMPLES = 5, TIMED_ALONE = 4096 };
 typedef struct {
   _Alignas(128) atomic_long turn;
 } line;
-static line* lines;
+static line *lines;
 
 static void raise_flag(void) {
   atomic_store_explicit(&lines[rank * 64 + turn % 64].turn, turn, memory_order_release);
 }
 
 static void await_flag(void) {
-  line* theirs = &lines[partner * 64 + turn % 64];
-  while (atomic_load_explicit(&theirs->turn, memory_order_acquire) < turn) {
-  }
+  line *theirs = &lines[partner * 64 + turn % 64];
+  while (atomic_load_explicit(&theirs->turn, memory_order_acquire) < turn) {}
 }
 
 static void bare_round_trip(int bytes) {
@@ -35,12 +34,12 @@ static MPI_Win window_of_lines = MPI_WIN_NULL;
 static void share_lines(void) {
   MPI_Aint bytes = rank == 0 ? (129 + size) * (MPI_Aint)sizeof(line) : 0;
   int unit;
-  char* memory;
+  char *memory;
   if (lines) return;
   MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window_of_lines);
   MPI_Win_shared_query(window_of_lines, 0, &bytes, &unit, &memory);
   if (rank == 0) memset(memory, 0, (size_t)bytes);
-  lines = (line*)(memory + (128 - (size_t)memory % 128) % 128);
+  lines = (line *)(memory + (128 - (size_t)memory % 128) % 128);
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
@@ -58,7 +57,7 @@ static void write_source(int bytes) {
 }
 
 /* Seconds a step on the slowest rank. For large sizes, writing the source is not timed. */
-static double sample(step* run, int bytes, long repeats) {
+static double sample(step *run, int bytes, long repeats) {
   double seconds = 0, slowest;
   MPI_Barrier(MPI_COMM_WORLD);
   double start = MPI_Wtime();
@@ -86,7 +85,7 @@ static int is_well_placed(void) {
   return least_distance <= distance && distance <= most_distance;
 }
 
-static double placed_sample(step* run, int bytes, long repeats) {
+static double placed_sample(step *run, int bytes, long repeats) {
   if (most_distance == 0) return sample(run, bytes, repeats);
   share_lines();
   for (int tries = 0; tries < 10000; tries++) {
@@ -101,11 +100,11 @@ static double placed_sample(step* run, int bytes, long repeats) {
   return MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-static int by_value(const void* a, const void* b) {
-  return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
+static int by_value(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static void time_case(const char* name, step* run, int bytes) {
+static void time_case(const char *name, step *run, int bytes) {
   long repeats = 1;
   sample(run, bytes, 4);
   while (sample(run, bytes, repeats) * (double)repeats < 0.002) repeats *= 2;

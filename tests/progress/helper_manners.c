@@ -1,8 +1,8 @@
 /* What the helper thread costs an application, and what it leaves alone.
  * Usage: helper_manners FOLDER [off] */
-#include "outside.h"
 #include <signal.h>
 #include <sys/wait.h>
+#include "outside.h"
 
 #define WORLD MPI_COMM_WORLD
 #define SLEEPS "voluntary_ctxt_switches: %lld"

@@ -227,7 +227,8 @@ static void files(void) {
 
   STEP("files_written_together");
   come_after_rank_0();
-  MPI_File_iwrite_at_all(file, rank * WORDS * (MPI_Offset)sizeof(int), mine, WORDS, MPI_INT, &request);
+  MPI_File_iwrite_at_all(file, rank * WORDS * (MPI_Offset)sizeof(int), mine, WORDS, MPI_INT,
+                         &request);
   end_with_rank_0_outside(&request);
   MPI_File_close(&file);
 }
@@ -269,17 +270,25 @@ static void error_comes_back_from_its_request(void) {
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_ARE_FATAL);
 }
 
-#define CASE(name) {#name, name}
+#define CASE(name) \
+  { #name, name }
 static const struct {
   const char *name;
   void (*run)(void);
-} cases[] = {CASE(cancels),       CASE(strided_send),
-             CASE(strided_receive), CASE(small_synchronous_send),
-             CASE(burst),         CASE(buffered_send),
-             CASE(allreduce),     CASE(alltoall),
-             CASE(persistent_allreduce), CASE(duplicates),
-             CASE(nobody_waits),  CASE(passive_target),
-             CASE(files),         CASE(users_reduction),
+} cases[] = {CASE(cancels),
+             CASE(strided_send),
+             CASE(strided_receive),
+             CASE(small_synchronous_send),
+             CASE(burst),
+             CASE(buffered_send),
+             CASE(allreduce),
+             CASE(alltoall),
+             CASE(persistent_allreduce),
+             CASE(duplicates),
+             CASE(nobody_waits),
+             CASE(passive_target),
+             CASE(files),
+             CASE(users_reduction),
              CASE(error_comes_back_from_its_request)};
 
 int main(int argc, char **argv) {

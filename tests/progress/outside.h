@@ -1,8 +1,8 @@
 /* Holds a rank outside MPI until a peer says, through a file, that it has finished. A case that
  * needs the held rank's next call therefore never ends. */
-#include "check.h"
 #include <dirent.h>
 #include <unistd.h>
+#include "check.h"
 
 static const char *folder;
 

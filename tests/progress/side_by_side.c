@@ -40,7 +40,8 @@ static void *use_own_communicator(void *argument) {
     MPI_Message message;
     MPI_Datatype own_type;
     out[0] = round + me;
-    MPI_Sendrecv(out, words, every_other, to, 0, in, words, MPI_INT, from, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, words, every_other, to, 0, in, words, MPI_INT, from, 0, comm,
+                 MPI_STATUS_IGNORE);
     CHECK(in[0] == round + from);
 
     MPI_Issend(out, words, MPI_INT, to, 1, comm, &requests[0]);
@@ -160,7 +161,8 @@ static void play_and_release(void) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK(ball == trip);
   }
-  for (int tag = BLOCKED; tag >= 1; tag--) MPI_Send(&tag, 1, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD);
+  for (int tag = BLOCKED; tag >= 1; tag--)
+    MPI_Send(&tag, 1, MPI_INT, 1 - rank, tag, MPI_COMM_WORLD);
 }
 
 int main(int argc, char **argv) {
