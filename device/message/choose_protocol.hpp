@@ -12,7 +12,7 @@ struct SendFacts {
   bool has_credit = true;
   // The most that goes to this peer in one packet.
   size_t eager_limit = 0;
-  // False if the peer is on this node, and its lane has no room for the whole message.
+  // The peer is remote, or its lane has room for the whole message.
   bool may_push = false;
   // The most that is pushed where fragments are the better way anyhow.
   size_t push_limit = 0;

@@ -163,7 +163,7 @@ class Messenger final : PacketSink {
   bool try_deliver_here(Connection& connection, const Envelope& envelope, const Buffer& data);
   // Between nodes each further packet costs a system call or more.
   size_t eager_limit_on(const Connection& connection) const {
-    return connection.lane ? eager_limit_ : 4 * eager_limit_;
+    return connection.link->is_remote() ? 4 * eager_limit_ : eager_limit_;
   }
   SendFacts facts_of(const Connection& connection, const Buffer& data, SendMode mode) const;
   protocol::Kind choose(Connection& connection, const Buffer& data, SendMode mode);

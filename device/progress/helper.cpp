@@ -45,6 +45,15 @@ void Helper::start() {
   }
 }
 
+void Helper::stop_working() {
+  is_enabled_ = false;
+  // It may be in a user's reduction, without the lock.
+  while (is_running_work_) {
+    const Unlocked unlocked(crew_.lock);
+    sleep_for(grace);
+  }
+}
+
 void Helper::stop() {
   is_enabled_ = false;
   if (!thread_.joinable()) return;
@@ -72,9 +81,11 @@ bool Helper::try_disarm() {
 }
 
 // If no packet ever comes while it is armed, the helper would never learn to nap.
-void Helper::note_wait() {
+bool Helper::note_wait() {
   constexpr uint32_t armings_worth_a_call = 16;
-  if (try_disarm() && !is_napping() && ++needless_armings_ % armings_worth_a_call == 0) call();
+  if (!try_disarm()) return false;
+  if (!is_napping() && ++needless_armings_ % armings_worth_a_call == 0) call();
+  return true;
 }
 
 void Helper::call() {
@@ -95,7 +106,7 @@ int64_t Helper::visit() {
   bool is_unattended = false;
   for (Progress* shard = crew_.main; shard; shard = shard->next_) {
     has_left_work |= shard->has_left_work_.exchange(false, std::memory_order_relaxed);
-    is_unattended |= shard->presence_->work.load(std::memory_order_relaxed) != Presence::attended;
+    is_unattended |= shard->is_unattended();
   }
   // With a network there is always work: a peer may want to cancel a send.
   const bool may_work = (is_unattended || must_keep_alive_) && application_stays_away();
@@ -108,17 +119,25 @@ int64_t Helper::visit() {
   return longest_rest;
 }
 
-// If the two share a core, the application needs this pause to get to its next call.
+// Whether some shard that needs polling has had no call for a while. If the two share a core, the
+// application needs this pause to get to its next call.
 bool Helper::application_stays_away() {
-  const uint32_t calls = crew_.main->calls_in_all_shards();
+  std::array<std::pair<const Progress*, uint32_t>, 1 + most_side_shards> watched;
+  size_t count = 0;
   int64_t left_at = 0;
-  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+  uint32_t calls = 0;
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_) {
     left_at = std::max(left_at, shard->left_at_.load(std::memory_order_relaxed));
+    calls += shard->calls();
+    if (shard->is_unattended() || (must_keep_alive_ && shard == crew_.main))
+      watched[count++] = {shard, shard->calls()};
+  }
   const int64_t now = now_nanoseconds();
   const bool has_called = std::exchange(calls_seen_, calls) != calls;
   const int64_t quiet_since = left_at != 0 ? left_at : has_called ? now : 0;
   if (now - quiet_since < grace) sleep_for(quiet_since + grace - now);
-  return crew_.main->calls_in_all_shards() == calls;
+  return std::any_of(watched.begin(), watched.begin() + count,
+                     [](const auto& entry) { return entry.first->calls() == entry.second; });
 }
 
 bool Helper::has_been_left_work() const {
@@ -148,6 +167,7 @@ int64_t Helper::visit_under_lock(bool may_work) {
     return std::min(rest, longest_neglect());
   } catch (const std::bad_alloc&) {
     // The packet waits where it is.
+    is_running_work_ = false;
   } catch (...) {
     note_failure();
   }
@@ -164,10 +184,13 @@ int64_t Helper::work() {
   const uint32_t calls = crew_.main->calls_in_all_shards();
   Progress& main = *crew_.main;
   for (bool is_armed = false;;) {
-    if (is_waited_for() || main.calls_in_all_shards() != calls || is_stopping_) return nap();
-    if (main.is_contended()) return grace;
-    if (advance()) {
-      last_movement_ = now_nanoseconds();
+    if (main.waits_ != 0 || !is_enabled_) return nap();
+    const bool moved = advance();
+    if (moved) last_movement_ = now_nanoseconds();
+    // Other threads are at work, and get the lock back.
+    if (is_waited_for() || main.is_contended() || main.calls_in_all_shards() != calls)
+      return moved ? grace : nap();
+    if (moved) {
       is_armed = false;
       continue;
     }
@@ -199,6 +222,7 @@ int64_t Helper::work() {
 bool Helper::advance() {
   bool moved = false;
   for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    if (shard->waits_ != 0) continue;
     struct Polling {
       explicit Polling(Messenger& polled) : messenger(polled) { polled.set_polled_by_helper(true); }
       ~Polling() { messenger.set_polled_by_helper(false); }
@@ -207,8 +231,11 @@ bool Helper::advance() {
     moved |= Polling(shard->messenger_).messenger.poll();
     shard->watches_.check(shard->scheduler_);
     shard->scheduler_.run_ready([&](Work& work) {
-      if (work.reach().needs_caller) return shard->scheduler_.defer_to_next_round(work);
+      if (work.reach().needs_caller || !is_enabled_)
+        return shard->scheduler_.defer_to_next_round(work);
+      is_running_work_ = true;
       work.run();
+      is_running_work_ = false;
       moved = true;
     });
   }
@@ -247,6 +274,7 @@ int64_t Helper::longest_neglect() const {
 
 // Transports throw the same again, so one failure is all that is ever kept.
 void Helper::note_failure() {
+  is_running_work_ = false;
   if (failed_at_ != 0) return;
   failure_ = std::current_exception();
   failed_at_ = now_nanoseconds();

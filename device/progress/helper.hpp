@@ -22,8 +22,10 @@ class Helper {
   Helper(const Settings& settings, Crew& crew, Bootstrap& bootstrap);
   ~Helper() { stop(); }
 
-  // These two need the whole lock, and the second drops it.
+  // These three need the whole lock, and the last two drop it.
   void start();
+  // From now on it only keeps transports alive, so that operations may be abandoned.
+  void stop_working();
   void stop();
 
   // Otherwise it only keeps transports alive.
@@ -32,8 +34,9 @@ class Helper {
   bool is_napping() const { return is_napping_.load(std::memory_order_relaxed); }
   // The next packet wakes it, unless a waiting thread is there for that.
   void arm();
-  // A thread begins to wait, and will take what comes.
-  void note_wait();
+  // A thread begins to wait, and will take what comes. True if the doorbell was armed for the
+  // helper.
+  bool note_wait();
   // Wakes it now.
   void call();
   // Throws, once, what a transport threw at it.
@@ -66,6 +69,7 @@ class Helper {
   Bootstrap& bootstrap_;
   bool is_enabled_;
   bool is_running_ = false;
+  bool is_running_work_ = false;
   std::atomic<bool> is_napping_ = false;
   std::atomic<bool> is_stopping_ = false;
   std::atomic<bool> has_failure_ = false;

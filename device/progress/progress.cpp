@@ -66,16 +66,20 @@ bool Progress::advance_all() {
   return crew_.main->advance();
 }
 
+void Progress::ask_all_watches() {
+  for (Progress* shard = crew_.main; shard; shard = shard->next_) shard->watches_.ask_to_be_woken();
+  settle_arming();
+}
+
 bool Progress::others_are_unattended() const {
   for (const Progress* shard = crew_.main; shard; shard = shard->next_)
-    if (shard != this &&
-        shard->presence_->work.load(std::memory_order_relaxed) != Presence::attended)
-      return true;
+    if (shard != this && shard->is_unattended()) return true;
   return false;
 }
 
-bool Progress::others_are_contended() const {
-  for (const Progress* shard = others_; shard; shard = shard->next_)
+bool Progress::is_whole_contended() const {
+  if (!crew_.lock.is_whole_held()) return false;
+  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
     if (shard->lock_.contended()) return true;
   return false;
 }
@@ -180,6 +184,8 @@ bool Progress::has_work_at_hand() const {
 // and only if the application has shown that it stays away.
 void Progress::hand_to_helper(size_t bytes) {
   Helper& helper = crew_.helper;
+  // A thread that waits keeps the helper away, and must do the work itself.
+  if (!scheduler_.idle()) wake_threads();
   if (!helper.is_enabled() || !policy_.lingers()) return;
   // The clock takes a tenth of a short chain's time.
   constexpr uint32_t chains_between_samples = 8;
@@ -195,6 +201,16 @@ void Progress::hand_to_helper(size_t bytes) {
   helper.arm();
   watches_.ask_to_be_woken();
   if (has_work_at_hand()) helper.call();
+}
+
+// After a wait, which has driven the other shards too, and has kept the helper from them.
+void Progress::leave_other_shards(bool has_disarmed_helper) {
+  if (!crew_.lock.is_whole_held()) {
+    if (has_disarmed_helper && others_are_unattended()) crew_.helper.call();
+    return;
+  }
+  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+    if (shard != this && shard->waits_ == 0 && shard->has_work_under_way()) shard->leave_work();
 }
 
 void Progress::note_return() {

@@ -172,6 +172,7 @@ class Progress {
     uint32_t arming_ = 0;
     // It has asked to be woken, and has polled since.
     bool is_ready_to_sleep_ = false;
+    bool has_disarmed_helper_ = false;
     bool has_slept_ = false;
     bool is_on_watch_ = false;
     bool stalled_ = false;
@@ -191,8 +192,13 @@ class Progress {
   void run_ready_work();
   bool advance_others();
   bool is_main() const { return crew_.main == this; }
+  bool is_unattended() const {
+    return presence_->work.load(std::memory_order_relaxed) != Presence::attended;
+  }
   bool others_are_unattended() const;
   bool advance_all();
+  // Before a sleep, and before the last poll.
+  void ask_all_watches();
   void wait_for_signal(const Signal& signal);
   void finish(Task& task);
 
@@ -214,8 +220,10 @@ class Progress {
     return count_call() % 256 == 0 || !scheduler_.idle() || messenger_.has_backlog();
   }
   // Whether another thread wants the lock that this one holds.
-  bool is_contended() const { return lock_.contended() || (others_ && others_are_contended()); }
-  bool others_are_contended() const;
+  bool is_contended() const {
+    return lock_.contended() || (crew_.main->others_ && is_whole_contended());
+  }
+  bool is_whole_contended() const;
   bool spin_for_partner();
   [[gnu::noinline]] bool linger(int turn);
   void relieve_when_due();
@@ -226,6 +234,7 @@ class Progress {
   bool has_work_at_hand() const;
   void hand_to_helper(size_t bytes);
   void note_return();
+  void leave_other_shards(bool has_disarmed_helper);
 
   Messenger& messenger_;
   Scheduler& scheduler_;

@@ -24,7 +24,7 @@ Progress::Wait::Wait(Progress& progress)
   progress.count_call();
   if (progress.crew_.helper.is_running()) {
     progress.note_return();
-    progress.crew_.helper.note_wait();
+    has_disarmed_helper_ = progress.crew_.helper.note_wait();
   }
   progress.presence_->work.store(Presence::attended, std::memory_order_relaxed);
   ++progress.waits_;
@@ -37,6 +37,8 @@ Progress::Wait::~Wait() {
     crew.sleepers.leave(is_on_watch_, *crew.doorbell);
     if (stalled_ && crew.observer) crew.observer->resumed();
   }
+  if (crew.main->others_ && crew.helper.is_running()) [[unlikely]]
+    progress_.leave_other_shards(has_disarmed_helper_);
   if (--progress_.waits_ != 0 || !progress_.has_work_under_way()) return;
   // Blocking calls leave nothing behind, but for a reply that found its link full.
   if (crew.helper.is_running() || (progress_.messenger_.has_backlog() && crew.lock.is_whole_held()))
@@ -123,6 +125,13 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
 
   Sleeper sleeper(signals);
   if (!is_on_watch_ && !signals.empty() && crew.sleepers.has_watch()) {
+    if (!progress_.watches_.empty() || crew.main->others_) {
+      progress_.ask_all_watches();
+      for (Progress* shard = crew.main; shard; shard = shard->next_) {
+        shard->watches_.check(shard->scheduler_);
+        if (!shard->scheduler_.idle()) return;
+      }
+    }
     stalled_ = true;
     if (crew.observer) crew.observer->stalled(now - idle_since_);
     next_sleep_ =
@@ -143,9 +152,7 @@ void Progress::Wait::sleep_on_watch(Sleeper& sleeper, bool can_nap) {
   Crew& crew = progress_.crew_;
   if (nap_ == 0 && (!is_ready_to_sleep_ || !crew.doorbell->is_armed_by_waiter())) {
     crew.sleepers.arm(*crew.doorbell);
-    for (Progress* shard = crew.main; shard; shard = shard->next_)
-      shard->watches_.ask_to_be_woken();
-    settle_arming();
+    progress_.ask_all_watches();
     // The caller polls once more before it comes back here.
     is_ready_to_sleep_ = true;
     arming_ = crew.doorbell->armed.load(std::memory_order_relaxed);

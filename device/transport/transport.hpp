@@ -58,6 +58,8 @@ class Link {
   // At least 256.
   size_t max_payload() const { return max_payload_; }
 
+  // The peer is on another node, or in another job.
+  bool is_remote() const { return is_remote_; }
   // It leads back to this process, and no packet is on its way.
   virtual bool is_empty_loop() const { return false; }
 
@@ -67,6 +69,7 @@ class Link {
 
  protected:
   size_t max_payload_ = 0;
+  bool is_remote_ = true;
   Lane* lane_ = nullptr;
   RemoteMemory* memory_ = nullptr;
 };

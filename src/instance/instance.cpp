@@ -47,6 +47,7 @@ void Instance::report() {
 
 // A client may have borrowed from an earlier one.
 void Instance::reclaim() {
+  device.helper().stop_working();
   for (size_t index = clients_.size(); index-- > 0;) clients_[index]->reclaim();
   audit.reset();
 }

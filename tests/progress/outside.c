@@ -69,6 +69,20 @@ static void small_synchronous_send(void) {
   CHECK(rank != 0 || result[0] == size - 1);
 }
 
+/* Rank 0 is last seen waiting on another communicator, which may be in another shard. */
+static void receive_behind_a_wait(void) {
+  MPI_Comm other;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Comm_dup(WORLD, &other);
+  if (rank == 0) MPI_Irecv(result, 1, MPI_INT, size - 1, 0, WORLD, &request);
+  pause_ms(rank == 0 ? 30 : 60);
+  MPI_Barrier(other);
+  come_after_rank_0();
+  if (rank == size - 1) MPI_Issend(mine, 1, MPI_INT, 0, 0, WORLD, &request);
+  end_with_rank_0_outside(&request);
+  MPI_Comm_free(&other);
+}
+
 static void burst(void) {
   MPI_Request requests[BURST], none = MPI_REQUEST_NULL;
   come_after_rank_0();
@@ -279,7 +293,7 @@ static const struct {
              CASE(strided_send),
              CASE(strided_receive),
              CASE(small_synchronous_send),
-             CASE(burst),
+             CASE(burst), CASE(receive_behind_a_wait),
              CASE(buffered_send),
              CASE(allreduce),
              CASE(alltoall),

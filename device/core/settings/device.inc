@@ -6,7 +6,7 @@
 {"PLUMB_DESTROY_DELAY", Setting::integer, Setting::local, "0", "0..1000000",
  "Rounds of progress by which each destroy callback is held back, for stress tests."},
 {"PLUMB_EAGER_LIMIT", Setting::integer, Setting::job, "16384", "0..32768",
- "Largest message, in bytes, that is sent in one packet before its receive is known. On one node, messages of up to 8 times as much may be too."},
+ "Largest message, in bytes, that is sent in one packet before its receive is known; between hosts, 4 times as much. Messages of up to 8 times as much may go unasked in several."},
 {"PLUMB_CREDIT_BYTES", Setting::integer, Setting::job, "4194304", "1024..1073741824",
  "Memory that one sender's unreceived messages may take at a receiver before the sender waits. It is no bound: a receiver that takes none of them for 0.1 s lends as much again, and says so once when its loans reach 256 MiB."},
 {"PLUMB_RING_BYTES", Setting::integer, Setting::job, "0", "0..16777216",

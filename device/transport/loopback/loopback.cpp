@@ -31,6 +31,7 @@ class Loopback final : public Transport {
    public:
     explicit SelfLink(Loopback& loopback) : loopback_(loopback) {
       max_payload_ = 32 << 10;
+      is_remote_ = false;
       memory_ = this;
     }
     bool try_send(const Header& header, const Buffer& payload) override {

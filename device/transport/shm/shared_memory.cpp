@@ -57,6 +57,7 @@ struct SharedMemoryTransport::Peer {
 class SharedMemoryTransport::PeerLink final : public Link {
  public:
   PeerLink(SharedMemoryTransport& transport, Peer& peer) : transport_(transport), peer_(peer) {
+    is_remote_ = false;
     lane_ = &peer.lane;
     max_payload_ = PayloadCells::longest_payload;
     peer.link = this;

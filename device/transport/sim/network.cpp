@@ -53,6 +53,7 @@ class SimulatedNetwork::Wire final : public Link, RemoteMemory {
  public:
   Wire(Endpoint& from, int to) : from_(from), to_(to) {
     max_payload_ = from.network.model_.max_payload;
+    is_remote_ = from.network.job_->node_of(from.rank) != from.network.job_->node_of(to);
     if (from.network.model_.direct_reads || from.network.model_.cross_process_copy) memory_ = this;
   }
 

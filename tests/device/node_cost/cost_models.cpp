@@ -107,6 +107,10 @@ void apply_model(const Algorithm& algorithm, const Bound& bound) {
     all_to_all(b, b.block(), b.p);
     if (b.block() > Bound::eager_limit) b.steps(b.p);
   };
+  const Model flat_spokes = [](B b) {
+    b.round(b.spokes(), b.block());
+    if (b.block() > Bound::eager_limit) b.steps(b.p);
+  };
   const Model pairwise = [](B b) { all_to_all(b, b.block(), 1); };
   const Model pipelined = [](B b) { all_to_all(b, b.block(), b.p, model_piece); };
   const Model direct_blocks = [](B b) { direct(b, b.pairs(), b.block()); };
@@ -158,6 +162,12 @@ void apply_model(const Algorithm& algorithm, const Bound& bound) {
            b.round(std::min(distance, b.dimension(distance)), b.share(2 * distance));
        }},
       {&reduce_flat, [](B b) { b.round(b.spokes(), b.n); }},
+      {&reduce_pipelined,
+       [](B b) {
+         const int64_t pieces = std::max<int64_t>(1, divide_up(b.n, model_piece));
+         b.messages(b.spokes() * pieces, std::min(b.n, model_piece));
+         b.rounds(pieces, std::min(b.n, model_piece));
+       }},
       {&reduce_direct, [](B b) { direct(b, sharing_pairs(b) + b.spokes(), b.share(b.p)); }},
       {&reduce_domains, domains_once},
       {&reduction_area, area_tree_model},
@@ -191,8 +201,10 @@ void apply_model(const Algorithm& algorithm, const Bound& bound) {
 
       {&gather_linear, linear},
       {&gather_binomial, tree_of_blocks},
+      {&gather_flat, flat_spokes},
       {&gather_area, area_collect_model},
       {&scatter_linear, linear},
+      {&scatter_flat, flat_spokes},
       {&scatter_binomial, tree_of_blocks},
       {&scatter_area, area_distribute_model},
 
