@@ -57,6 +57,7 @@ SharedMapping share_memory(Team team, const char* label, size_t bytes) {
   progress.wait_until([&] { return all_have_tried.done(); });
   all_have_tried.rethrow();
   if (failure) std::rethrow_exception(failure);
+  mapping.take_file();  // a process may have more of these than descriptors
   return mapping;
 }
 

@@ -1,5 +1,6 @@
 #include "device/platform/shared_mapping.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -64,6 +65,7 @@ SharedMapping::SharedMapping(const SharedMemory& memory) : SharedMapping() {
   // The first file holds the whole range, until the others are laid over it.
   data_ = map(nullptr, bytes, memory[0]);
   size_ = bytes;
+  if (memory.size() == 1) file_ = FileDescriptor(fcntl(memory[0].get(), F_DUPFD_CLOEXEC, 3));
   for (size_t index = 1, offset = 0; index < memory.size(); ++index) {
     offset += size_of_file(memory[index - 1]);
     map(data_ + offset, size_of_file(memory[index]), memory[index]);
@@ -75,6 +77,7 @@ SharedMapping::SharedMapping(SharedMapping&& other) noexcept { *this = std::move
 SharedMapping& SharedMapping::operator=(SharedMapping&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
+  std::swap(file_, other.file_);
   return *this;
 }
 

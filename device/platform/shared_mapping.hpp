@@ -37,10 +37,13 @@ class SharedMapping {
 
   std::byte* data() const { return data_; }
   size_t size() const { return size_; }
+  // A descriptor of the memory, if it is one file. The mapping keeps it open until it is taken.
+  FileDescriptor take_file() { return std::move(file_); }
 
  private:
   std::byte* data_ = nullptr;
   size_t size_ = 0;
+  FileDescriptor file_;
 };
 
 }  // namespace plumb

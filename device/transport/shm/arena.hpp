@@ -8,6 +8,7 @@
 #include "device/platform/processor_turns.hpp"
 #include "device/transport/doorbell.hpp"
 #include "device/transport/offer_words.hpp"
+#include "device/transport/shm/heap_index.hpp"
 #include "device/transport/shm/ring.hpp"
 
 namespace plumb {
@@ -55,6 +56,8 @@ struct Mailbox {
   uint64_t probe_value;
   ProcessorShare share;
   int domain;
+
+  alignas(128) HeapIndex heap;
 };
 
 // How much a node's ranks each have, by the settings.
@@ -89,6 +92,8 @@ class Arena : public ArenaSizes {
   struct Head {
     // Of the sizes that the first rank to come laid the arena out by.
     std::atomic<uint64_t> layout;
+    // How much of the file past the arena the ranks have taken for their shared heaps.
+    std::atomic<uint64_t> heap_bytes;
     NodeFacts facts;
     ProcessorTurns turns;
   };
@@ -99,6 +104,7 @@ class Arena : public ArenaSizes {
   // has no areas or doorbells: those are in the `principal` one.
   Arena(const Settings& settings, const Map& map, size_t ranks, const Arena* principal = nullptr);
 
+  SharedMapping& mapping() { return mapping_; }
   Head& head() const { return *reinterpret_cast<Head*>(mapping_.data()); }
   Mailbox& mailbox(size_t rank) const { return at<Mailbox>(mailboxes_at_)[rank]; }
   // The one that has the rank's doorbell and its process number.
