@@ -50,6 +50,9 @@ class RemoteMemory {
   }
   bool read(const RemoteRange& from, std::byte* into) { return read({&from, 1}, into); }
   bool write(const RemoteRange& to, const std::byte* from) { return write({&to, 1}, from); }
+  // Where the range lies in this process too, if it is in the peer's shared heap; else null. `read`
+  // and `write` then make no system call.
+  virtual std::byte* mapped(const RemoteRange& /*range*/) { return nullptr; }
 
  protected:
   ~RemoteMemory() = default;

@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "device/data/buffer.hpp"
+#include "device/transport/shm/node_heaps.hpp"
+
 namespace plumb {
 namespace {
 
@@ -34,12 +37,26 @@ bool copy_ranges(Call call, pid_t process, std::span<const RemoteRange> ranges, 
 
 }  // namespace
 
+std::byte* ProcessMemory::mapped(const RemoteRange& range) {
+  return heaps_ ? heaps_->find(place_, range) : nullptr;
+}
+
 bool ProcessMemory::read(std::span<const RemoteRange> from, std::byte* into) {
-  return copy_ranges(process_vm_readv, process_, from, into);
+  for (; !from.empty(); into += from[0].bytes, from = from.subspan(1)) {
+    const std::byte* there = mapped(from[0]);
+    if (!there) return copy_ranges(process_vm_readv, process_, from, into);
+    copy({there, from[0].bytes}, {into, from[0].bytes});
+  }
+  return true;
 }
 
 bool ProcessMemory::write(std::span<const RemoteRange> to, const std::byte* from) {
-  return copy_ranges(process_vm_writev, process_, to, const_cast<std::byte*>(from));
+  for (; !to.empty(); from += to[0].bytes, to = to.subspan(1)) {
+    const std::byte* there = mapped(to[0]);
+    if (!there) return copy_ranges(process_vm_writev, process_, to, const_cast<std::byte*>(from));
+    copy({from, to[0].bytes}, {there, to[0].bytes});
+  }
+  return true;
 }
 
 void allow_copies_by(pid_t ancestor) { prctl(PR_SET_PTRACER, ancestor, 0, 0, 0); }

@@ -6,19 +6,27 @@
 
 namespace plumb {
 
-// Another process on this node, whose memory the kernel copies. Its number must have been checked:
-// in another PID namespace it names another process.
+class NodeHeaps;
+
+// Another process on this node. What lies in its shared heap is loaded and stored, and the kernel
+// copies the rest. Its number must have been checked: in another PID namespace it names another
+// process.
 class ProcessMemory final : public RemoteMemory {
  public:
-  explicit ProcessMemory(pid_t process) : process_(process) {}
+  // `place` is the process's among the heaps, if there are any.
+  explicit ProcessMemory(pid_t process, const NodeHeaps* heaps = nullptr, size_t place = 0)
+      : process_(process), heaps_(heaps), place_(place) {}
 
   using RemoteMemory::read;
   using RemoteMemory::write;
   bool read(std::span<const RemoteRange> from, std::byte* into) override;
   bool write(std::span<const RemoteRange> to, const std::byte* from) override;
+  std::byte* mapped(const RemoteRange& range) override;
 
  private:
   pid_t process_;
+  const NodeHeaps* heaps_;
+  size_t place_;
 };
 
 // Under Yama, lets `ancestor` and its descendants copy from and to this process.
