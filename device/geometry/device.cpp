@@ -84,6 +84,8 @@ void Device::open_transports() {
   has_own_transports_ = true;
 }
 
+NodeHeaps* Device::heaps() { return shared_memory_ ? &shared_memory_->heaps() : nullptr; }
+
 void Device::share_cores(bool shared) {
   progress().policy().share_cores(shared);
   messenger().set_node({.shares_cores = shared});

@@ -6,6 +6,7 @@
 
 namespace plumb {
 
+class NodeHeaps;
 class SharedMemoryTransport;
 
 // All of one rank's state. There are no globals, so one process can hold many devices.
@@ -73,6 +74,8 @@ class Device {
   Directory& directory() { return directory_; }
   AlgorithmTables& algorithm_tables() { return algorithm_tables_; }
   Issuer& issuer() { return issuer_; }
+  // Null if no other rank is on this node.
+  NodeHeaps* heaps();
   int64_t owned_geometries() const { return owned_geometries_; }
 
  private:

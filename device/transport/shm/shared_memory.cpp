@@ -65,7 +65,8 @@ class SharedMemoryTransport::PeerLink final : public Link {
   }
   ~PeerLink() override { peer_.link = nullptr; }
   void allow_copies() {
-    memory_ = &process_.emplace(transport_.arena_.principal_mailbox(peer_.place).process);
+    memory_ = &process_.emplace(transport_.arena_.principal_mailbox(peer_.place).process,
+                                &transport_.heaps_, peer_.place);
   }
 
   bool try_send(const Header& header, const Buffer& payload) override {
@@ -95,6 +96,8 @@ SharedMemoryTransport::SharedMemoryTransport(const Settings& settings, Bootstrap
           settings, [&](size_t bytes) { return bootstrap.map_node_arena(bytes); }, ranks_.size()),
       inbox_(arena_, own_),
       cells_(arena_, own_),
+      own_heaps_(std::make_unique<NodeHeaps>(arena_, ranks_, own_)),
+      heaps_(*own_heaps_),
       peers_(ranks_.size()),
       // Valgrind sees neither what another process writes, nor that padding may be undefined.
       wants_copies_(settings.flag("PLUMB_CROSS_PROCESS_COPY") && RUNNING_ON_VALGRIND == 0) {
@@ -118,6 +121,7 @@ SharedMemoryTransport::SharedMemoryTransport(const Settings& settings,
       arena_(settings, map, ranks_.size(), &principal.arena_),
       inbox_(arena_, own_),
       cells_(arena_, own_),
+      heaps_(principal.heaps_),
       peers_(ranks_.size()),
       wants_copies_(principal.wants_copies_),
       copies_allowed_(principal.copies_allowed_) {

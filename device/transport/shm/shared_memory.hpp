@@ -2,6 +2,7 @@
 
 #include "device/transport/node_memory.hpp"
 #include "device/transport/shm/inbox.hpp"
+#include "device/transport/shm/node_heaps.hpp"
 #include "device/transport/shm/payload_cells.hpp"
 
 namespace plumb {
@@ -35,6 +36,7 @@ class SharedMemoryTransport final : public Transport {
   Doorbell& doorbell() { return arena_.mailbox(own_).doorbell; }
   Presence& presence() { return arena_.mailbox(own_).presence; }
   NodeMemory& node_memory() { return areas_; }
+  NodeHeaps& heaps() { return heaps_; }
 
   // These two need every rank of the node to have been constructed. The first, on the first rank,
   // works out the arena's facts and the ranks' domains. The second tries a copy each way.
@@ -79,6 +81,9 @@ class SharedMemoryTransport final : public Transport {
   InboxReader inbox_;
   PayloadCells cells_;
   Areas areas_{*this};
+  // Only the principal transport has its own.
+  std::unique_ptr<NodeHeaps> own_heaps_;
+  NodeHeaps& heaps_;
   // By place on the node; made on first contact.
   std::vector<std::unique_ptr<Peer>> peers_;
   // Those that write to one of this rank's rings.
