@@ -1,5 +1,7 @@
 #include "src/mpi/memory/blocks.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -7,14 +9,58 @@
 #include <cstring>
 
 #include "device/core/text.hpp"
+#include "device/transport/shm/shared_heap.hpp"
 #include "src/mpi/memory/api.hpp"
+#include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
 
+// Null unless the process has it.
+[[gnu::weak]] void leak_sanitizer() asm("__lsan_do_leak_check");
+
 namespace {
 
 MemoryBlocks all_blocks;
+SharedHeap shared_heap;
+
+// Valgrind and LeakSanitizer, which the application alone may have been built with, watch only
+// what comes from malloc.
+bool prepare_shared_heap() {
+  return !memory_is_checked() && !leak_sanitizer &&
+         pthread_atfork([] { shared_heap.before_fork(); },
+                        [] { shared_heap.after_fork_in_parent(); },
+                        [] { shared_heap.after_fork_in_child(); }) == 0;
+}
+
+class BlockSource final : Extension {
+ public:
+  // An empty block still gets an address of its own, so that it is freed like any other.
+  void* allocate(size_t bytes, size_t alignment) {
+    void* base = nullptr;
+    if (node_) {
+      static const bool is_prepared = prepare_shared_heap();
+      if (is_prepared) base = shared_heap.allocate(*node_, bytes, alignment);
+    }
+    if (!base && posix_memalign(&base, alignment, std::max<size_t>(bytes, 1)) != 0)
+      raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", bytes, alignment);
+    return base;
+  }
+  static void release(void* base, size_t bytes) {
+    if (!shared_heap.release(base, bytes)) std::free(base);
+  }
+
+ private:
+  void start() override {
+    if (device().settings().flag("PLUMB_SHARED_HEAP")) node_ = device().heaps();
+  }
+  void stop() override {
+    node_ = nullptr;
+    shared_heap.close();
+  }
+
+  NodeHeaps* node_ = nullptr;
+} block_source;
 
 }  // namespace
 
@@ -39,11 +85,9 @@ void api::Alloc_mem(MPI_Aint size, Info* info, void* baseptr) {
   if (!baseptr) raise(MPI_ERR_ARG, "baseptr is a null pointer");
   const size_t alignment = memory_alignment(info);
   const auto bytes = static_cast<size_t>(size);
-  void* base = nullptr;
-  // An empty block still gets an address of its own, so that it is freed like any other.
-  if (posix_memalign(&base, alignment, std::max<size_t>(bytes, 1)) != 0)
-    raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", size, alignment);
-  std::unique_ptr<void, decltype(&std::free)> owner(base, &std::free);
+  void* base = block_source.allocate(bytes, alignment);
+  const auto release = [bytes](void* block) { BlockSource::release(block, bytes); };
+  std::unique_ptr<void, decltype(release)> owner(base, release);
 
   MemoryBlocks& blocks = memory_blocks();
   // An entry is there already if the application gave an earlier block to free().
@@ -65,8 +109,7 @@ void api::Free_mem(void* base) {
     raise(MPI_ERR_BASE, "base is {}, which MPI_Alloc_mem did not return or which is already freed",
           base);
   if (holding_events) holding_events->released(found->second.site);
-  blocks.held.erase(found);
-  std::free(base);
+  BlockSource::release(base, blocks.held.extract(found).mapped().bytes);
 }
 
 }  // namespace plumb::mpi
