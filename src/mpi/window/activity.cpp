@@ -58,7 +58,7 @@ void Activities::note_end(const Task& task) {
   try {
     task.rethrow();
   } catch (...) {
-    if (!failure_) failure_ = std::current_exception();
+    note(std::current_exception());
   }
 }
 

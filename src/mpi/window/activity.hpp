@@ -40,6 +40,10 @@ class Activities {
   // Waits for those begun so far, for one target or for every_target.
   void finish(int target);
   size_t size() const { return size_; }
+  // For work that is no activity.
+  void note(const std::exception_ptr& failure) {
+    if (!failure_) failure_ = failure;
+  }
   // Throws, once, the first failure that nobody had claimed.
   void report() {
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));

@@ -106,22 +106,56 @@ void check_single_element(const Datatype& type) {
     raise(MPI_ERR_TYPE, "datatype is {}, but it must be predefined", describe(type));
 }
 
-// The commonest access needs no path: one run of bytes, alike at both ends, in mapped memory. This
-// gives the target's run, or null for all else, errors included.
-[[gnu::always_inline]] inline std::byte* plain_run(Window& window, const void* address,
+// The commonest access needs few checks: one run of bytes, alike at both ends. This gives its
+// offset in the target's part, or -1 for all else, errors included.
+[[gnu::always_inline]] inline int64_t plain_offset(Endpoint& endpoint, const void* address,
                                                    const Buffer& own, int rank,
                                                    MPI_Aint displacement) {
-  Endpoint& endpoint = window.endpoint();
-  if (!endpoint.is_mapped() || !endpoint.has_rank(rank) || !own.is_contiguous() ||
-      own.data() != address)
-    return nullptr;
+  if (!endpoint.has_rank(rank) || !own.is_contiguous() || own.data() != address || own.bytes() == 0)
+    return -1;
   const Parts::Part& part = endpoint.parts()[rank];
   int64_t offset = 0;
   if (displacement < 0 || __builtin_mul_overflow(displacement, part.unit, &offset) ||
       offset > part.bytes - static_cast<int64_t>(own.bytes()))
-    return nullptr;
+    return -1;
   endpoint.epochs().admit(rank);
-  return endpoint.mapped_base(rank) + offset;
+  return offset;
+}
+
+// Does a put or get if it is of that kind. In mapped memory it needs no path.
+template <Action::Verb verb>
+[[gnu::always_inline]] inline bool copy_plainly(Window& window, const void* address,
+                                                const Buffer& own, int rank,
+                                                MPI_Aint displacement) {
+  Endpoint& endpoint = window.endpoint();
+  const int64_t offset = plain_offset(endpoint, address, own, rank, displacement);
+  if (offset < 0) return false;
+  constexpr bool putting = verb == Action::put;
+  if (std::byte* base = endpoint.mapped_base(rank)) {
+    const std::span run(base + offset, own.bytes());
+    putting ? own.pack(0, run) : own.unpack(0, run);
+  } else {
+    endpoint.path().start(
+        {{verb}, rank, {offset, own.bytes()}, putting ? own : Buffer(), putting ? Buffer() : own});
+  }
+  return true;
+}
+
+// Does an accumulate of that kind if its elements are predefined, few, and in mapped memory.
+bool accumulate_plainly(Endpoint& endpoint, const void* address, const OwnData& operand,
+                        const Op& op, const TargetData& target) {
+  const Datatype& type = target.type;
+  if (type.basic() != &type || op.which() == Operator::no_op || !type.admits(op.which()) ||
+      operand.buffer.bytes() > piece_bytes)
+    return false;
+  const int64_t offset =
+      plain_offset(endpoint, address, operand.buffer, target.rank, target.displacement);
+  std::byte* base = offset < 0 ? nullptr : endpoint.mapped_base(target.rank);
+  if (!base) return false;
+  const Reduction::Kernel kernel = op.kernel(type.primitive().element);
+  const std::lock_guard guard(endpoint.guard_of(target.rank));
+  kernel(base + offset, address, base + offset, target.count, nullptr);
+  return true;
 }
 
 void fetch_and_combine(Reduction::Kernel kernel, SpinLock& lock, std::byte* element,
@@ -151,9 +185,9 @@ namespace api {
 void Put(const void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
   const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
-  if (&origin_datatype == &target_datatype && origin_count == target_count)
-    if (std::byte* run = plain_run(win, origin_addr, operand.buffer, target_rank, target_disp))
-      return operand.buffer.pack(0, {run, operand.buffer.bytes()});
+  if (&origin_datatype == &target_datatype && origin_count == target_count &&
+      copy_plainly<Action::put>(win, origin_addr, operand.buffer, target_rank, target_disp))
+    return;
   issue(win, {Action::put}, operand, {}, {target_rank, target_disp, target_count, target_datatype});
 }
 
@@ -168,9 +202,9 @@ void Rput(const void* origin_addr, Count origin_count, Datatype& origin_datatype
 void Get(void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
   const OwnData result(origin_addr, origin_count, origin_datatype, "origin_addr");
-  if (&origin_datatype == &target_datatype && origin_count == target_count)
-    if (std::byte* run = plain_run(win, origin_addr, result.buffer, target_rank, target_disp))
-      return result.buffer.unpack(0, {run, result.buffer.bytes()});
+  if (&origin_datatype == &target_datatype && origin_count == target_count &&
+      copy_plainly<Action::get>(win, origin_addr, result.buffer, target_rank, target_disp))
+    return;
   issue(win, {Action::get}, {}, result, {target_rank, target_disp, target_count, target_datatype});
 }
 
@@ -179,14 +213,20 @@ void Rget(void* origin_addr, Count origin_count, Datatype& origin_datatype, int 
           MPI_Request& request) {
   const OwnData result(origin_addr, origin_count, origin_datatype, "origin_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
-  request = request_for(win, issue(win, {Action::get}, {}, result, target));
+  Ref<Activity> activity = issue(win, {Action::get}, {}, result, target);
+  if (target_rank != MPI_PROC_NULL) win.endpoint().path().finish_gets(target_rank);
+  request = request_for(win, std::move(activity));
 }
 
 void Accumulate(const void* origin_addr, Count origin_count, Datatype& origin_datatype,
                 int target_rank, MPI_Aint target_disp, Count target_count,
                 Datatype& target_datatype, Op& op, Window& win) {
-  issue_accumulate(win, op, {origin_addr, origin_count, origin_datatype, "origin_addr"}, {},
-                   {target_rank, target_disp, target_count, target_datatype});
+  const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
+  const TargetData target{target_rank, target_disp, target_count, target_datatype};
+  if (&origin_datatype == &target_datatype && origin_count == target_count &&
+      accumulate_plainly(win.endpoint(), origin_addr, operand, op, target))
+    return;
+  issue_accumulate(win, op, operand, {}, target);
 }
 
 void Raccumulate(const void* origin_addr, Count origin_count, Datatype& origin_datatype,
@@ -223,11 +263,15 @@ void Fetch_and_op(const void* origin_addr, void* result_addr, Datatype& datatype
   const OwnData result(result_addr, 1, datatype, "result_addr");
   const OwnData operand =
       op.which() == Operator::no_op ? OwnData() : OwnData(origin_addr, 1, datatype, "origin_addr");
-  if (operand.type && datatype.admits(op.which()))
-    if (std::byte* run = plain_run(win, result_addr, result.buffer, target_rank, target_disp))
+  if (operand.type && datatype.admits(op.which())) {
+    Endpoint& endpoint = win.endpoint();
+    const int64_t offset =
+        plain_offset(endpoint, result_addr, result.buffer, target_rank, target_disp);
+    if (std::byte* base = offset < 0 ? nullptr : endpoint.mapped_base(target_rank))
       return fetch_and_combine(op.kernel(datatype.primitive().element),
-                               win.endpoint().guard_of(target_rank), run, origin_addr,
+                               endpoint.guard_of(target_rank), base + offset, origin_addr,
                                result.buffer);
+  }
   issue_accumulate(win, op, operand, result, {target_rank, target_disp, 1, datatype});
 }
 

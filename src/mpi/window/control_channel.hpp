@@ -15,6 +15,7 @@ class ControlChannel {
   int rank() const { return geometry_->rank(); }
   int size() const { return geometry_->size(); }
   Pool& pool() const { return geometry_->device().pool(); }
+  Scheduler& scheduler() const { return geometry_->device().scheduler(); }
   Progress& progress() const { return geometry_->device().progress(); }
 
   // For a rank on this node, where the job can copy between processes.

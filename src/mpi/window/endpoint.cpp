@@ -16,12 +16,28 @@ bool is_on_one_node(const Comm& comm) {
   return true;
 }
 
-// All ranks reach the same verdict, since a node holds one job and these facts are the job's.
-bool suits_node_path(const Comm& comm, const Exposure& exposure) {
+// Collective.
+bool holds_everywhere(Comm& comm, bool holds) {
+  int64_t fails[] = {holds ? 0 : 1};
+  take_greatest(comm, fails);
+  return fails[0] == 0;
+}
+
+// The node path may then rely on the kernel for parts that it cannot map.
+bool reaches_private_memory(const Comm& comm) {
+  return comm.size() == 1 || device().services().cross_process_copy;
+}
+
+// Collective. All ranks take the same turns, since a node holds one job and these facts are the
+// job's.
+bool suits_node_path(Comm& comm, const Exposure& exposure) {
   if (!is_on_one_node(comm)) return false;
   if (exposure.is_shared()) return true;
   if (device().settings().flag("PLUMB_WINDOW_MESSAGES")) return false;
-  return exposure.is_allocated() || comm.size() == 1 || device().services().cross_process_copy;
+  if (exposure.is_allocated() || reaches_private_memory(comm)) return true;
+  return !exposure.is_dynamic() &&
+         holds_everywhere(comm, exposure.bytes == 0 ||
+                                    find_in_heap(comm, comm.rank(), exposure.base, exposure.bytes));
 }
 
 }  // namespace
@@ -33,13 +49,16 @@ Endpoint::Endpoint(Ref<Comm> comm, const Exposure& exposure, Arrangement wanted)
       parts_(*comm_, {exposure.bytes, exposure.unit}) {
   if (suits_node_path(*comm_, exposure_)) {
     share_area(wanted);
+    if (area_ && !exposure_.is_allocated() && !reaches_private_memory(*comm_) &&
+        !all_parts_are_mapped())
+      area_.reset();
   } else if (exposure_.is_shared()) {
     raise(MPI_ERR_RMA_SHARED,
           "the communicator's ranks cannot all share memory; split it with MPI_COMM_TYPE_SHARED");
   }
   all_or_none(comm_->geometry(), [&] {
     if (area_) {
-      if (is_mapped()) exposure_.base = reported_base(comm_->rank());
+      if (exposure_.is_allocated()) exposure_.base = reported_base(comm_->rank());
       path_ = std::make_unique<NodePath>(*comm_, *area_, exposure_.is_dynamic());
     } else {
       if (exposure_.is_allocated()) allocate_privately(wanted.alignment);
@@ -64,6 +83,14 @@ void Endpoint::share_area(Arrangement wanted) {
     // Messages do without it, as when a process has run out of file descriptors.
     if (exposure_.is_shared()) throw;
   }
+}
+
+// Collective.
+bool Endpoint::all_parts_are_mapped() {
+  bool mapped = true;
+  for (int rank = 0; rank < size_; ++rank)
+    mapped = mapped && (parts_[rank].bytes == 0 || mapped_base(rank));
+  return holds_everywhere(*comm_, mapped);
 }
 
 void Endpoint::allocate_privately(size_t alignment) {

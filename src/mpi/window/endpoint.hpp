@@ -19,9 +19,8 @@ class Endpoint {
   const Parts& parts() const { return parts_; }
   Path& path() const { return *path_; }
   Epochs& epochs() { return *epochs_; }
-  // Whether the caller can load and store every rank's memory, and where.
-  bool is_mapped() const { return area_ && area_->holds_memory(); }
-  std::byte* mapped_base(int rank) const { return area_->base_of(rank); }
+  // Where the caller can load and store all of a rank's part, or null.
+  std::byte* mapped_base(int rank) const { return area_ ? area_->mapped_base(rank) : nullptr; }
   // The same as the application is told it: null for an empty part of a noncontiguous shared
   // window.
   std::byte* reported_base(int rank) const;
@@ -36,6 +35,7 @@ class Endpoint {
 
  private:
   void share_area(Arrangement wanted);
+  bool all_parts_are_mapped();
   void allocate_privately(size_t alignment);
 
   Ref<Comm> comm_;

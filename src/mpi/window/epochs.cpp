@@ -44,6 +44,7 @@ void Epochs::post(const std::vector<int>& origins) {
   expect(completions_, origins, ControlChannel::complete_tag);
   for (const int origin : origins)
     announcements_.launch(origin, channel_.send(origin, ControlChannel::post_tag, {}));
+  if (announcements_.size() != 0) channel_.progress().leave_work();
 }
 
 // It does not wait: each target's post is awaited when that target is first accessed.

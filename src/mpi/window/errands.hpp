@@ -1,43 +1,91 @@
 #pragma once
 
-#include "src/mpi/window/control_channel.hpp"
-#include "src/mpi/window/node_area.hpp"
+#include "src/mpi/window/activity.hpp"
+#include "src/mpi/window/kernel_access.hpp"
+#include "src/mpi/window/notices.hpp"
 
 namespace plumb::mpi {
 
-// A target that is waiting in MPI can do a small access to its private memory sooner than the
-// kernel can. So the origin writes the access in its berth and sends a notice, an empty message.
-// If the target has not taken the errand within microseconds, the origin withdraws it; it thus
-// never depends on the target. A notice with no errand merely wakes its receiver.
-class Errands {
+// The origin's side of errands: see errand_queue.hpp. A call that waits drives progress, so other
+// threads may use the queue meanwhile.
+class Errands final : Work {
  public:
-  Errands(ControlChannel channel, const NodeArea& area);
+  // `failures` is told of errands that fail after their call has returned.
+  Errands(ControlChannel channel, const NodeArea& area, Notices& notices, Activities& failures)
+      : channel_(channel), area_(area), notices_(notices), failures_(failures) {}
 
-  // True if the target did it.
-  bool offer(const Access& access);
-  // False if there is no room, in which case the rank has packets to wake it anyway.
-  bool notify(int rank);
-  // Collective. Waits for the notices that are on their way here.
-  void close(Comm& comm);
-  Pool& pool() const { return channel_.pool(); }
+  // The target has let an errand lapse, and has not been in MPI since.
+  bool is_absent(int target) { return !peers_.empty() && is_absent(peers_[target], target); }
+  // Queues the access, and returns how many of its bytes: all, unless the target turns out absent
+  // on the way. The operand of those is free at once.
+  size_t offer(const Access& access);
+  // Completes the errands for a target, or for every_target.
+  void settle(int target) {
+    if (oldest_ != next_) settle_up_to(next_, target);
+  }
+  bool has_results_pending() const { return results_pending_ != 0; }
 
  private:
+  static constexpr uint64_t none = UINT64_MAX;
   struct Peer {
-    uint64_t notices_sent = 0;
-    // Its count of notices seen when it last let an offer lapse. It gets no other until that moves.
-    uint64_t absent_at = UINT64_MAX;
+    // Its count of notices seen when it last let an errand lapse.
+    uint64_t absent_at = none;
+    // From the first to the last of its errands that no notice has covered.
+    ErrandRange unannounced;
+  };
+  struct Description final : Counted {
+    Ref<const Layout> layout;
+    uint64_t number = 0;
+    std::vector<std::byte> bytes;
+  };
+  // What the origin keeps of an errand.
+  struct Pending {
+    int target = 0;
+    bool is_over = true;
+    // Where the queue's data are free up to, once it is over.
+    uint64_t data_end = 0;
+    const std::byte* data = nullptr;
+    Buffer result;
+    Ref<const Layout> result_layout;
+    Ref<const Description> description;
   };
 
-  Task serve();
-  void run(Errand& errand);
-  bool await_target(Errand& errand, int target);
+  bool is_absent(Peer& peer, int target);
+  Ref<const Description> describe(const Layout& layout);
+  std::byte* make_room(size_t bytes);
+  void post(const Access& access, size_t skipped, size_t bytes,
+            const Ref<const Description>& description);
+  bool announce(int target);
+  void run() override;
+
+  void settle_up_to(uint64_t end, int target);
+  void glance_at_newest(int target);
+  void await(uint64_t serial);
+  int64_t patience_for(uint64_t serial);
+  void withdraw(int target);
+  void run_withdrawn(uint64_t serial, KernelBatch& batch);
+  void end(uint64_t serial);
+
+  ErrandQueue& queue() const { return area_.queue_of(channel_.rank()); }
+  Pending& pending(uint64_t serial) { return pending_[serial % ErrandQueue::length]; }
+  bool is_over(uint64_t serial) { return serial < oldest_ || pending(serial).is_over; }
 
   ControlChannel channel_;
   const NodeArea& area_;
-  std::vector<Peer> peers_;  // empty until the first notice
-  // Another thread may get in while one waits for its errand.
-  bool offering_ = false;
-  Task task_;
+  Notices& notices_;
+  Activities& failures_;
+  // Both are empty until the first errand.
+  std::vector<Peer> peers_;
+  std::vector<Pending> pending_;
+  // Serials; and positions in the queue's data, which count on past its end.
+  uint64_t oldest_ = 0;
+  uint64_t next_ = 0;
+  uint64_t data_start_ = 0;
+  uint64_t data_end_ = 0;
+  size_t results_pending_ = 0;
+  // Of some datatypes that were used lately.
+  std::map<const Layout*, Ref<const Description>> descriptions_;
+  uint64_t descriptions_made_ = 0;
 };
 
 }  // namespace plumb::mpi

@@ -14,7 +14,9 @@ constexpr int64_t reader_delay_nanoseconds = 1'000'000;
 }  // namespace
 
 MessagePath::MessagePath(Comm& comm, const Exposure& exposure)
-    : channel_(comm.geometry()), server_(channel_, exposure) {}
+    : channel_(comm.geometry()), server_(channel_, exposure) {
+  if (channel_.size() > 1) channel_.progress().leave_work();
+}
 
 wire::Header MessagePath::header_for(wire::Command command) {
   wire::Header header;
@@ -31,7 +33,9 @@ Ref<Activity> MessagePath::start(const Access& access) {
   lock_on_first_use(access.target);
   channel_.progress().wait_until([&] { return activities_.size() < most_accesses_in_flight; });
   if (!access.action.fetches()) unconfirmed_.insert(access.target);
-  return activities_.launch(access.target, carry(access));
+  Ref<Activity> activity = activities_.launch(access.target, carry(access));
+  if (activity) channel_.progress().leave_work(access.place.bytes);
+  return activity;
 }
 
 // The request is sent before the first wait, so requests leave in the order of their calls.

@@ -6,6 +6,7 @@
 
 #include "device/collective/share_memory.hpp"
 #include "device/platform/processor.hpp"
+#include "device/transport/shm/node_heaps.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
@@ -53,11 +54,18 @@ void check_memory_exists(__int128_t bytes) {
     raise(MPI_ERR_NO_MEM, "the window needs {} bytes, but this node has only {}", bytes, existing);
 }
 
+std::byte* find_in_heap(const Comm& comm, int rank, const void* address, size_t bytes) {
+  const NodeHeaps* heaps = device().heaps();
+  return heaps ? heaps->find(comm.peers()[rank], {reinterpret_cast<uintptr_t>(address), bytes})
+               : nullptr;
+}
+
 NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
-                   Arrangement arrangement)
-    : holds_memory_(exposure.is_allocated()) {
-  const AreaPlan plan =
-      holds_memory_ ? plan_area(comm, parts, arrangement) : AreaPlan{sizeof(Berth) * comm.size()};
+                   Arrangement arrangement) {
+  const bool holds_memory = exposure.is_allocated();
+  const AreaPlan plan = holds_memory
+                            ? plan_area(comm, parts, arrangement)
+                            : AreaPlan{(sizeof(Berth) + sizeof(ErrandQueue)) * comm.size()};
   check_memory_exists(plan.bytes);
 
   all_or_none(comm.geometry(), [&] {
@@ -65,11 +73,25 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
     mapping_ = share_memory(Team(operation), "plumb-window", plan.bytes);
     // Rank 0 has failed, and says why.
     if (!mapping_.data()) return;
+    mapped_.resize(comm.size());
     Berth& own = (*this)[comm.rank()];
-    own.base = holds_memory_ ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);
+    own.base = holds_memory ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);
     if (plan.slack != 0)
-      own.base += (0 - reinterpret_cast<uintptr_t>(base_of(comm.rank()))) % plan.slack;
+      own.base += (0 - reinterpret_cast<uintptr_t>(mapping_.data() + own.base)) % plan.slack;
   });
+  if (!holds_memory) queues_ = reinterpret_cast<ErrandQueue*>(&(*this)[comm.size()]);
+  if (!exposure.is_dynamic()) find_parts(comm, exposure, parts);
+}
+
+void NodeArea::find_parts(const Comm& comm, const Exposure& exposure, const Parts& parts) {
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    if (exposure.is_allocated())
+      mapped_[rank] = mapping_.data() + (*this)[rank].base;
+    else if (rank == comm.rank())
+      mapped_[rank] = address_of(rank);
+    else
+      mapped_[rank] = find_in_heap(comm, rank, address_of(rank), parts[rank].bytes);
+  }
 }
 
 }  // namespace plumb::mpi

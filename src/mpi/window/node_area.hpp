@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "device/platform/shared_mapping.hpp"
-#include "src/mpi/window/access.hpp"
+#include "src/mpi/window/errand_queue.hpp"
 #include "src/mpi/window/exposure.hpp"
 #include "src/mpi/window/parts.hpp"
 
@@ -21,19 +21,6 @@ class SpinLock {
  private:
   void lock_contended();
   std::atomic<uint32_t> held_;
-};
-
-// A small access that its origin offers to the target. See Errands.
-struct Errand {
-  // Any other state is that of an offer: `offered` plus the target's rank.
-  enum State : uint32_t { closed, taken, offered };
-
-  std::atomic<uint32_t> state;
-  Action action;
-  uint8_t bytes;
-  int64_t offset;
-  // The operand, and afterwards the result.
-  std::byte data[240];
 };
 
 // What one rank shares with the others. It starts as zeros. Fields that different ranks write lie
@@ -59,8 +46,6 @@ struct Berth {
   alignas(128) std::atomic<uint64_t> notices_seen;
   // Known only when the window closes.
   std::atomic<uint64_t> notices_sent;
-
-  alignas(128) Errand errand;
 };
 
 // How allocated memory is laid out. The same on all ranks.
@@ -71,23 +56,30 @@ struct Arrangement {
 };
 
 // The shared memory of a window on one node: a berth for each rank, and then the window's memory if
-// the library provides it. It has no name, and goes when the last rank unmaps it.
+// the library provides it, or else an errand queue for each rank. It has no name, and goes when the
+// last rank unmaps it.
 class NodeArea {
  public:
   // Collective, and fails on all ranks or none.
   NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts, Arrangement arrangement);
 
   Berth& operator[](int rank) const { return reinterpret_cast<Berth*>(mapping_.data())[rank]; }
-  bool holds_memory() const { return holds_memory_; }
-  // In the rank's own address space, unless the area holds the memory.
-  std::byte* base_of(int rank) const {
-    return displace(holds_memory_ ? mapping_.data() : nullptr, (*this)[rank].base);
-  }
+  // Where the caller can load and store all of a rank's part, or null.
+  std::byte* mapped_base(int rank) const { return mapped_[rank]; }
+  // These two are for an area that does not hold the memory. The address is in the rank's process.
+  std::byte* address_of(int rank) const { return displace(nullptr, (*this)[rank].base); }
+  ErrandQueue& queue_of(int rank) const { return queues_[rank]; }
 
  private:
+  void find_parts(const Comm& comm, const Exposure& exposure, const Parts& parts);
+
   SharedMapping mapping_;
-  bool holds_memory_;
+  ErrandQueue* queues_ = nullptr;
+  std::vector<std::byte*> mapped_;
 };
+
+// Where some bytes of a rank's address space lie in the caller's, if they are in its shared heap.
+std::byte* find_in_heap(const Comm& comm, int rank, const void* address, size_t bytes);
 
 // Raises MPI_ERR_NO_MEM for more than the node has. The kernel would grant it, and kill later.
 void check_memory_exists(__int128_t bytes);

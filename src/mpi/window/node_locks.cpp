@@ -53,7 +53,7 @@ void NodeLocks::wake_waiters() {
   for (int rank = 0; rank < channel_.size(); ++rank) {
     std::atomic<uint32_t>& wants_notice = area_[rank].wants_notice;
     if (rank != channel_.rank() && wants_notice.load() != 0 && wants_notice.exchange(0) != 0)
-      errands_.notify(rank);
+      notices_.send(rank);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/mpi/window/errands.hpp"
+#include "src/mpi/window/notices.hpp"
 #include "src/mpi/window/path.hpp"
 
 namespace plumb::mpi {
@@ -8,8 +8,8 @@ namespace plumb::mpi {
 // Passive-target locks in shared memory. The target takes no part.
 class NodeLocks {
  public:
-  NodeLocks(ControlChannel channel, const NodeArea& area, Errands& errands)
-      : channel_(channel), area_(area), errands_(errands) {}
+  NodeLocks(ControlChannel channel, const NodeArea& area, Notices& notices)
+      : channel_(channel), area_(area), notices_(notices) {}
 
   void lock(int target, LockKind kind);
   void unlock(int target, LockKind kind);
@@ -25,7 +25,7 @@ class NodeLocks {
 
   ControlChannel channel_;
   const NodeArea& area_;
-  Errands& errands_;
+  Notices& notices_;
 };
 
 }  // namespace plumb::mpi

@@ -7,29 +7,52 @@
 
 namespace plumb::mpi {
 
+namespace {
+
+// Below this the kernel's copy never repays its system call.
+constexpr size_t least_timed_bytes = 32 << 10;
+// Up to this, copies for an absent target are worth gathering into one system call.
+constexpr size_t most_batched_bytes = 8 << 10;
+
+}  // namespace
+
 NodePath::NodePath(Comm& comm, const NodeArea& area, bool dynamic)
     : comm_(comm),
       channel_(comm.geometry()),
       area_(area),
-      errands_(channel_, area),
-      locks_(channel_, area, errands_),
+      notices_(channel_, area),
+      errands_(channel_, area, notices_, activities_),
+      locks_(channel_, area, notices_),
       dynamic_(dynamic) {}
 
 Ref<Activity> NodePath::start(const Access& access) {
   if (dynamic_ && !is_attached(access.target, access.place))
     reject_unattached(access.target, access.place.offset);
-  if (area_.holds_memory() || access.target == comm_.rank()) {
-    access_directly(access);
-  } else if (!errands_.offer(access)) {
-    access.action.is_atomic() ? accumulate_across(access) : copy_across(access);
-  }
+  if (const std::optional<Buffer> memory = find_mapped(access))
+    access_directly(access, *memory);
+  else
+    access_privately(access);
   return nullptr;
+}
+
+std::optional<Buffer> NodePath::find_mapped(const Access& access) const {
+  const Place& place = access.place;
+  if (const std::byte* base = area_.mapped_base(access.target)) return place.in(base);
+  if (access.target == comm_.rank()) return place.in(area_.address_of(access.target));
+  if (!dynamic_) return std::nullopt;
+  const Place::Span span = place.span();
+  const auto low = static_cast<int64_t>(span.low);
+  const std::byte* first =
+      find_in_heap(comm_, access.target, displace(nullptr, low), span.high - span.low);
+  if (!first) return std::nullopt;
+  return place.in(displace(first, -low));
 }
 
 // Even one element is accumulated under the guard: a processor's atomic instruction costs as much,
 // and would not exclude an accumulate of many elements.
-void NodePath::access_directly(const Access& access) {
-  const Buffer memory = access.place.in(area_.base_of(access.target));
+void NodePath::access_directly(const Access& access, const Buffer& memory) {
+  // An errand whose datatype spans private memory as well may still be due here.
+  if (dynamic_) errands_.settle(access.target);
   if (!access.action.is_atomic()) {
     perform(access.action, memory, access.operand, access.result);
     return;
@@ -48,40 +71,58 @@ void NodePath::access_directly(const Access& access) {
   }
 }
 
-void NodePath::copy_across(const Access& access) {
-  const TargetMemory memory(channel_, access.target, area_.base_of(access.target), access.place);
-  const bool getting = access.action.fetches();
-  const Buffer& own = getting ? access.result : access.operand;
-  const bool staging = !own.is_contiguous();
-  const size_t most = staging ? piece_bytes : size_t{1} << 30;
-  const Scratch staged =
-      staging ? Scratch(channel_.pool(), std::min(most, own.bytes())) : Scratch();
-  for (size_t done = 0; done < own.bytes(); done += most) {
-    const std::span piece(staging ? staged.data() : own.data() + done,
-                          std::min(most, own.bytes() - done));
-    if (getting) {
-      memory.read(done, piece);
-      if (staging) own.unpack(done, piece);
-    } else {
-      if (staging) own.pack(done, piece);
-      memory.write(done, piece);
-    }
-  }
+void NodePath::access_privately(const Access& access) {
+  const Action action = access.action;
+  const bool is_one_run = !action.is_atomic() && !access.place.layout;
+  if (errands_.is_absent(access.target) &&
+      !(is_one_run && access.place.bytes <= most_batched_bytes))
+    return finish_by_kernel(access, 0);
+  if (is_one_run && access.place.bytes >= least_timed_bytes &&
+      (action.fetches() ? access.result : access.operand).is_contiguous())
+    return copy_the_faster_way(access);
+  finish_by_kernel(access, errands_.offer(access));
+  // Programs read what an atomic has fetched without flushing, since shared memory lets them.
+  if (action.is_atomic() && action.fetches()) errands_.settle(access.target);
 }
 
-void NodePath::accumulate_across(const Access& access) {
-  Berth& berth = area_[access.target];
-  const TargetMemory memory(channel_, access.target, area_.base_of(access.target), access.place);
-  const bool overwrites = !access.action.fetches() && access.action.op == Operator::replace;
-  const Scratch staged(channel_.pool(), std::min(piece_bytes, access.place.bytes));
-  for (size_t done = 0; done < access.place.bytes; done += piece_bytes) {
-    const size_t bytes = std::min(piece_bytes, access.place.bytes - done);
-    const std::lock_guard guard(berth.guard);
-    if (!overwrites) memory.read(done, {staged.data(), bytes});
-    if (perform(access.action, Buffer(staged.data(), bytes), access.operand_piece(done, bytes),
-                access.result_piece(done, bytes)))
-      memory.write(done, {staged.data(), bytes});
-  }
+// Errands make two copies at once and the kernel makes one. Which is sooner depends on the
+// processor, and on whether the target has copies of its own to make.
+void NodePath::copy_the_faster_way(const Access& access) {
+  const size_t bytes = access.place.bytes;
+  auto& by_size = choosers_[access.action.fetches() ? 1 : 0];
+  const size_t size_class = (std::bit_width(bytes / least_timed_bytes) - 1) / 2;
+  Chooser& chooser = by_size[std::min(size_class, by_size.size() - 1)];
+  const Chooser::Turn turn = chooser.choose();
+  if (turn.is_worth_timing) errands_.settle(access.target);
+  const int64_t began = turn.is_worth_timing ? now_nanoseconds() : 0;
+  finish_by_kernel(access, turn.takes_other ? 0 : errands_.offer(access));
+  if (!turn.is_worth_timing) return;
+  errands_.settle(access.target);
+  if (!errands_.is_absent(access.target)) chooser.learn(turn, bytes, now_nanoseconds() - began);
+}
+
+void NodePath::finish_by_kernel(const Access& access, size_t done) {
+  const size_t left = access.place.bytes - done;
+  if (left == 0) return;
+  errands_.settle(access.target);
+  access_by_kernel(channel_, area_,
+                   {access.action, access.target, access.place, access.operand_piece(done, left),
+                    access.result_piece(done, left)},
+                   done);
+}
+
+void NodePath::finish_gets(int target) {
+  if (errands_.has_results_pending()) errands_.settle(target);
+}
+
+void NodePath::flush(int target) {
+  errands_.settle(target);
+  sync();
+}
+
+void NodePath::flush_local(int target) {
+  finish_gets(target);
+  keep_moving();
 }
 
 // A round of progress costs more than an access, so only every so many calls pay for one.
@@ -90,11 +131,13 @@ void NodePath::keep_moving() {
 }
 
 void NodePath::unlock(int target, LockKind kind) {
+  errands_.settle(target);
   locks_.unlock(target, kind);
   keep_moving();
 }
 
 void NodePath::unlock_all() {
+  errands_.settle(every_target);
   locks_.unlock_first(comm_.size());
   keep_moving();
 }

@@ -2,21 +2,24 @@
 
 #include <map>
 
+#include "device/core/chooser.hpp"
+#include "src/mpi/window/errands.hpp"
 #include "src/mpi/window/node_locks.hpp"
 #include "src/mpi/window/region_journal.hpp"
 
 namespace plumb::mpi {
 
-// Reaches targets on one node with no help from them: by loads and stores where the area holds the
-// memory, and else by cross-process copy. Every access is complete when its call returns.
+// Reaches targets on one node, and never depends on them: by loads and stores where their memory is
+// mapped here, and else by errands or through the kernel, whichever is sooner.
 class NodePath final : public Path {
  public:
   // `area` must outlive it.
   NodePath(Comm& comm, const NodeArea& area, bool dynamic);
 
   Ref<Activity> start(const Access& access) override;
-  void flush(int /*target*/) override { sync(); }
-  void flush_local(int /*target*/) override { keep_moving(); }
+  void finish_gets(int target) override;
+  void flush(int target) override;
+  void flush_local(int target) override;
   void keep_moving() override;
   void lock(int target, LockKind kind) override { locks_.lock(target, kind); }
   void lock_all() override { locks_.lock_all(); }
@@ -24,7 +27,7 @@ class NodePath final : public Path {
   void unlock_all() override;
   void attach(const void* base, size_t bytes) override;
   void detach(const void* base) override;
-  void close() override { errands_.close(comm_); }
+  void close() override { notices_.close(comm_); }
 
  private:
   // A copy of another rank's regions. It may lack newer ones, and is good until one is detached.
@@ -36,9 +39,11 @@ class NodePath final : public Path {
     uint64_t changes = 0;
   };
 
-  void access_directly(const Access& access);
-  void copy_across(const Access& access);
-  void accumulate_across(const Access& access);
+  std::optional<Buffer> find_mapped(const Access& access) const;
+  void access_directly(const Access& access, const Buffer& memory);
+  void access_privately(const Access& access);
+  void copy_the_faster_way(const Access& access);
+  void finish_by_kernel(const Access& access, size_t done);
   bool is_attached(int target, const Place& place);
   void catch_up(KnownRegions& known, int target);
   void publish_regions();
@@ -46,10 +51,13 @@ class NodePath final : public Path {
   Comm& comm_;
   ControlChannel channel_;
   const NodeArea& area_;
+  Notices notices_;
   Errands errands_;
   NodeLocks locks_;
   bool dynamic_;
   uint32_t calls_ = 0;
+  // Between errands and the kernel: for puts and for gets, by size.
+  std::array<std::array<Chooser, 4>, 2> choosers_;
   RegionJournal journal_;
   std::map<int, KnownRegions> known_;
 };

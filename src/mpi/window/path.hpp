@@ -19,6 +19,8 @@ class Path {
   // Returns what must end before the access's buffers are free, or null if they are free now. The
   // operand of a compare-and-swap is always free at once.
   virtual Ref<Activity> start(const Access& access) = 0;
+  // But a get for which that gave null may have its result only after this, or a flush.
+  virtual void finish_gets(int /*target*/) {}
   // These two take every_target as well, and drive progress, so that a program may poll with them.
   virtual void flush(int target) = 0;
   virtual void flush_local(int target) = 0;

@@ -14,7 +14,7 @@ void Win_shared_query(Window& win, int rank, MPI_Aint& size, int& disp_unit, voi
     while (rank + 1 < endpoint.comm().size() && endpoint.parts()[rank].bytes == 0) ++rank;
   }
   endpoint.check_rank(rank, "rank");
-  void* base = endpoint.is_mapped() ? endpoint.reported_base(rank) : nullptr;
+  void* base = endpoint.reported_base(rank);
   if (rank == endpoint.comm().rank()) base = endpoint.exposure().base;
   size = base ? endpoint.parts()[rank].bytes : 0;
   disp_unit = static_cast<int>(endpoint.parts()[rank].unit);

@@ -7,39 +7,60 @@
 
 namespace plumb::mpi {
 
+namespace {
+
+// There is no call to return an error from, and the origins would wait for ever.
+void give_up_serving(const std::exception& error) {
+  abort_job(MPI_ERR_INTERN, fmt::format("a window cannot be served: {}", error.what()));
+}
+
+}  // namespace
+
 Server::Server(ControlChannel channel, const Exposure& exposure)
-    : channel_(channel), exposure_(exposure), task_(serve()) {
+    : channel_(channel), exposure_(exposure), task_(receive_requests()) {
   task_.start();
 }
 
 void Server::finish() {
-  channel_.progress().wait_until([&] { return !busy_ && replies_.size() == 0; });
+  channel_.progress().wait_until([&] { return serving_.size() == 0 && replies_.size() == 0; });
 }
 
-Task Server::serve() {
+Task Server::receive_requests() {
   try {
     Receive receive;
     for (;;) {
       channel_.start(receive, any_source, ControlChannel::request_tag,
-                     Buffer(request_.data(), request_.size()));
-      busy_ = false;
+                     Buffer(arriving_.data(), arriving_.size()));
       co_await receive.done;
-      busy_ = true;
       check_transfer(receive);
       const int origin = receive.arrival().source;
-      wire::Header header;
-      std::memcpy(&header, request_.data(), sizeof header);
-      switch (header.command) {
-        case wire::Command::access: co_await serve_access(origin, header); break;
-        case wire::Command::lock:
-        case wire::Command::lock_insistently: serve_lock(origin, header); break;
-        case wire::Command::flush:
-        case wire::Command::unlock: serve_flush(origin, header); break;
-      }
+      Request request{{}, Scratch(pool(), receive.arrival().bytes - sizeof(wire::Header))};
+      std::memcpy(&request.header, arriving_.data(), sizeof request.header);
+      std::memcpy(request.body.data(), &arriving_[sizeof request.header], request.body.size());
+      std::list<Request>& waiting = requests_[origin];
+      waiting.push_back(std::move(request));
+      if (waiting.size() == 1) serving_.launch(origin, serve_origin(origin));
     }
   } catch (const std::exception& error) {
-    // There is no call to return an error from, and the origins would wait for ever.
-    abort_job(MPI_ERR_INTERN, fmt::format("a window cannot be served: {}", error.what()));
+    give_up_serving(error);
+  }
+}
+
+Task Server::serve_origin(int origin) {
+  try {
+    for (std::list<Request>& waiting = requests_[origin]; !waiting.empty(); waiting.pop_front()) {
+      const Request& request = waiting.front();
+      switch (request.header.command) {
+        case wire::Command::access: co_await serve_access(origin, request); break;
+        case wire::Command::lock:
+        case wire::Command::lock_insistently: serve_lock(origin, request.header); break;
+        case wire::Command::flush:
+        case wire::Command::unlock: serve_flush(origin, request.header); break;
+      }
+    }
+    requests_.erase(origin);
+  } catch (const std::exception& error) {
+    give_up_serving(error);
   }
 }
 
@@ -54,10 +75,11 @@ void Server::serve_own(const Access& access) {
   perform(access.action, access.place.in(exposure_.base), access.operand, access.result);
 }
 
-Task Server::serve_access(int origin, wire::Header header) {
+Task Server::serve_access(int origin, const Request& request) {
+  const wire::Header& header = request.header;
   Ref<const Layout> layout;
   if (header.description_bytes != 0 && header.holds_body()) {
-    layout = decode_layout({body(), header.description_bytes});
+    layout = decode_layout({request.body.data(), header.description_bytes});
   } else if (header.description_bytes != 0) {
     const Scratch description(pool(), header.description_bytes);
     const Buffer into(description.data(), description.size());
@@ -68,19 +90,20 @@ Task Server::serve_access(int origin, wire::Header header) {
   if (!holds(place)) {
     co_await refuse(origin, header);
   } else if (header.action.is_atomic()) {
-    co_await serve_pieces(origin, header, place);
+    co_await serve_pieces(origin, request, place);
   } else {
-    co_await serve_copy(origin, header, place);
+    co_await serve_copy(origin, request, place);
   }
 }
 
-Task Server::serve_copy(int origin, wire::Header header, Place place) {
+Task Server::serve_copy(int origin, const Request& request, Place place) {
+  const wire::Header& header = request.header;
   const Buffer memory = place.in(exposure_.base);
   if (header.action.fetches()) {
     // The origin waits for the data before it ends its epoch, so later requests need not.
     replies_.launch(origin, send_window(origin, header.reply_tag, memory, place.layout));
   } else if (header.holds_body()) {
-    memory.unpack(0, {body() + header.description_bytes, header.bytes});
+    memory.unpack(0, {request.body.data() + header.description_bytes, header.bytes});
   } else {
     Receive data;
     channel_.start(data, origin, header.payload_tag(), memory);
@@ -89,13 +112,15 @@ Task Server::serve_copy(int origin, wire::Header header, Place place) {
   }
 }
 
-Task Server::serve_pieces(int origin, wire::Header header, Place place) {
+Task Server::serve_pieces(int origin, const Request& request, Place place) {
+  const wire::Header& header = request.header;
   const Action action = header.action;
   const Buffer memory = place.in(exposure_.base);
   const size_t most = std::min(header.piece(), header.bytes);
   const Scratch staged(pool(), header.holds_body() ? 0 : action.operand_bytes(most));
   const Scratch fetched(pool(), action.fetches() ? most : 0);
-  const std::byte* given = header.holds_body() ? body() + header.description_bytes : staged.data();
+  const std::byte* given =
+      header.holds_body() ? request.body.data() + header.description_bytes : staged.data();
   for (size_t done = 0; done < header.bytes; done += most) {
     const size_t bytes = std::min(most, header.bytes - done);
     const Buffer operand(given, action.operand_bytes(bytes));

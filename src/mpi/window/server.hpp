@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <map>
 
 #include "src/mpi/window/control_channel.hpp"
@@ -10,8 +11,9 @@
 
 namespace plumb::mpi {
 
-// The target's side of the message path: a coroutine that the progress engine runs. It serves one
-// request at a time, which makes accumulates atomic and keeps them in order.
+// The target's side of the message path: coroutines that the progress engine runs. Each origin's
+// requests are served one at a time, which keeps its accumulates in order, and an origin that is
+// slow with its data holds up no other. A piece is combined with no wait, and so atomically.
 class Server {
  public:
   Server(ControlChannel channel, const Exposure& exposure);
@@ -30,10 +32,17 @@ class Server {
     LockKind kind;
   };
 
-  Task serve();
-  Task serve_access(int origin, wire::Header header);
-  Task serve_copy(int origin, wire::Header header, Place place);
-  Task serve_pieces(int origin, wire::Header header, Place place);
+  // A header, and the body that came with it.
+  struct Request {
+    wire::Header header;
+    Scratch body;
+  };
+
+  Task receive_requests();
+  Task serve_origin(int origin);
+  Task serve_access(int origin, const Request& request);
+  Task serve_copy(int origin, const Request& request, Place place);
+  Task serve_pieces(int origin, const Request& request, Place place);
   Task refuse(int origin, wire::Header header);
   Task send_window(int origin, int tag, Buffer data, const Layout* layout);
   Task send_reply(int origin, int tag, wire::Reply reply);
@@ -42,7 +51,6 @@ class Server {
   void serve_flush(int origin, const wire::Header& header);
   void grant_locks();
   bool holds(const Place& place) const;
-  const std::byte* body() const { return request_.data() + sizeof(wire::Header); }
 
   ControlChannel channel_;
   Exposure exposure_;
@@ -52,8 +60,10 @@ class Server {
   // Holders of the shared lock, or -1 while it is held exclusively.
   int holders_ = 0;
   std::vector<Claim> claims_;
-  bool busy_ = false;
-  std::array<std::byte, wire::request_bytes> request_;
+  std::array<std::byte, wire::request_bytes> arriving_;
+  // By origin. The first is being served.
+  std::map<int, std::list<Request>> requests_;
+  Activities serving_;
   Activities replies_;
   Task task_;
 };

@@ -12,50 +12,92 @@ namespace {
 // Gathers a layout's runs, so that one system call moves many.
 class ScatteredCopy final : public RunVisitor {
  public:
-  ScatteredCopy(RemoteMemory& memory, std::byte* there, std::byte* here, bool writing)
-      : memory_(memory), there_(there), here_(here), writing_(writing) {}
+  ScatteredCopy(const ControlChannel& channel, int target, std::byte* there, std::byte* here,
+                bool writing)
+      : channel_(channel), target_(target), there_(there), here_(here), writing_(writing) {}
 
   void visit(int64_t displacement, size_t bytes) override {
-    if (count_ == runs_.size()) finish();
+    if (count_ == most_runs) finish();
     runs_[count_++] = {reinterpret_cast<uintptr_t>(displace(there_, displacement)), bytes};
     bytes_ += bytes;
   }
 
-  // Tells whether all so far was moved.
-  bool finish() {
+  void finish() {
     const std::span<const RemoteRange> runs(runs_.data(), std::exchange(count_, 0));
-    succeeded_ = succeeded_ && (writing_ ? memory_.write(runs, here_) : memory_.read(runs, here_));
+    if (writing_ || !read_with_gaps(runs)) move_ranges(channel_, target_, writing_, runs, here_);
     here_ += std::exchange(bytes_, 0);
-    return succeeded_;
   }
 
  private:
-  RemoteMemory& memory_;
+  static constexpr size_t most_runs = 512;
+  // The kernel takes as long to turn to another run as to copy this much. It is less than a page,
+  // so such a gap holds no page of its own.
+  static constexpr size_t short_bytes = 2048;
+
+  static bool is_short_gap(const RemoteRange& before, const RemoteRange& after) {
+    return after.address - (before.address + before.bytes) <= short_bytes;
+  }
+
+  // False if that would not pay.
+  bool read_with_gaps(std::span<const RemoteRange> runs) {
+    if (bytes_ > runs.size() * short_bytes) return false;
+    std::array<RemoteRange, most_runs> spans;
+    size_t count = 0;
+    size_t bytes = 0;
+    for (size_t index = 0; index < runs.size(); ++index) {
+      if (index == 0 || !is_short_gap(runs[index - 1], runs[index]))
+        spans[count++] = {runs[index].address, 0};
+      RemoteRange& span = spans[count - 1];
+      const size_t longer = runs[index].address + runs[index].bytes - span.address;
+      bytes += longer - std::exchange(span.bytes, longer);
+    }
+    if (2 * count > runs.size()) return false;
+
+    const Scratch staged(channel_.pool(), bytes);
+    move_ranges(channel_, target_, false, {spans.data(), count}, staged.data());
+    const std::byte* from = staged.data();
+    std::byte* to = here_;
+    for (size_t index = 0; index < runs.size(); to += runs[index++].bytes) {
+      if (index != 0)
+        from += is_short_gap(runs[index - 1], runs[index])
+                    ? runs[index].address - runs[index - 1].address
+                    : runs[index - 1].bytes;
+      std::memcpy(to, from, runs[index].bytes);
+    }
+    return true;
+  }
+
+  const ControlChannel& channel_;
+  int target_;
   std::byte* there_;
   std::byte* here_;
   bool writing_;
-  bool succeeded_ = true;
   size_t bytes_ = 0;
   size_t count_ = 0;
-  std::array<RemoteRange, 256> runs_;
+  std::array<RemoteRange, most_runs> runs_;
 };
 
 }  // namespace
 
-void TargetMemory::move(bool writing, size_t offset, std::span<std::byte> here) const {
+void move_ranges(const ControlChannel& channel, int target, bool writing,
+                 std::span<const RemoteRange> there, std::byte* here) {
+  RemoteMemory& memory = channel.memory_of(target);
   errno = 0;
-  ScatteredCopy copy(memory_, start_, here.data(), writing);
+  if (writing ? memory.write(there, here) : memory.read(there, here)) return;
+  if (errno == ESRCH)
+    fail(Fault::unreachable, "the window's target, its rank {}, has ended", target);
+  raise(MPI_ERR_BUFFER,
+        "cannot {} the window of rank {} at {:#x}: its memory or the origin's is not accessible",
+        writing ? "write" : "read", target, there[0].address);
+}
+
+void TargetMemory::move(bool writing, size_t offset, std::span<std::byte> here) const {
+  ScatteredCopy copy(channel_, target_, start_, here.data(), writing);
   if (layout_)
     layout_->walk(offset, here.size(), copy);
   else
     copy.visit(static_cast<int64_t>(offset), here.size());
-  const bool moved = copy.finish();
-  if (!moved && errno == ESRCH)
-    fail(Fault::unreachable, "the window's target, its rank {}, has ended", target_);
-  if (!moved)
-    raise(MPI_ERR_BUFFER,
-          "cannot {} the window of rank {} at {}: its memory or the origin's is not accessible",
-          writing ? "write" : "read", target_, static_cast<void*>(start_));
+  copy.finish();
 }
 
 }  // namespace plumb::mpi

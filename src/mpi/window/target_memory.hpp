@@ -5,12 +5,16 @@
 
 namespace plumb::mpi {
 
-// A place in another process on this node, read and written by the kernel. Offsets count bytes of
-// its packed stream. Both calls throw if the kernel refuses.
+// Copies between ranges in another process on this node and the bytes at `here`, which are those
+// ranges end to end. Throws if the kernel refuses.
+void move_ranges(const ControlChannel& channel, int target, bool writing,
+                 std::span<const RemoteRange> there, std::byte* here);
+
+// A place in such a process. Offsets count bytes of its packed stream.
 class TargetMemory {
  public:
   TargetMemory(const ControlChannel& channel, int target, const void* base, const Place& place)
-      : memory_(channel.memory_of(target)),
+      : channel_(channel),
         target_(target),
         start_(displace(base, place.offset)),
         layout_(place.layout) {}
@@ -21,7 +25,7 @@ class TargetMemory {
  private:
   void move(bool writing, size_t offset, std::span<std::byte> here) const;
 
-  RemoteMemory& memory_;
+  const ControlChannel& channel_;
   int target_;
   std::byte* start_;
   const Layout* layout_;

@@ -1,28 +1,8 @@
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <random>
 
 #include "tests/mpi/window/fixture.hpp"
 
 namespace plumb::test {
-namespace {
-int64_t bytes_read_from_peers = 0;
-}
-
-// The library calls this one.
-extern "C" [[gnu::visibility("default")]] ssize_t process_vm_readv(pid_t process, const iovec* here,
-                                                                   unsigned long here_count,
-                                                                   const iovec* there,
-                                                                   unsigned long there_count,
-                                                                   unsigned long flags) noexcept {
-  const ssize_t bytes =
-      syscall(SYS_process_vm_readv, process, here, here_count, there, there_count, flags);
-  bytes_read_from_peers += std::max<ssize_t>(bytes, 0);
-  return bytes;
-}
-
 namespace {
 
 // Between two barriers, so that no rank changes its attachments meanwhile.
@@ -62,7 +42,7 @@ TEST(Attachments, AnOriginReadsLittleOfItsTargetsListForEachChange) {
   const IntWindow window(MPI_WIN_FLAVOR_DYNAMIC, count);
   EXPECT_OK(MPI_Win_detach(window.win, window.data));
   MPI_Win_lock_all(0, window.win);
-  bytes_read_from_peers = 0;
+  take_kernel_copies();
   for (int index = 0; index < count; ++index) {
     EXPECT_OK(MPI_Win_attach(window.win, window.data + index, sizeof(int)));
     EXPECT_EQ(get_one(window, index), MPI_SUCCESS);
@@ -71,7 +51,7 @@ TEST(Attachments, AnOriginReadsLittleOfItsTargetsListForEachChange) {
     EXPECT_OK(MPI_Win_detach(window.win, window.data + index));
     EXPECT_EQ(get_one(window, 0), MPI_SUCCESS);
   }
-  EXPECT_LT(bytes_read_from_peers, 2 * count * 100);
+  EXPECT_LT(take_kernel_copies().bytes_read, 2 * count * 100);
   MPI_Win_unlock_all(window.win);
 }
 

@@ -1,6 +1,3 @@
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <thread>
 
@@ -124,18 +121,6 @@ TEST_P(AnyWindow, PollingWithFlushesKeepsOtherMessagesMoving) {
   EXPECT_EQ(received, sent);
 }
 
-bool kernel_copies_between_ranks() {
-  const uint64_t own[] = {static_cast<uint64_t>(getpid()), reinterpret_cast<uintptr_t>(&own)};
-  uint64_t peer[2] = {};
-  MPI_Sendrecv(own, 2, MPI_UINT64_T, next_rank(), 0, peer, 2, MPI_UINT64_T, previous_rank(), 0,
-               MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  const iovec here{peer, 1}, there{reinterpret_cast<void*>(peer[1]), 1};
-  int copies = !under_valgrind() &&
-               process_vm_readv(static_cast<pid_t>(peer[0]), &here, 1, &there, 1, 0) == 1;
-  MPI_Allreduce(MPI_IN_PLACE, &copies, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-  return copies != 0;
-}
-
 TEST(NodeWindow, APassiveTargetNeedNotCallMpi) {
   std::vector flavors{MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_SHARED};
   if (kernel_copies_between_ranks())
@@ -149,6 +134,27 @@ TEST(NodeWindow, APassiveTargetNeedNotCallMpi) {
     }
     while (std::atomic_ref(*window.data).load() != 3) std::this_thread::yield();
   }
+}
+
+TEST(WindowEpoch, AnOriginThatLeavesAnAccessHalfDoneHoldsUpNoOther) {
+  if (world_size() < 3) GTEST_SKIP();
+  constexpr int count = 100000;
+  const IntWindow window(MPI_WIN_FLAVOR_CREATE, count + 1);
+  const Steps steps;
+  const std::vector<int> ones(count, 1);
+  MPI_Win_lock_all(0, window.win);
+  if (world_rank() == 1) {
+    MPI_Accumulate(ones.data(), count, MPI_INT, 0, 0, count, MPI_INT, MPI_SUM, window.win);
+    steps.reach(1);
+    steps.await(2);
+  } else if (world_rank() == 2) {
+    steps.await(1);
+    store(window, 0, count, 1);
+    EXPECT_EQ(fetch(window, 0, count), 1);
+    steps.reach(2);
+  }
+  MPI_Win_unlock_all(window.win);
+  EXPECT_EQ(window.settled(), std::vector(count + 1, world_rank() == 0 ? 1 : 0));
 }
 
 TEST_P(AnyWindow, ThreadsShareAnEpoch) {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <numeric>
+#include <thread>
 #include <vector>
 
 #include "tests/support/mpi_test.hpp"
@@ -38,18 +41,39 @@ inline MPI_Group group_of(std::vector<int> ranks) {
   return group;
 }
 
+// Added to the flavor of a window over the application's memory: which ranks take that from
+// MPI_Alloc_mem.
+enum { in_heap = 1 << 8, even_ranks_in_heap = 1 << 9 };
+inline int flavor_of(int kind) { return kind % in_heap; }
+
+struct FreeMem {
+  void operator()(void* block) const { EXPECT_OK(MPI_Free_mem(block)); }
+};
+using HeapInts = std::unique_ptr<int[], FreeMem>;
+
+inline HeapInts heap_ints(size_t count) {
+  int* block = nullptr;
+  EXPECT_OK(MPI_Alloc_mem(count * sizeof(int), MPI_INFO_NULL, &block));
+  return HeapInts(block);
+}
+
 // A window of zeroed ints over the world, of any flavor, that returns its errors.
 class IntWindow {
  public:
-  IntWindow(int flavor, int count) : count_(count), starts_(world_size()) {
+  IntWindow(int kind, int count) : count_(count), starts_(world_size()) {
+    const int flavor = flavor_of(kind);
     const MPI_Aint bytes = count * sizeof(int);
     if (flavor == MPI_WIN_FLAVOR_ALLOCATE) {
       MPI_Win_allocate(bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &data, &win);
     } else if (flavor == MPI_WIN_FLAVOR_SHARED) {
       MPI_Win_allocate_shared(bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &data, &win);
     } else {
-      storage_.resize(count + 2 * margin);
-      data = storage_.data() + margin;
+      if (kind & in_heap || (kind & even_ranks_in_heap && world_rank() % 2 == 0))
+        block_ = heap_ints(count + 2 * margin);
+      else
+        storage_.resize(count + 2 * margin);
+      data = (block_ ? block_.get() : storage_.data()) + margin;
+      std::fill_n(data - margin, count + 2 * margin, 0);
       if (flavor == MPI_WIN_FLAVOR_CREATE)
         MPI_Win_create(data, bytes, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
       else
@@ -63,8 +87,8 @@ class IntWindow {
   IntWindow& operator=(const IntWindow&) = delete;
   ~IntWindow() {
     EXPECT_OK(MPI_Win_free(&win));
-    for (int index = 0; index < margin && !storage_.empty(); ++index)
-      EXPECT_EQ(storage_[index] | storage_[margin + count_ + index], 0);
+    for (int index = 0; index < margin && (block_ || !storage_.empty()); ++index)
+      EXPECT_EQ(data[index - margin] | data[count_ + index], 0);
   }
 
   // The displacement of one of a rank's ints.
@@ -97,9 +121,39 @@ class IntWindow {
 
   int count_;
   std::vector<int> storage_;
+  HeapInts block_;
   std::vector<MPI_Aint> starts_;
   MPI_Aint step_ = 1;
 };
+
+// Holds ranks of one node outside MPI until another has reached a step.
+class Steps {
+ public:
+  Steps() {
+    MPI_Aint bytes = 0;
+    int unit = 0;
+    MPI_Win_shared_query(window_.win, 0, &bytes, &unit, &step_);
+  }
+  void reach(int step) const { std::atomic_ref(*step_).store(step); }
+  void await(int step) const {
+    while (std::atomic_ref(*step_).load() < step) std::this_thread::yield();
+  }
+
+ private:
+  IntWindow window_{MPI_WIN_FLAVOR_SHARED, 1};
+  int* step_ = nullptr;
+};
+
+// What the library has asked of process_vm_readv and process_vm_writev.
+struct KernelCopies {
+  int64_t calls = 0;
+  int64_t runs = 0;
+  int64_t bytes_read = 0;
+};
+// Since the last call.
+KernelCopies take_kernel_copies();
+// Collective.
+bool kernel_copies_between_ranks();
 
 // Its tests run once for each flavor.
 class AnyWindow : public testing::TestWithParam<int> {};

@@ -7,13 +7,16 @@
 namespace plumb::test {
 
 std::string flavor_name(const testing::TestParamInfo<int>& flavor) {
-  constexpr std::array names{"Create", "Allocate", "Dynamic", "Shared"};
+  constexpr std::array names{"Create", "Allocate",     "Dynamic",
+                             "Shared", "CreateInHeap", "DynamicInHeap"};
   return names.at(flavor.index);
 }
 
 INSTANTIATE_TEST_SUITE_P(Flavor, AnyWindow,
                          testing::Values(MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_ALLOCATE,
-                                         MPI_WIN_FLAVOR_DYNAMIC, MPI_WIN_FLAVOR_SHARED),
+                                         MPI_WIN_FLAVOR_DYNAMIC, MPI_WIN_FLAVOR_SHARED,
+                                         MPI_WIN_FLAVOR_CREATE + even_ranks_in_heap,
+                                         MPI_WIN_FLAVOR_DYNAMIC + in_heap),
                          flavor_name);
 
 namespace {
@@ -55,11 +58,11 @@ char* shared_base(MPI_Win win, int rank, MPI_Aint expected_bytes) {
 
 TEST_P(AnyWindow, DescribesItself) {
   const IntWindow window(GetParam(), 5);
-  const bool dynamic = GetParam() == MPI_WIN_FLAVOR_DYNAMIC;
+  const bool dynamic = flavor_of(GetParam()) == MPI_WIN_FLAVOR_DYNAMIC;
   EXPECT_EQ(attribute_of<int>(window.win, MPI_WIN_BASE), dynamic ? nullptr : window.data);
   EXPECT_EQ(*attribute_of<MPI_Aint>(window.win, MPI_WIN_SIZE), dynamic ? 0 : 20);
   EXPECT_EQ(*attribute_of<int>(window.win, MPI_WIN_DISP_UNIT), dynamic ? 1 : 4);
-  EXPECT_EQ(*attribute_of<int>(window.win, MPI_WIN_CREATE_FLAVOR), GetParam());
+  EXPECT_EQ(*attribute_of<int>(window.win, MPI_WIN_CREATE_FLAVOR), flavor_of(GetParam()));
   EXPECT_EQ(*attribute_of<int>(window.win, MPI_WIN_MODEL), MPI_WIN_UNIFIED);
 
   MPI_Group group;
