@@ -1,5 +1,5 @@
-/* Time of one collective write, and one collective read, of a file whose blocks belong to the ranks
- * in turn. Each rank has 32,768 blocks or 16 MiB, whichever is less. The file is made in the
+/* Time of one write and one read, collective and independent, of a file whose blocks belong to the
+ * ranks in turn. Each rank has 32,768 blocks or 16 MiB, whichever is less. The file is made in the
  * current directory, or at the path given, and stays in the page cache.
  * Prints "case value unit" lines; each value is the median of several runs. */
 #include <mpi.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { runs = 7, most_bytes = 16 << 20, most_blocks = 1 << 15 };
+enum { runs = 3, most_bytes = 16 << 20, most_blocks = 1 << 15 };
 
 static int ascending(const void* left, const void* right) {
   const double a = *(const double*)left, b = *(const double*)right;
@@ -19,12 +19,13 @@ static double all_arrive(void) {
   return MPI_Wtime();
 }
 
-static void report(const char* name, int block, double* seconds) {
+static void report(int together, const char* name, int block, double* seconds) {
   qsort(seconds, runs, sizeof *seconds, ascending);
-  printf("%s_%d %.3f ms\n", name, block, seconds[runs / 2] * 1e3);
+  printf("%s.%s_%d %.3f ms\n", together ? "collective" : "independent", name, block,
+         seconds[runs / 2] * 1e3);
 }
 
-static void measure(MPI_File file, int block, const char* out, char* in) {
+static void measure(MPI_File file, int together, int block, const char* out, char* in) {
   int rank, ranks;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
@@ -41,9 +42,11 @@ static void measure(MPI_File file, int block, const char* out, char* in) {
     MPI_File_set_size(file, 0);
     memset(in, 0, bytes);
     const double start = all_arrive();
-    MPI_File_write_at_all(file, 0, out, bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+    (together ? MPI_File_write_at_all : MPI_File_write_at)(file, 0, out, bytes, MPI_BYTE,
+                                                           MPI_STATUS_IGNORE);
     const double middle = all_arrive();
-    MPI_File_read_at_all(file, 0, in, bytes, MPI_BYTE, MPI_STATUS_IGNORE);
+    (together ? MPI_File_read_at_all : MPI_File_read_at)(file, 0, in, bytes, MPI_BYTE,
+                                                         MPI_STATUS_IGNORE);
     reads[run] = all_arrive() - middle;
     writes[run] = middle - start;
     if (memcmp(in, out, bytes) != 0) {
@@ -52,16 +55,19 @@ static void measure(MPI_File file, int block, const char* out, char* in) {
     }
   }
   if (rank != 0) return;
-  report("write_all", block, writes);
-  report("read_all", block, reads);
+  report(together, "write", block, writes);
+  report(together, "read", block, reads);
 }
 
 int main(int argc, char** argv) {
   static char out[most_bytes], in[most_bytes];
   static const int blocks[] = {8, 256, 4096, 65536, 1 << 20};
-  int rank;
+  int rank, length;
+  char version[MPI_MAX_LIBRARY_VERSION_STRING];
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Get_library_version(version, &length);
+  if (rank == 0) printf("library %s\n", strstr(version, "Plumb") ? "Plumb" : "other");
   for (int index = 0; index < most_bytes; ++index) out[index] = (char)(index % 251 + rank);
 
   MPI_File file;
@@ -70,7 +76,8 @@ int main(int argc, char** argv) {
                 MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE,
                 MPI_INFO_NULL, &file);
   for (size_t index = 0; index < sizeof blocks / sizeof *blocks; ++index)
-    measure(file, blocks[index], out, in);
+    for (int together = 0; together < 2; ++together)
+      measure(file, together, blocks[index], out, in);
   MPI_File_close(&file);
   return MPI_Finalize();
 }
