@@ -18,6 +18,9 @@ ROOT = HERE.parent.parent
 GROUPS = ["p2p", "coll", "comm", "job", "small", "limit", "matching", "idle", "sweep",
           "applications", "node", "overlap", "threads", "blocked"]
 THREADED_GROUPS = ["threads", "blocked"]
+# The groups that have a program of their own.
+SOURCES = {"window": HERE.parent / "window/accesses.c", "io": HERE.parent / "io/interleaved.c"}
+GROUPS += SOURCES
 Figures = dict[str, float]
 
 
@@ -31,7 +34,7 @@ def run_group(library: Library, folder: Path, group: str, multiple: bool) -> Fig
         return {"job.start_to_exit ms": milliseconds}
     rows = [line.split() for line in text.splitlines()]
     return {f"{row[0]} {row[2]}": float(row[1]) for row in rows
-            if row[2:] in (["us"], ["%"], ["KiB"])}
+            if row[2:] in (["us"], ["ms"], ["%"], ["KiB"])}
 
 
 def run_applications(library: Library, folder: Path, ranks: int) -> Figures:
@@ -117,9 +120,12 @@ def main() -> None:
     samples: dict[str, dict[str, list[float]]] = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for library in libraries:
-            library.compile(HERE / "speed.c", folder / library.name)
+        compiled = None
         for group in options.groups:
+            source = SOURCES.get(group, HERE / "speed.c")
+            for library in libraries if source != compiled else []:
+                library.compile(source, folder / library.name)
+            compiled = source
             for library in libraries * options.rounds:
                 if group == "applications":
                     figures = run_applications(library, folder, options.ranks)
