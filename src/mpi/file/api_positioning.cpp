@@ -56,6 +56,9 @@ void api::File_set_view(File& fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datat
 
   fh.view = view;
   fh.hints.apply(info, fh.geometry().size());
+  const Tiling& tiling = view->tiling();
+  fh.sieving.expect_short_runs(fh.hints.sieves_writes && (tiling.tile().size() == 0 ||
+                                                          tiling.run_bytes() <= short_run_bytes));
   fh.individual_pointer = 0;
   if (fh.geometry().rank() == 0) fh.shared_pointer().store(0);
   // No rank may use the shared pointer before it has been reset.

@@ -96,8 +96,10 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
   const Team team(operation);
 
   Claim claim;
-  claim.buffer_bytes = file.hints.buffer_bytes;
-  claim.aggregators = file.hints.aggregators;
+  const AggregationPlan plan = file.hints.aggregation_plan();
+  claim.buffer_bytes = plan.buffer_bytes;
+  claim.granule_bytes = plan.granule_bytes;
+  claim.aggregators = plan.aggregators;
   claim.aggregation = access.direction == Direction::read ? file.hints.reads : file.hints.writes;
   claim.can_aggregate = team.size() > 1 ? 1 : 0;
   std::vector<std::byte> description;

@@ -3,6 +3,7 @@
 #include "device/collective/collectives.hpp"
 #include "src/mpi/file/access.hpp"
 #include "src/mpi/request/request.hpp"
+#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -119,7 +120,11 @@ MPI_Request start_independent(const AccessCall& call) {
 
 MPI_Request start_collective(const AccessCall& call) {
   const auto request = make_ref<TaskRequest>(&call.file);
-  request->launch(collective_task(call, Operation::nonblocking, request->status._ucount));
+  Task task = collective_task(call, Operation::nonblocking, request->status._ucount);
+  task.set_reach({.needs_caller = call.direction == Direction::read &&
+                                  call.file.view->representation().calls_application() &&
+                                  !may_call_back_from_any_thread()});
+  request->launch(std::move(task));
   return publish<Request>(*request);
 }
 

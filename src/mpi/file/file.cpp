@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "device/collective/collectives.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
@@ -35,7 +36,14 @@ int open_flags(int mode, bool is_first) {
 // another host has written to the rest of it. Taking a lock also refreshes the client's cache.
 bool wants_locks(Locking locking, std::string_view filename, const PosixFile& file) {
   if (locking != Locking::automatic) return locking == Locking::always;
-  return filename.starts_with("nfs:") || file.is_on_nfs();
+  return filename.starts_with("nfs:") || file.file_system() == FileSystem::nfs;
+}
+
+// A parallel file system's locks are slow, and may be mounted so that each node has its own.
+bool suits_sieving(Locking locking, const PosixFile& file) {
+  return locking != Locking::never &&
+         (file.file_system() == FileSystem::local || file.locks_every_access()) &&
+         file.can_be_locked();
 }
 
 // The application may have deleted it, or have opened it twice.
@@ -61,6 +69,7 @@ File::File(Comm& parent, const char* filename, int mode, const Info* info)
     check_access_mode(mode);
     hints = FileHints::defaults(geometry());
     hints.apply(info, geometry().size());
+    hints.apply_striping(info);
     Datatype& byte = resolve<Datatype>(MPI_BYTE, "etype");
     view = make_ref<FileView>(0, byte, byte, Representation::find("native"));
   });
@@ -74,12 +83,19 @@ void File::open_on_all_ranks(const char* filename) {
   for (const bool first : {true, false}) {
     all_or_none(geometry(), [&] {
       if (first != (geometry().rank() == 0)) return;
-      storage.open(path_of(filename), open_flags(mode_, first), hints.permissions);
+      const bool may_create = first && (mode_ & MPI_MODE_CREATE) != 0;
+      storage.open(path_of(filename), open_flags(mode_, first), hints.permissions,
+                   may_create ? hints.striping : Striping());
+      if (first && storage.file_system() == FileSystem::lustre) hints.striping = storage.striping();
       if (wants_locks(hints.locking, filename, storage)) storage.lock_every_access();
+      if ((mode_ & MPI_MODE_RDONLY) == 0 && suits_sieving(hints.locking, storage))
+        sieving.take_part();
       if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
       if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
     });
   }
+  Operation operation(geometry(), Operation::internal);
+  run_blocking(broadcast(Team(operation), Buffer::of(hints.striping), 0));
 }
 
 void File::close() {

@@ -3,7 +3,7 @@
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/file/file_view.hpp"
 #include "src/mpi/file/hints.hpp"
-#include "src/mpi/file/posix_file.hpp"
+#include "src/mpi/file/run_writer.hpp"
 #include "src/mpi/file/shared_pointer.hpp"
 
 namespace plumb::mpi {
@@ -56,6 +56,7 @@ class File final : public Object {
   void finish_accesses();
 
   PosixFile storage;
+  Sieving sieving{storage};
   Ref<ErrorHandler> handler;
   Ref<const FileView> view;
   FileHints hints;

@@ -69,14 +69,26 @@ void FileHints::apply(const Info* info, int ranks) {
   apply_mode(info->get("plumb_locks"), locking);
   apply_aggregation_hint(*info, "romio_cb_write", writes);
   apply_aggregation_hint(*info, "romio_cb_read", reads);
+  for (const std::string_view word : mode_words)
+    if (info->get("romio_ds_write") == word) sieves_writes = word != "disable";
+}
+
+void FileHints::apply_striping(const Info* info) {
+  if (!info) return;
+  striping = {number_hint(*info, "striping_unit", 1).value_or(0),
+              number_hint(*info, "striping_factor", -1).value_or(0)};
 }
 
 Ref<Info> FileHints::to_info() const {
   auto info = make_ref<Info>();
   const bool buffers = writes != Aggregation::never || reads != Aggregation::never;
   info->set("collective_buffering", buffers ? "true" : "false");
-  info->set("cb_buffer_size", std::to_string(buffer_bytes));
-  info->set("cb_nodes", std::to_string(aggregators));
+  const AggregationPlan plan = aggregation_plan();
+  info->set("cb_buffer_size", std::to_string(plan.buffer_bytes));
+  info->set("cb_nodes", std::to_string(plan.aggregators));
+  if (striping.unit != 0) info->set("striping_unit", std::to_string(striping.unit));
+  if (striping.factor != 0) info->set("striping_factor", std::to_string(striping.factor));
+  info->set("romio_ds_write", sieves_writes ? "automatic" : "disable");
   info->set("romio_cb_write", mode_words[static_cast<size_t>(writes)]);
   info->set("romio_cb_read", mode_words[static_cast<size_t>(reads)]);
   return info;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/collective/view.hpp"
+#include "src/mpi/file/striping.hpp"
 #include "src/mpi/info/info.hpp"
 
 namespace plumb::mpi {
@@ -16,7 +17,12 @@ struct FileHints {
   // The settings' values, for a file that these ranks open.
   static FileHints defaults(const View& view);
   void apply(const Info* info, int ranks);
+  // Only when the file is opened.
+  void apply_striping(const Info* info);
   Ref<Info> to_info() const;
+  AggregationPlan aggregation_plan() const {
+    return aligned_to(striping, {buffer_bytes, aggregators});
+  }
 
   int64_t buffer_bytes = 0;
   int aggregators = 1;
@@ -24,7 +30,10 @@ struct FileHints {
   int64_t nodes = 1;
   Aggregation writes = Aggregation::automatic;
   Aggregation reads = Aggregation::automatic;
+  // This counts from the next view on.
+  bool sieves_writes = true;
   // These count only when the file is opened.
+  Striping striping;
   int permissions = 0666;
   bool pointer_in_memory = true;
   Locking locking = Locking::automatic;

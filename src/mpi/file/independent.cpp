@@ -7,21 +7,15 @@ namespace {
 
 constexpr size_t staging_bytes = 1 << 20;
 static_assert(staging_bytes >= Representation::max_scalar_bytes);
-// Reading this many unwanted bytes costs about as much as one more system call.
-constexpr size_t bytes_worth_a_call = 4096;
+// Reading this many bytes costs about as much as one more system call.
+constexpr size_t bytes_worth_a_call = 8192;
+// What is read with its gaps stays in the processor's cache until the runs are taken from it.
+constexpr size_t image_bytes = 256 << 10;
 
-// A view's stream in a file, as plain bytes.
-class ViewStream {
+// Reads a view's stream in a file, as plain bytes.
+class ViewReader {
  public:
-  ViewStream(const PosixFile& file, const Tiling& tiling) : file_(file), tiling_(tiling) {}
-
-  // Gaps are never rewritten, since other ranks may be writing there.
-  void write(size_t offset, std::span<const std::byte> from) const {
-    tiling_.for_each_run({offset, from.size()}, [&](int64_t position, size_t bytes) {
-      file_.write(position, from.first(bytes));
-      from = from.subspan(bytes);
-    });
-  }
+  ViewReader(const PosixFile& file, const Tiling& tiling) : file_(file), tiling_(tiling) {}
 
   // Less than `into` only at the end of the file.
   size_t read(size_t offset, std::span<std::byte> into) {
@@ -31,7 +25,7 @@ class ViewStream {
     while (done < into.size()) {
       const Stretch rest{offset + done, into.size() - done};
       const FileRange range = tiling_.range_of(rest);
-      const int64_t limit = range.start + std::min(range.bytes(), staging_bytes);
+      const int64_t limit = range.start + std::min(range.bytes(), image_bytes);
       const std::span part = into.subspan(done, tiling_.offset_at(limit, rest) - rest.offset);
       const size_t bytes = read_close_runs(rest.offset, part);
       done += bytes;
@@ -53,13 +47,13 @@ class ViewStream {
     return done;
   }
 
-  // Runs within one staging buffer's length of the file: gaps and all, if that is cheaper.
+  // Runs within one image's length of the file: gaps and all, if that is cheaper.
   size_t read_close_runs(size_t offset, std::span<std::byte> into) {
     const FileRange range = tiling_.range_of({offset, into.size()});
     const size_t runs = into.size() / tiling_.run_bytes();
-    if (runs < 2 || range.bytes() - into.size() > runs * bytes_worth_a_call)
+    if (runs < 2 || range.bytes() > runs * bytes_worth_a_call)
       return read_runs(offset, into);
-    if (!image_) image_ = std::make_unique_for_overwrite<std::byte[]>(staging_bytes);
+    if (!image_) image_ = std::make_unique_for_overwrite<std::byte[]>(image_bytes);
     const int64_t end = range.start + file_.read(range.start, {image_.get(), range.bytes()});
     const size_t bytes = tiling_.offset_at(end, {offset, into.size()}) - offset;
     if (bytes != 0)
@@ -81,9 +75,15 @@ size_t move_file_bytes(const Access& access, size_t offset, std::span<std::byte>
     const FileRange range = tiling.range_of({offset, bytes.size()});
     lock.emplace(file.storage, range.start, range.end, access.direction == Direction::write);
   }
-  ViewStream stream(file.storage, tiling);
-  if (access.direction == Direction::read) return stream.read(offset, bytes);
-  stream.write(offset, bytes);
+  if (access.direction == Direction::read)
+    return ViewReader(file.storage, tiling).read(offset, bytes);
+  RunWriter writer(file.sieving, lock.has_value());
+  tiling.for_each_run({offset, bytes.size()},
+                      [&, rest = bytes](int64_t position, size_t length) mutable {
+                        writer.add(position, rest.first(length));
+                        rest = rest.subspan(length);
+                      });
+  writer.finish();
   return bytes.size();
 }
 

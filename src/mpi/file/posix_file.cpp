@@ -61,20 +61,58 @@ int64_t checked_call(const char* action, const std::string& path, Call call) {
   return result;
 }
 
+FileSystem file_system_of(int descriptor) {
+  constexpr uint32_t lustre_magic = 0x0BD00BD0;
+  constexpr uint32_t xfs_magic = 0x58465342;
+  constexpr uint32_t zfs_magic = 0x2FC12FC1;
+  struct statfs system {};
+  if (without_lock([&] { return ::fstatfs(descriptor, &system); }) != 0) return FileSystem::other;
+  switch (static_cast<uint32_t>(system.f_type)) {
+    case NFS_SUPER_MAGIC: return FileSystem::nfs;
+    case lustre_magic: return FileSystem::lustre;
+    case EXT4_SUPER_MAGIC:
+    case xfs_magic:
+    case BTRFS_SUPER_MAGIC:
+    case zfs_magic:
+    case F2FS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC: return FileSystem::local;
+    default: return FileSystem::other;
+  }
+}
+
+int lock_range(int descriptor, int command, int type, int64_t start, int64_t bytes) {
+  struct flock range {};
+  range.l_type = static_cast<short>(type);
+  range.l_whence = SEEK_SET;
+  range.l_start = start;
+  range.l_len = bytes;
+  return ::fcntl(descriptor, command, &range);
+}
+
 }  // namespace
 
-void PosixFile::open(std::string path, int flags, mode_t permissions) {
+void PosixFile::open(std::string path, int flags, mode_t permissions, Striping striping) {
   path_ = std::move(path);
-  is_readable_ = (flags & O_ACCMODE) != O_WRONLY;
   // Without O_NONBLOCK, opening a pipe would wait for its other end.
+  flags |= O_CLOEXEC | O_NONBLOCK | (striping.is_given() ? lustre::delayed_layout_flags : 0);
   descriptor_ = FileDescriptor(static_cast<int>(checked_call("open", path_, [&] {
-    return ::open(path_.c_str(), flags | O_CLOEXEC | O_NONBLOCK, permissions);
+    const bool only_writes = (flags & O_ACCMODE) == O_WRONLY;
+    const int readable = only_writes ? (flags & ~O_ACCMODE) | O_RDWR : flags;
+    const int number = ::open(path_.c_str(), readable, permissions);
+    is_readable_ = number >= 0;
+    return number < 0 && only_writes ? ::open(path_.c_str(), flags, permissions) : number;
   })));
   struct stat status {};
   checked_call("examine", path_, [&] { return ::fstat(descriptor_.get(), &status); });
   if (S_ISDIR(status.st_mode)) raise_file_error(EISDIR, "open", path_);
   if (S_ISFIFO(status.st_mode)) raise_file_error(ESPIPE, "open", path_);
   checked_call("open", path_, [&] { return ::fcntl(descriptor_.get(), F_SETFL, 0); });
+  if (S_ISREG(status.st_mode)) file_system_ = file_system_of(descriptor_.get());
+  if (file_system_ == FileSystem::lustre && striping.is_given()) {
+    const Unlocked unlocked(library().lock);
+    lustre::set_layout(descriptor_.get(), striping);
+  }
 }
 
 void PosixFile::close() {
@@ -94,10 +132,22 @@ std::string PosixFile::absolute_path() const {
   return fmt::format("{}/{}", directory, path_);
 }
 
-bool PosixFile::is_on_nfs() const {
-  struct statfs system {};
-  return without_lock([&] { return ::fstatfs(descriptor_.get(), &system); }) == 0 &&
-         system.f_type == NFS_SUPER_MAGIC;
+Striping PosixFile::striping() const {
+  const Unlocked unlocked(library().lock);
+  return lustre::layout_of(descriptor_.get());
+}
+
+bool PosixFile::can_be_locked() const {
+  return lock_range(descriptor_.get(), F_OFD_GETLK, F_WRLCK, end_of_data, 1) == 0;
+}
+
+bool PosixFile::try_lock(int64_t start, int64_t bytes, bool exclusive) const {
+  return lock_range(descriptor_.get(), F_OFD_SETLK, exclusive ? F_WRLCK : F_RDLCK, start, bytes) ==
+         0;
+}
+
+void PosixFile::unlock(int64_t start, int64_t bytes) const {
+  lock_range(descriptor_.get(), F_OFD_SETLK, F_UNLCK, start, bytes);
 }
 
 size_t PosixFile::read(int64_t position, std::span<std::byte> into) const {
@@ -129,7 +179,7 @@ int64_t PosixFile::size() const {
 }
 
 void PosixFile::resize(int64_t size) const {
-  const auto lock = guard(0, INT64_MAX, true);
+  const auto lock = guard(0, end_of_data, true);
   checked_call("resize", path_, [&] { return ::ftruncate(descriptor_.get(), size); });
 }
 
@@ -157,7 +207,7 @@ std::optional<PosixFile::RangeLock> PosixFile::guard(int64_t start, int64_t end,
 PosixFile::RangeLock::RangeLock(const PosixFile& file, int64_t start, int64_t end, bool exclusive)
     : file_(file), turn_(file.threads_, std::defer_lock), start_(start), end_(end) {
   const char* action = file.locks_every_access_ ? "lock, as NFS needs (see PLUMB_IO_LOCKS),"
-                                                : "lock, for atomic mode,";
+                                                : "lock, as atomic mode and sieving need,";
   checked_call(action, file_.path_, [&] {
     if (!turn_) turn_.lock();
     return set(exclusive ? F_WRLCK : F_RDLCK);
@@ -169,12 +219,7 @@ PosixFile::RangeLock::~RangeLock() {
 }
 
 int PosixFile::RangeLock::set(short type) const {
-  struct flock range {};
-  range.l_type = type;
-  range.l_whence = SEEK_SET;
-  range.l_start = start_;
-  range.l_len = end_ - start_;
-  return ::fcntl(file_.descriptor_.get(), F_OFD_SETLKW, &range);
+  return lock_range(file_.descriptor_.get(), F_OFD_SETLKW, type, start_, end_ - start_);
 }
 
 }  // namespace plumb::mpi

@@ -161,6 +161,8 @@ class UserRepresentation final : public Representation {
   UserRepresentation(std::string_view name, DatarepCallbacks callbacks)
       : Representation(name), callbacks_(callbacks) {}
 
+  bool calls_application() const override { return true; }
+
  private:
   size_t scalar_bytes(const Datatype& scalar) override {
     if (const auto known = sizes_.find(&scalar); known != sizes_.end()) return known->second;

@@ -37,6 +37,7 @@ class Representation : public Counted {
   const std::string& name() const { return name_; }
   // The file holds the very bytes that memory does.
   virtual bool is_native() const { return false; }
+  virtual bool calls_application() const { return false; }
   // The datatype as its constructors would have made it from this representation's scalars.
   TypeMap map_in_file(const Datatype& type);
   virtual size_t size_in_file(const Datatype& type) { return map_in_file(type).pattern.size(); }

@@ -33,6 +33,7 @@ SharedPointer::SharedPointer(View& view, int64_t value, bool may_map) : view_(vi
   if (is_owner && askers != 0) {
     server_ = serve();
     server_.start();
+    view.services().progress.leave_work();
   }
 }
 

@@ -6,7 +6,7 @@
 namespace plumb::mpi {
 
 // A file's shared pointer: a counter in rank 0's memory. The ranks on its node map that memory;
-// the others send rank 0 a message, which it answers whenever it is in MPI. The file system plays
+// the others send rank 0 a message, which its progress engine answers. The file system plays
 // no part, so it needs no locks and is left with no extra file.
 class SharedPointer {
  public:

@@ -20,7 +20,7 @@ class Windows {
       if (claim.stretch.bytes != 0)
         all = {std::min(all.start, claim.range.start), std::max(all.end, claim.range.end)};
     // Smaller windows let every aggregator share a small access.
-    constexpr size_t granule = 64 << 10;
+    const size_t granule = claims[0].granule_bytes;
     const size_t share = ((all.bytes() - 1) / aggregators_ / granule + 1) * granule;
     bytes_ = static_cast<int64_t>(std::min<size_t>(claims[0].buffer_bytes, share));
   }
@@ -126,18 +126,20 @@ class Image {
 
   // Writes only bytes that some rank gave. Their sizes cannot tell whether any are missing, since
   // accesses may overlap, so each rank's are marked in a second image.
-  void store(const PosixFile& file, const std::vector<Pieces*>& clients) {
+  void store(File& file, const std::vector<Pieces*>& clients) {
     if (!marks_) marks_ = std::make_unique_for_overwrite<std::byte[]>(capacity_);
     const size_t size = range_.bytes();
     std::memset(marks_.get(), 0, size);
     for (const Pieces* client : clients)
       mark(client->tiling().within(marks_.get(), range_.start, client->piece()));
-    const auto lock = file.guard(range_.start, range_.end, true);
+    const auto lock = file.storage.guard(range_.start, range_.end, true);
+    RunWriter writer(file.sieving, lock.has_value());
     for (size_t start = 0; start < size;) {
       const size_t end = next_mark(0, start);
-      file.write(range_.start + static_cast<int64_t>(start), {&bytes_[start], end - start});
+      writer.add(range_.start + static_cast<int64_t>(start), {&bytes_[start], end - start});
       start = next_mark(1, end);
     }
+    writer.finish();
   }
 
  private:
@@ -214,13 +216,13 @@ class TwoPhase {
   // An aggregator whose file fails goes on exchanging, so that the others reach the end too.
   Task run_round(int64_t round) {
     const bool writing = access_.direction == Direction::write;
-    const PosixFile& file = access_.file->storage;
+    File& file = *access_.file;
     std::vector<Pieces*> served;
     for (Pieces& client : clients_)
       if (client.round() == round) served.push_back(&client);
     if (!served.empty()) {
       image_.cover(served);
-      if (!writing) outcome_.attempt([&] { image_.load(file); });
+      if (!writing) outcome_.attempt([&] { image_.load(file.storage); });
     }
 
     Batch batch(team_);

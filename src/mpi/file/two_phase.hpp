@@ -14,6 +14,7 @@ struct Claim {
   size_t run_bytes = 0;
   // Rank 0's hints decide for all.
   int64_t buffer_bytes = 0;
+  int64_t granule_bytes = 0;
   int32_t aggregators = 0;
   Aggregation aggregation = Aggregation::automatic;
   // Its access ascends, and needs neither conversion nor a lock.

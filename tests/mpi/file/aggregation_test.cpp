@@ -23,7 +23,7 @@ TEST_F(FileTest, InterleavedCollectiveAccessesBecomeAFewLargeOnes) {
 }
 
 TEST_F(FileTest, EachRankReadsItsOwnBlocksIfTheyAreLongAndAllShareANode) {
-  constexpr int block = 1024, blocks = 16;
+  constexpr int block = 2048, blocks = 16;
   open();
   fill(sequence(block * blocks * ranks));
   set_view(4 * block * rank, resized(contiguous(block, MPI_INT), 0, 4 * block * ranks));

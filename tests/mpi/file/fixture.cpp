@@ -1,15 +1,17 @@
 #include "tests/mpi/file/fixture.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 namespace plumb::test {
 
@@ -43,6 +45,7 @@ extern "C" [[gnu::visibility("default")]] ssize_t pread(int descriptor, void* da
 
 extern "C" [[gnu::visibility("default")]] ssize_t pwrite(int descriptor, const void* data,
                                                          size_t bytes, off_t at) {
+  if (at % disk.stripe_bytes != 0) ++disk.writes_within_a_stripe;
   if (disk.write_error == 0)
     return transfer(SYS_pwrite64, ++disk.writes, descriptor, data, bytes, at);
   errno = disk.write_error;
@@ -69,8 +72,27 @@ extern "C" [[gnu::visibility("default")]] int fcntl(int descriptor, int command,
 extern "C" [[gnu::visibility("default")]] int fstatfs(int descriptor,
                                                       struct statfs* about) noexcept {
   const auto result = static_cast<int>(syscall(SYS_fstatfs, descriptor, about));
-  if (disk.is_nfs) about->f_type = NFS_SUPER_MAGIC;
+  if (disk.file_system != 0) about->f_type = disk.file_system;
   return result;
+}
+
+extern "C" [[gnu::visibility("default")]] int ioctl(int descriptor, unsigned long request,
+                                                    ...) noexcept {
+  va_list rest;
+  va_start(rest, request);
+  auto* argument = va_arg(rest, uint32_t*);
+  va_end(rest);
+  if (request != _IOW('f', 154, long))
+    return static_cast<int>(syscall(SYS_ioctl, descriptor, request, argument));
+  disk.layouts_set.emplace_back(argument, argument + 8);
+  return 0;
+}
+
+extern "C" [[gnu::visibility("default")]] ssize_t fgetxattr(int, const char* name, void* value,
+                                                            size_t) noexcept {
+  if (std::strcmp(name, "lustre.lov") != 0 || disk.layout.empty()) return -1;
+  std::memcpy(value, disk.layout.data(), 4 * disk.layout.size());
+  return 4 * std::ssize(disk.layout);
 }
 
 void FileTest::SetUp() {
@@ -88,7 +110,10 @@ void FileTest::SetUp() {
 void FileTest::TearDown() {
   disk.write_error = 0;
   disk.lock_error = 0;
-  disk.is_nfs = false;
+  disk.file_system = 0;
+  disk.stripe_bytes = 1;
+  disk.layouts_set.clear();
+  disk.layout.clear();
   disk.is_fitful = false;
   if (file != MPI_FILE_NULL) {
     EXPECT_OK(MPI_File_close(&file));
@@ -115,6 +140,16 @@ void FileTest::set_view(MPI_Offset displacement, MPI_Datatype filetype, const ch
 }
 
 void FileTest::interleave() { set_view(4 * rank, resized(MPI_INT, 0, 4 * ranks)); }
+
+std::string FileTest::hint(const char* key) const {
+  MPI_Info info;
+  char value[32] = "";
+  int found = 0;
+  EXPECT_OK(MPI_File_get_info(file, &info));
+  MPI_Info_get(info, key, sizeof value - 1, value, &found);
+  MPI_Info_free(&info);
+  return value;
+}
 
 Ints FileTest::contents() const {
   MPI_Barrier(MPI_COMM_WORLD);

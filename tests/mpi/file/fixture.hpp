@@ -11,8 +11,11 @@ namespace plumb::test {
 using Ints = std::vector<int>;
 using Hints = std::vector<std::pair<const char*, const char*>>;
 
-// The test program's own pread, pwrite, fcntl and fstatfs, which the library calls, obey and count
-// these.
+inline constexpr int for_update = MPI_MODE_CREATE | MPI_MODE_RDWR;
+inline constexpr long nfs = 0x6969, lustre = 0x0BD00BD0, tmpfs = 0x01021994;
+
+// The test program's own pread, pwrite, fcntl, fstatfs, ioctl and fgetxattr, which the library
+// calls, obey and count these.
 struct Disk {
   std::atomic<int> writes = 0;
   std::atomic<int> reads = 0;
@@ -20,7 +23,14 @@ struct Disk {
   std::atomic<int> unlocks = 0;
   // Reads and writes that no lock of their thread's covered; a write needs an exclusive one.
   std::atomic<int> unlocked_transfers = 0;
-  bool is_nfs = false;
+  // What fstatfs says, unless it is 0.
+  long file_system = 0;
+  // Writes that did not start at a multiple of this.
+  int stripe_bytes = 1;
+  std::atomic<int> writes_within_a_stripe = 0;
+  // The layouts that Lustre was asked for, and the one that it reports, as 32-bit words.
+  std::vector<std::vector<uint32_t>> layouts_set;
+  std::vector<uint32_t> layout;
   // Every lock fails with this errno.
   int lock_error = 0;
   // Every write fails with this errno.
@@ -36,10 +46,11 @@ class FileTest : public testing::Test {
   void SetUp() override;
   void TearDown() override;
 
-  void open(int mode = MPI_MODE_CREATE | MPI_MODE_RDWR, const Hints& hints = {});
+  void open(int mode = for_update, const Hints& hints = {});
   void set_view(MPI_Offset displacement, MPI_Datatype filetype, const char* datarep = "native");
   // Rank r sees ints r, r + ranks, r + 2 ranks...
   void interleave();
+  std::string hint(const char* key) const;
   // Both are collective, and go round MPI.
   Ints contents() const;
   void fill(const Ints& values) const;

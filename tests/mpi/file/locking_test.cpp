@@ -5,20 +5,8 @@
 namespace plumb::test {
 namespace {
 
-constexpr int for_update = MPI_MODE_CREATE | MPI_MODE_RDWR;
-
 class Locking : public FileTest {
  protected:
-  std::string locks_in_force() const {
-    MPI_Info info;
-    char value[16] = "";
-    int found = 0;
-    EXPECT_OK(MPI_File_get_info(file, &info));
-    MPI_Info_get(info, "plumb_locks", sizeof value - 1, value, &found);
-    MPI_Info_free(&info);
-    return value;
-  }
-
   // Strided, alone and together, and also through a conversion.
   void access_in_every_way() {
     const Ints own = sequence(300, rank, ranks);
@@ -37,7 +25,7 @@ class Locking : public FileTest {
 
   void expect_every_access_locked() {
     access_in_every_way();
-    EXPECT_EQ(locks_in_force(), "enable");
+    EXPECT_EQ(hint("plumb_locks"), "enable");
     EXPECT_GT(disk.writes, 0);
     EXPECT_GT(disk.reads, 0);
     EXPECT_EQ(disk.unlocked_transfers, 0);
@@ -46,19 +34,20 @@ class Locking : public FileTest {
 
   void expect_no_lock() {
     access_in_every_way();
-    EXPECT_EQ(locks_in_force(), "disable");
+    EXPECT_EQ(hint("plumb_locks"), "disable");
     EXPECT_EQ(disk.locks, 0);
   }
 };
 
 // CMakeLists.txt also runs these tests with the setting at `enable`.
-TEST_F(Locking, FollowsTheSettingOnALocalDisk) {
+TEST_F(Locking, FollowsTheSettingOnAParallelFileSystem) {
+  disk.file_system = lustre;
   open();
   std::getenv("PLUMB_IO_LOCKS") ? expect_every_access_locked() : expect_no_lock();
 }
 
 TEST_F(Locking, CoversEveryAccessOnNfs) {
-  disk.is_nfs = true;
+  disk.file_system = nfs;
   open();
   expect_every_access_locked();
 }
@@ -80,13 +69,13 @@ TEST_F(Locking, CoversTheAggregatorsAndAtomicModeUnderTheHint) {
 }
 
 TEST_F(Locking, CanBeTurnedOffOnNfs) {
-  disk.is_nfs = true;
+  disk.file_system = nfs;
   open(for_update, {{"plumb_locks", "disable"}});
   expect_no_lock();
 }
 
 TEST_F(Locking, CoversTheSizeInEachAccessMode) {
-  disk.is_nfs = true;
+  disk.file_system = nfs;
   open(MPI_MODE_CREATE | MPI_MODE_WRONLY);
   EXPECT_OK(MPI_File_preallocate(file, 100));
   EXPECT_OK(MPI_File_set_size(file, 40));
@@ -102,7 +91,7 @@ TEST_F(Locking, CoversTheSizeInEachAccessMode) {
 }
 
 TEST_F(Locking, ThatIsRefusedFailsTheWriteAndNamesTheSetting) {
-  disk.is_nfs = true;
+  disk.file_system = nfs;
   open();
   disk.lock_error = ENOLCK;
   const int code = MPI_File_write_at(file, 0, &rank, 1, MPI_INT, &status);
