@@ -53,6 +53,8 @@ class RemoteMemory {
   // Where the range lies in this process too, if it is in the peer's shared heap; else null. `read`
   // and `write` then make no system call.
   virtual std::byte* mapped(const RemoteRange& /*range*/) { return nullptr; }
+  // Whether this process's own bytes lie in its shared heap.
+  virtual bool is_shared(std::span<const std::byte> /*own*/) { return false; }
 
  protected:
   ~RemoteMemory() = default;

@@ -35,6 +35,9 @@ class NodeHeaps {
   // segment of that rank's heap. Any thread may ask.
   std::byte* find(size_t place, RemoteRange range) const;
   std::byte* find(ProcessId process, RemoteRange range) const;
+  bool holds(std::span<const std::byte> own) const {
+    return find(own_, {reinterpret_cast<uintptr_t>(own.data()), own.size()}) != nullptr;
+  }
 
  private:
   std::byte* map(size_t place, size_t segment) const;

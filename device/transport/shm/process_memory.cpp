@@ -41,6 +41,10 @@ std::byte* ProcessMemory::mapped(const RemoteRange& range) {
   return heaps_ ? heaps_->find(place_, range) : nullptr;
 }
 
+bool ProcessMemory::is_shared(std::span<const std::byte> own) {
+  return heaps_ && heaps_->holds(own);
+}
+
 bool ProcessMemory::read(std::span<const RemoteRange> from, std::byte* into) {
   for (; !from.empty(); into += from[0].bytes, from = from.subspan(1)) {
     const std::byte* there = mapped(from[0]);

@@ -22,6 +22,7 @@ class ProcessMemory final : public RemoteMemory {
   bool read(std::span<const RemoteRange> from, std::byte* into) override;
   bool write(std::span<const RemoteRange> to, const std::byte* from) override;
   std::byte* mapped(const RemoteRange& range) override;
+  bool is_shared(std::span<const std::byte> own) override;
 
  private:
   pid_t process_;
