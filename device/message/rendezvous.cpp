@@ -228,10 +228,15 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
       !copies_directly_)
     return ask_for_stream(receive);
 
-  const bool has_help = finds_help(connection, receive.wanted_);
+  // From a shared heap one copy is always best, and is shared only if that takes no system call.
+  const bool is_mapped = memory->mapped({body.source.address, receive.wanted_}) != nullptr;
+  const bool has_help =
+      (!is_mapped || memory->is_shared({receive.buffer_.data(), receive.wanted_})) &&
+      finds_help(connection, receive.wanted_);
   // A rank with offers of its own out is in an exchange, where every core has a copy to make.
   const bool exchanging = open_offers_ != 0;
-  if (has_help && prefers_stream(receive, body.source, exchanging)) return ask_for_stream(receive);
+  if (has_help && !is_mapped && prefers_stream(receive, body.source, exchanging))
+    return ask_for_stream(receive);
   const bool shared = has_help && !exchanging;
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
