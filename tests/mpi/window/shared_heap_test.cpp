@@ -92,6 +92,12 @@ TEST_F(SharedHeap, MessagesAndCollectivesFromItMakeNoSystemCall) {
     MPI_Sendrecv(out.get(), count, MPI_INT, next_rank(), 0, in.get(), count, MPI_INT,
                  previous_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     EXPECT_EQ(std::vector(in.get(), in.get() + count), ascending(count, round + previous_rank()));
+    std::vector<int> plain(count);
+    if (world_rank() == 0) MPI_Send(out.get(), count, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    if (world_rank() == 1) {
+      MPI_Recv(plain.data(), count, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      EXPECT_EQ(plain, ascending(count, round));
+    }
     MPI_Allreduce(out.get(), in.get(), count, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
     MPI_Bcast(out.get(), count, MPI_INT, 0, MPI_COMM_WORLD);
     EXPECT_EQ(std::vector(in.get(), in.get() + count), ascending(count, round));
