@@ -91,11 +91,11 @@ void NodePath::copy_the_faster_way(const Access& access) {
   const size_t bytes = access.place.bytes;
   auto& by_size = choosers_[access.action.fetches() ? 1 : 0];
   const size_t size_class = (std::bit_width(bytes / least_timed_bytes) - 1) / 2;
-  Chooser& chooser = by_size[std::min(size_class, by_size.size() - 1)];
-  const Chooser::Turn turn = chooser.choose();
+  auto& chooser = by_size[std::min(size_class, by_size.size() - 1)];
+  const auto turn = chooser.choose();
   if (turn.is_worth_timing) errands_.settle(access.target);
   const int64_t began = turn.is_worth_timing ? now_nanoseconds() : 0;
-  finish_by_kernel(access, turn.takes_other ? 0 : errands_.offer(access));
+  finish_by_kernel(access, turn.way == 1 ? 0 : errands_.offer(access));
   if (!turn.is_worth_timing) return;
   errands_.settle(access.target);
   if (!errands_.is_absent(access.target)) chooser.learn(turn, bytes, now_nanoseconds() - began);

@@ -57,7 +57,7 @@ class NodePath final : public Path {
   bool dynamic_;
   uint32_t calls_ = 0;
   // Between errands and the kernel: for puts and for gets, by size.
-  std::array<std::array<Chooser, 4>, 2> choosers_;
+  std::array<std::array<Chooser<2>, 4>, 2> choosers_;
   RegionJournal journal_;
   std::map<int, KnownRegions> known_;
 };
