@@ -14,6 +14,8 @@ namespace {
 
 // How long the application must have made no call for the helper to take over.
 constexpr int64_t grace = 15'000;
+// Where ranks share cores it may just be waiting for its turn, unless it has left long work.
+constexpr int64_t grace_on_shared_cores = 20'000'000;
 // How long it waits for the next piece of a large message before it sleeps.
 constexpr int64_t patience = 60'000;
 constexpr int64_t nap_with_own_core = 25'000'000;
@@ -34,7 +36,7 @@ Helper::Helper(const Settings& settings, Crew& crew, Bootstrap& bootstrap)
 
 void Helper::start() {
   if (is_running_) return;
-  nap_nanoseconds_ = crew_.main->policy_.shares_cores() ? nap_on_shared_cores : nap_with_own_core;
+  shares_cores_ = crew_.main->policy_.shares_cores();
   crew_.lock.stop_skipping();
   try {
     thread_ = start_background_thread("plumb-helper", [this] { run(); });
@@ -95,6 +97,8 @@ void Helper::call() {
 }
 
 void Helper::run() {
+  // To take the processor from its own rank would send that to the back of a long queue.
+  if (const sched_param none{}; shares_cores_) sched_setscheduler(0, SCHED_BATCH, &none);
   std::atomic<uint32_t>& calls = crew_.doorbell->helper_calls;
   for (uint32_t seen = calls.load(); !is_stopping_; seen = calls.load())
     futex_wait(calls, seen, visit());
@@ -134,10 +138,20 @@ bool Helper::application_stays_away() {
   }
   const int64_t now = now_nanoseconds();
   const bool has_called = std::exchange(calls_seen_, calls) != calls;
-  const int64_t quiet_since = left_at != 0 ? left_at : has_called ? now : 0;
-  if (now - quiet_since < grace) sleep_for(quiet_since + grace - now);
+  if (left_at != 0 || has_called)
+    pause_until(left_at != 0 ? left_at + grace
+                             : now + (shares_cores_ ? grace_on_shared_cores : grace));
   return std::any_of(watched.begin(), watched.begin() + count,
                      [](const auto& entry) { return entry.first->calls() == entry.second; });
+}
+
+void Helper::pause_until(int64_t time) {
+  std::atomic<uint32_t>& calls = crew_.doorbell->helper_calls;
+  for (int64_t left = 0; left = time - now_nanoseconds(), left > 0;) {
+    const uint32_t seen = calls.load();
+    if (is_stopping_) return;
+    futex_wait(calls, seen, left);
+  }
 }
 
 bool Helper::has_been_left_work() const {
@@ -152,7 +166,7 @@ int64_t Helper::nap() {
     Presence::Work expected = Presence::left_to_helper;
     shard->presence_->work.compare_exchange_strong(expected, Presence::unattended);
   }
-  return nap_nanoseconds_;
+  return shares_cores_ ? nap_on_shared_cores : nap_with_own_core;
 }
 
 int64_t Helper::visit_under_lock(bool may_work) {
@@ -198,7 +212,7 @@ int64_t Helper::work() {
     bool expects_more = false;
     bool has_work = false;
     for (Progress* shard = crew_.main; shard; shard = shard->next_) {
-      expects_more |= shard->messenger_.has_large_transfers() && !shard->policy_.shares_cores();
+      expects_more |= shard->messenger_.has_large_transfers() && !shares_cores_;
       has_work |= shard->has_work_under_way();
       shard->presence_->work.store(
           shard->has_work_under_way() ? Presence::left_to_helper : Presence::attended,

@@ -55,6 +55,7 @@ class Helper {
 
   bool try_disarm();
   bool application_stays_away();
+  void pause_until(int64_t time);
   bool has_been_left_work() const;
   bool is_waited_for() const;
   bool advance();
@@ -82,7 +83,7 @@ class Helper {
   uint32_t calls_seen_ = 0;
   int64_t last_movement_ = 0;
   int64_t failed_at_ = 0;
-  int64_t nap_nanoseconds_ = 0;
+  bool shares_cores_ = false;
 };
 
 }  // namespace plumb
