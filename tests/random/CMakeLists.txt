@@ -2,6 +2,7 @@
 plumb_c_program(random_program random_program.c)
 # It spends its time filling and comparing buffers.
 target_compile_options(random_program PRIVATE -O2)
+add_custom_target(random_thread_programs DEPENDS random_program)
 
 # plumb_random_test(<name> <ranks> <seed> <steps> [<threads> [<largest bytes>]])
 function(plumb_random_test name ranks)
