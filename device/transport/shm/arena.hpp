@@ -20,7 +20,7 @@ struct alignas(128) Slot {
   // The slot that was posted before this one, counting from 1, or 0.
   uint32_t earlier;
   uint32_t sender;
-  // The first payload cell, if the payload is longer than `inline_bytes`.
+  // Its place among the payload cells, if the payload is longer than `inline_bytes`.
   uint64_t cell;
   std::byte payload[inline_bytes];
 };

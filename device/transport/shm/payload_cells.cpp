@@ -29,12 +29,15 @@ size_t PayloadCells::fill(size_t receiver, size_t& held, const Buffer& payload) 
   for (size_t start = 0; first == none && start < Mailbox::spare_cells; start += half)
     first = cells_of(owner = receiver).claim(start, start + half, count);
   if (first == none) return none;
-  const size_t cell = owner * arena_.cells_per_rank() + first;
-  payload.pack(0, {arena_.cell(cell), payload.bytes()});
-  return cell;
+  const size_t skew = Filler::skew_of(payload);
+  const size_t place = (owner * arena_.cells_per_rank() + first) * Mailbox::cell_bytes +
+                       (cells_for(skew + payload.bytes()) == count ? skew : 0);
+  filler_.fill(payload, {arena_.cell(0) + place, payload.bytes()});
+  return place;
 }
 
-void PayloadCells::release(size_t cell, size_t bytes) const {
+void PayloadCells::release(size_t place, size_t bytes) const {
+  const size_t cell = place / Mailbox::cell_bytes;
   cells_of(cell / arena_.cells_per_rank())
       .release(cell % arena_.cells_per_rank(), cells_for(bytes));
 }

@@ -18,12 +18,12 @@ class PayloadCells {
   PayloadCells(const Arena& arena, size_t rank)
       : arena_(arena), rank_(rank), holders_(arena.cells_per_rank()) {}
 
-  // Copies the payload into adjacent cells, and returns the first or `none`. `held` is the caller's
+  // Copies the payload into adjacent cells, and returns its place or `none`. `held` is the caller's
   // to keep for this receiver: no fewer than the cells of the pool that it holds.
   size_t fill(size_t receiver, size_t& held, const Buffer& payload);
-  const std::byte* payload(size_t cell) const { return arena_.cell(cell); }
+  const std::byte* payload(size_t place) const { return arena_.cell(0) + place; }
   // By the receiver.
-  void release(size_t cell, size_t bytes) const;
+  void release(size_t place, size_t bytes) const;
 
  private:
   static size_t cells_for(size_t bytes) {
@@ -36,6 +36,7 @@ class PayloadCells {
   size_t rank_;
   // For each cell of the pool, the receiver that it last went to.
   std::vector<uint16_t> holders_;
+  Filler filler_;
 };
 
 }  // namespace plumb
