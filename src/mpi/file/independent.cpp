@@ -51,8 +51,7 @@ class ViewReader {
   size_t read_close_runs(size_t offset, std::span<std::byte> into) {
     const FileRange range = tiling_.range_of({offset, into.size()});
     const size_t runs = into.size() / tiling_.run_bytes();
-    if (runs < 2 || range.bytes() > runs * bytes_worth_a_call)
-      return read_runs(offset, into);
+    if (runs < 2 || range.bytes() > runs * bytes_worth_a_call) return read_runs(offset, into);
     if (!image_) image_ = std::make_unique_for_overwrite<std::byte[]>(image_bytes);
     const int64_t end = range.start + file_.read(range.start, {image_.get(), range.bytes()});
     const size_t bytes = tiling_.offset_at(end, {offset, into.size()}) - offset;
