@@ -8,6 +8,9 @@ plumb_mpi_test(mpi.window.messages.3 3 ${by_messages} ${suite}
 plumb_mpi_test(mpi.window.unbuffered.2 2 ${by_messages} PLUMB_EAGER_LIMIT=0 PLUMB_CREDIT_BYTES=1024
   ${suite} --gtest_filter=*/Create)
 
+# With no helper thread, an origin that is outside MPI really stalls.
+plumb_mpi_test(mpi.window.stalled_origin.3 3 ${by_messages} PLUMB_PROGRESS=0 ${suite}
+  --gtest_filter=WindowEpoch.AnOriginThatLeaves*)
 plumb_mpi_test(mpi.window.no_kernel_copy.2 2 env PLUMB_CROSS_PROCESS_COPY=0 ${suite}
   --gtest_filter=SharedHeap.AWindow*:*Arrive/CreateInHeap)
 

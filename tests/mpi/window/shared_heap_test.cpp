@@ -151,8 +151,8 @@ TEST_F(SharedHeap, ManySmallBlocksShareFewMappingsAndNeverOverlap) {
 TEST_F(SharedHeap, FreedBlocksJoinUpAndGoBackToTheSystem) {
   const int* whole = heap_ints(64 * mebibyte_of_ints).get();
   const int64_t before = shared_mebibytes_resident();
-  std::vector<HeapInts> blocks;
-  for (int index = 0; index < 8; ++index) blocks.push_back(heap_ints(6 * mebibyte_of_ints));
+  std::vector<HeapInts> blocks(8);
+  for (HeapInts& block : blocks) block = heap_ints(6 * mebibyte_of_ints);
   for (const HeapInts& block : blocks)
     for (size_t page = 0; page < 6 * mebibyte_of_ints; page += 1024) block[page] = 1;
   EXPECT_GE(shared_mebibytes_resident(), before + 40);
