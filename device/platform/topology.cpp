@@ -56,8 +56,7 @@ void climb_control_groups(std::string group, Visit visit) {
 }
 
 hwloc_topology* start_without_plugins() {
-  // hwloc's plugins are slow to load and leak. They only find devices, which Plumb does not ask
-  // for.
+  // hwloc's plugins are slow to load and leak. Network devices are found without them.
   constexpr const char* variable = "HWLOC_PLUGINS_PATH=";
   // Unlike setenv, a borrowed environment allocates nothing that outlives this call. It is static
   // because another thread's getenv may still be walking it.
@@ -129,14 +128,18 @@ int usable_processor_count() {
   return std::min(static_cast<int>(allowed_processors().size()), cpu_quota().processors);
 }
 
-Topology::Topology() : topology_(start_without_plugins(), hwloc_topology_destroy) {
+Topology::Topology(Contents contents) : topology_(start_without_plugins(), hwloc_topology_destroy) {
   // With the disallowed processors too, indices mean the same in every control group of the node.
   unsigned long flags = HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED;
+#if HWLOC_API_VERSION >= 0x00020500
   flags |= HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
+#endif
 #if HWLOC_API_VERSION >= 0x00020800
   flags |= HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
            HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
 #endif
+  if (contents == with_devices)
+    hwloc_topology_set_io_types_filter(topology_.get(), HWLOC_TYPE_FILTER_KEEP_ALL);
   hwloc_topology_set_flags(topology_.get(), flags);
   if (hwloc_topology_load(topology_.get()) != 0) fail_with_errno("cannot read the node's topology");
 }
@@ -156,6 +159,19 @@ std::vector<Processors> Topology::places(HardwareLevel level) const {
     if (Processors inside = processors_inside(object, allowed); !inside.empty())
       places.push_back(std::move(inside));
   return places;
+}
+
+// The depth of the lowest object that holds the device and the processors.
+int Topology::nearness_of(const std::string& pci, const std::string& name) const {
+  hwloc_topology* const topology = topology_.get();
+  hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology, pci.c_str());
+  for (hwloc_obj_t next = nullptr; !device && (next = hwloc_get_next_osdev(topology, next));)
+    if (next->name && next->name == name) device = next;
+  if (!device) return 0;
+  const Processors allowed = allowed_processors();
+  hwloc_obj_t object = hwloc_get_non_io_ancestor_obj(topology, device);
+  while (object->parent && processors_inside(object, allowed) != allowed) object = object->parent;
+  return object->depth;
 }
 
 int Topology::domain_of(const Processors& processors) const {

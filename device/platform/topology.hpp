@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 struct hwloc_topology;
@@ -41,7 +42,8 @@ int usable_processor_count();
 // This node's hardware. Loading it takes a millisecond or more, so keep it off start-up paths.
 class Topology {
  public:
-  Topology();
+  enum Contents { processors_alone, with_devices };
+  explicit Topology(Contents contents = processors_alone);
 
   // The node-wide index of the one object of `level` that holds all of `processors`, if any does.
   std::optional<int> enclosing(HardwareLevel level,
@@ -53,6 +55,9 @@ class Topology {
   int domain_of(const Processors& processors) const;
   // Equal for the domains of one NUMA node, which are adjacent in the order of their numbers.
   static int numa_node_of(int domain) { return domain >> 16; }
+  // Greater the nearer a device is to the allowed processors; 0 for one that is not found. It is
+  // looked for by its PCI address, and then by its name.
+  int nearness_of(const std::string& pci, const std::string& name) const;
 
  private:
   std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;
