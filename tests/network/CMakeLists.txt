@@ -14,6 +14,7 @@ function(plumb_cluster_test name file)
 endfunction()
 plumb_cluster_test(cluster test_cluster.py)
 plumb_cluster_test(endings test_endings.py)
+plumb_cluster_test(devices test_devices.py)
 plumb_cluster_test(hydra test_hydra.py)
 plumb_cluster_test(slurm test_slurm.py)
 plumb_cluster_test(handover test_handover.py)
@@ -26,7 +27,11 @@ if(NOT PLUMB_SANITIZE)
   plumb_cluster_test(valgrind test_valgrind.py)
 endif()
 
-add_custom_target(whole_cluster USES_TERMINAL COMMAND ${CMAKE_COMMAND} -E env
-  BUILD_DIR=${PROJECT_BINARY_DIR} SOURCE_DIR=${PROJECT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1
-  PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
-  ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/whole.py)
+function(plumb_long_run name file)
+  add_custom_target(${name} USES_TERMINAL COMMAND ${CMAKE_COMMAND} -E env
+    BUILD_DIR=${PROJECT_BINARY_DIR} SOURCE_DIR=${PROJECT_SOURCE_DIR} PYTHONDONTWRITEBYTECODE=1
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
+    ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+endfunction()
+plumb_long_run(whole_cluster whole.py)
+plumb_long_run(every_launcher every_launcher.py)

@@ -1,4 +1,5 @@
 /* Does what argv[1] names in a job that spans hosts, and prints "on Plumb" if all was well. */
+#include <arpa/inet.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 
 static int rank, size;
 
-static void require(int holds, const char *what) {
+static void require(int holds, const char* what) {
   if (holds) return;
   fprintf(stderr, "rank %d: wrong: %s\n", rank, what);
   MPI_Abort(MPI_COMM_WORLD, 3);
@@ -50,10 +51,23 @@ static void talk(int ranks_here) {
 
 static void print_resident_size(void) {
   char line[128];
-  FILE *file = fopen("/proc/self/status", "r");
+  FILE* file = fopen("/proc/self/status", "r");
   while (fgets(line, sizeof line, file))
     if (strncmp(line, "VmRSS:", 6) == 0) fputs(line, stdout);
   fclose(file);
+}
+
+static void print_listening_addresses(void) {
+  for (int number = 3; number < 256; number++) {
+    struct sockaddr_in address;
+    int listens = 0;
+    socklen_t length = sizeof listens;
+    if (getsockopt(number, SOL_SOCKET, SO_ACCEPTCONN, &listens, &length) != 0 || !listens) continue;
+    length = sizeof address;
+    if (getsockname(number, (struct sockaddr*)&address, &length) == 0 &&
+        address.sin_family == AF_INET)
+      printf("rank %d listens at %s\n", rank, inet_ntoa(address.sin_addr));
+  }
 }
 
 static void use_names(void) {
@@ -69,8 +83,8 @@ static void use_names(void) {
   require(MPI_Lookup_name("ocean", MPI_INFO_NULL, found) != 0, "a withdrawn name");
 }
 
-static void spawn_or_answer(char *program) {
-  char *arguments[] = {"spawn", NULL};
+static void spawn_or_answer(char* program) {
+  char* arguments[] = {"spawn", NULL};
   MPI_Comm other;
   int theirs, one = 1;
   MPI_Comm_get_parent(&other);
@@ -83,7 +97,7 @@ static void spawn_or_answer(char *program) {
   MPI_Comm_disconnect(&other);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   char version[MPI_MAX_LIBRARY_VERSION_STRING];
   int length, sum, one = 1;
   const char *way = argc > 1 ? argv[1] : "", *detail = argc > 2 ? argv[2] : "";
@@ -98,6 +112,10 @@ int main(int argc, char **argv) {
   if (!strcmp(way, "talk")) {
     print_resident_size();
     talk(atoi(detail));
+  }
+  if (!strcmp(way, "listen")) {
+    print_listening_addresses();
+    swap_with_all(3000);
   }
   if (!strcmp(way, "dynamic")) use_names();
   if (!strcmp(way, "dynamic") || !strcmp(way, "spawn")) spawn_or_answer(argv[0]);

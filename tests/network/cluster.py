@@ -35,12 +35,12 @@ def ranks_in(layout: str) -> int:
     return sum(map(int, layout.split(",")))
 
 
-def enter_cluster(layout: str, *helpers: object) -> None:
+def enter_cluster(layout: str, *helpers: object, seconds: int = 280) -> None:
     """Starts this script again on the first of some pretend hosts, unless it is there."""
     if "CLUSTER_SLOTS" in os.environ:
         return
     skip_without_namespaces()
-    words = [HERE / "netns-cluster", "-m", layout, "-t", 280, "-c", *helpers, sys.executable]
+    words = [HERE / "netns-cluster", "-m", layout, "-t", seconds, "-c", *helpers, sys.executable]
     os.execv(HERE / "netns-cluster", [*map(str, words), *sys.argv])
 
 

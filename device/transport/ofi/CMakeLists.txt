@@ -1,6 +1,7 @@
-pkg_check_modules(fabric QUIET IMPORTED_TARGET libfabric>=1.11)
+pkg_check_modules(fabric QUIET IMPORTED_TARGET libfabric>=${PLUMB_LEAST_LIBFABRIC})
 if(NOT fabric_FOUND)
-  message(STATUS "No libfabric (Debian: libfabric-dev): jobs will be limited to one node")
+  message(STATUS "No libfabric ${PLUMB_LEAST_LIBFABRIC} or later (Debian: libfabric-dev): "
+    "jobs will be limited to one node")
   return()
 endif()
 plumb_sources(sources device/transport/ofi)

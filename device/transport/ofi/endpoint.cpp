@@ -10,8 +10,10 @@ namespace {
 
 void check(ssize_t result, const fi_info& info, const char* call) {
   if (result < 0)
-    fail(Fault::system, "{} failed on libfabric provider {}, domain {}: {}", call,
-         info.fabric_attr->prov_name, info.domain_attr->name,
+    fail(Fault::system,
+         "{} failed on libfabric provider {}, device {}: {}; PLUMB_OFI_PROVIDER and "
+         "PLUMB_OFI_DOMAIN choose others",
+         call, info.fabric_attr->prov_name, info.domain_attr->name,
          fi_strerror(static_cast<int>(-result)));
 }
 
@@ -26,8 +28,9 @@ void* descriptor_of(const Region* region) { return region ? region->descriptor()
 
 }  // namespace
 
-Endpoint::Endpoint(const Settings& settings, Ledger& ledger, int job_size)
-    : info_(choose_provider(settings)),
+Endpoint::Endpoint(const Settings& settings, Ledger& ledger, int job_size,
+                   const Surroundings& surroundings)
+    : info_(choose_provider(settings, surroundings)),
       forced_(settings.flag("PLUMB_OFI_FORCE_MODES")),
       keys_(std::random_device("/dev/urandom")()),
       entry_(ledger) {

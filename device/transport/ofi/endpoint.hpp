@@ -53,9 +53,11 @@ class Endpoint {
  public:
   static constexpr size_t batch = 16;
 
-  Endpoint(const Settings& settings, Ledger& ledger, int job_size);
+  Endpoint(const Settings& settings, Ledger& ledger, int job_size,
+           const Surroundings& surroundings = {});
 
   std::string_view provider() const { return info_->fabric_attr->prov_name; }
+  std::string_view domain() const { return info_->domain_attr->name; }
   size_t largest_injected() const { return info_->tx_attr->inject_size; }
   size_t largest_read() const { return info_->ep_attr->max_msg_size; }
   std::string address() const;

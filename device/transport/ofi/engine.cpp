@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "device/platform/futex.hpp"
+#include "device/transport/ofi/surroundings.hpp"
 
 namespace plumb::ofi {
 namespace {
@@ -21,7 +22,8 @@ Engine::Engine(const Settings& settings, Bootstrap& bootstrap, Ledger& ledger, i
     : bootstrap_(bootstrap),
       rank_(bootstrap.identity().rank),
       timeout_nanoseconds_(settings.integer("PLUMB_NETWORK_TIMEOUT") * second),
-      endpoint_(settings, ledger, bootstrap.identity().job->size()),
+      endpoint_(settings, ledger, bootstrap.identity().job->size(),
+                survey_surroundings(bootstrap, shard)),
       sends_(endpoint_, Operation::send, send_slots),
       receives_(endpoint_, Operation::receive, receive_slots),
       reads_(endpoint_),
@@ -205,6 +207,7 @@ void Engine::check_peers(int64_t elapsed) {
   const Peer* quietest = nullptr;
   for (auto& [rank, peer] : peers_) {
     if (!std::exchange(peer.spoken_to, false)) owe_heartbeat(peer);
+    peer.has_answered |= peer.heard;
     peer.silent_nanoseconds =
         std::exchange(peer.heard, false) ? 0 : peer.silent_nanoseconds + elapsed;
     if (!quietest || peer.silent_nanoseconds > quietest->silent_nanoseconds) quietest = &peer;
@@ -214,17 +217,24 @@ void Engine::check_peers(int64_t elapsed) {
   bootstrap_.note_silent_host();
   // The launcher has had all this time to find a cause, so there is none to wait for.
   note_failure(Fault::unavailable,
-               fmt::format("{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): it has died "
-                           "or been stopped, or "
-                           "the network to it is down",
-                           peers_.describe(quietest->rank), timeout_nanoseconds_ / second));
+               fmt::format("{} has not answered within {} s (PLUMB_NETWORK_TIMEOUT): {}{}",
+                           peers_.describe(quietest->rank), timeout_nanoseconds_ / second,
+                           quietest->has_answered
+                               ? "it has died or been stopped, or the network to it is down"
+                               : "it never has, so it may be out of reach",
+                           describe_way()));
+}
+
+std::string Engine::describe_way() const {
+  return fmt::format("; this rank uses {} on {}, and PLUMB_OFI_DOMAIN chooses another device",
+                     endpoint_.provider(), endpoint_.domain());
 }
 
 void Engine::lose(const Peer& peer, ssize_t error) {
   if (!leaving_ && failure_.empty())
     note_failure(Fault::unreachable,
-                 fmt::format("the connection to {} is lost: {}", peers_.describe(peer.rank),
-                             fi_strerror(static_cast<int>(std::abs(error)))));
+                 fmt::format("the connection to {} is lost: {}{}", peers_.describe(peer.rank),
+                             fi_strerror(static_cast<int>(std::abs(error))), describe_way()));
 }
 
 void Engine::note_failure(Fault fault, std::string message) {

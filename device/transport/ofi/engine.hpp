@@ -20,6 +20,7 @@ class Engine {
   ~Engine() { endpoint_.stop(); }
 
   Endpoint& endpoint() { return endpoint_; }
+  const Endpoint& endpoint() const { return endpoint_; }
   Peer& peer(int rank) { return peers_[rank]; }
 
   bool try_send(Peer& peer, const Header& header, const Buffer& payload);
@@ -55,6 +56,7 @@ class Engine {
   void refuse(Verdict verdict);
 
   void check_peers(int64_t elapsed);
+  std::string describe_way() const;
   void lose(const Peer& peer, ssize_t error);
 
   Bootstrap& bootstrap_;

@@ -30,7 +30,7 @@ struct FrameHeader {
 static_assert(sizeof(FrameHeader) == 24);
 
 inline constexpr size_t payload_offset = sizeof(FrameHeader) + sizeof(Header);
-inline constexpr size_t largest_payload = 32768;
+inline constexpr size_t largest_payload = 65536;
 inline constexpr size_t largest_frame = payload_offset + largest_payload;
 
 struct Frame {

@@ -19,6 +19,7 @@ class OfiTransport final : public Transport {
       : directory_(directory), engine_(settings, bootstrap, ledger, shard) {}
 
   std::string_view name() const override { return "ofi"; }
+  Account account() const override;
   bool reaches(ProcessId process) const override { return directory_.in_own_job(process); }
   std::unique_ptr<Link> connect(ProcessId process) override;
   bool poll(PacketSink& sink) override;
@@ -93,6 +94,16 @@ class OfiLink final : public Link, RemoteMemory {
   std::multimap<std::pair<uint64_t, uint64_t>, std::unique_ptr<Region>> exposed_;
 };
 
+Transport::Account OfiTransport::account() const {
+  const Endpoint& endpoint = engine_.endpoint();
+  Account account{fmt::format("libfabric {}.{}, provider {}, device {}", FI_MAJOR(fi_version()),
+                              FI_MINOR(fi_version()), endpoint.provider(), endpoint.domain())};
+  if (runs_over_sockets(endpoint.provider()))
+    account.fallbacks.emplace_back(
+        "the network is used through sockets, without RDMA; `plumb info` lists the providers");
+  return account;
+}
+
 std::unique_ptr<Link> OfiTransport::connect(ProcessId process) {
   reserve_standard_descriptors();
   return std::make_unique<OfiLink>(*this, engine_.peer(static_cast<int>(process)));
@@ -125,6 +136,11 @@ bool OfiTransport::shut_down() {
 }
 
 }  // namespace
+
+extern "C" [[gnu::visibility("default")]] DescribeNetworks plumb_describe_ofi;
+void plumb_describe_ofi(const Settings& settings, std::string& text) {
+  text = describe_providers(settings);
+}
 
 extern "C" [[gnu::visibility("default")]] OpenNetwork plumb_open_ofi;
 void plumb_open_ofi(const Settings& settings, Bootstrap& bootstrap, const Directory& directory,

@@ -16,6 +16,7 @@ struct Peer {
   // Whether it is in the lists of peers with held packets, and of those owed a heartbeat.
   bool holding = false;
   bool owed = false;
+  bool has_answered = false;
   // Since the last check of the peers.
   bool heard = false;
   bool spoken_to = false;

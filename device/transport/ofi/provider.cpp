@@ -1,5 +1,6 @@
 #include "device/transport/ofi/provider.hpp"
 
+#include <fmt/format.h>
 #include <rdma/fi_errno.h>
 
 #include <algorithm>
@@ -9,12 +10,13 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "device/transport/ofi/frame.hpp"
+#include "device/transport/ofi/surroundings.hpp"
 
 namespace plumb::ofi {
 namespace {
 
-constexpr uint32_t api_version = FI_VERSION(1, 11);
+// Below 1.18, efa leaves RDMA off on its first two generations. A later one changes other defaults.
+uint32_t api_version() { return std::min<uint32_t>(fi_version(), FI_VERSION(1, 18)); }
 
 Info checked(fi_info* info) {
   if (!info) throw std::bad_alloc();
@@ -24,7 +26,7 @@ Info checked(fi_info* info) {
 // Null if nothing matches.
 Info query(const fi_info* hints) {
   fi_info* list = nullptr;
-  return Info(fi_getinfo(api_version, nullptr, nullptr, 0, hints, &list) == 0 ? list : nullptr);
+  return Info(fi_getinfo(api_version(), nullptr, nullptr, 0, hints, &list) == 0 ? list : nullptr);
 }
 
 // Offers every mode that verbs, efa, cxi or opx may ask for. The answer says which are wanted.
@@ -43,28 +45,43 @@ Info needs(const std::string& provider, const std::string& domain) {
   return hints;
 }
 
-std::string_view text_of(const char* text) { return text ? text : ""; }
+std::string text_of(const char* text) { return text ? text : ""; }
 
-// Lower is better. Among equals, libfabric's own order stands.
-int rank_of(const fi_info& info) {
-  const std::string_view name = text_of(info.fabric_attr->prov_name);
-  // Fabrics come before all of these. `net` follows `tcp` because it leaks with each connection.
-  constexpr std::string_view over_ip[] = {"tcp",         "tcp;ofi_rxm", "net",
-                                          "net;ofi_rxm", "sockets",     "udp;ofi_rxd"};
-  const auto* found = std::find(std::begin(over_ip), std::end(over_ip), name);
-  const int place = found == std::end(over_ip) ? 0 : static_cast<int>(found - over_ip) + 1;
-  return text_of(info.domain_attr->name) == "lo" ? place + 100 : place;
+Offer offer_in(const fi_info& info) {
+  Offer offer{text_of(info.fabric_attr->prov_name), text_of(info.fabric_attr->name),
+              text_of(info.domain_attr->name), info.ep_attr->max_msg_size};
+  if (info.addr_format == FI_SOCKADDR || info.addr_format == FI_SOCKADDR_IN ||
+      info.addr_format == FI_SOCKADDR_IN6)
+    offer.address = address_in(static_cast<const sockaddr*>(info.src_addr));
+  if (!info.nic) return offer;
+  if (info.nic->device_attr) offer.device = text_of(info.nic->device_attr->name);
+  if (const fi_bus_attr* bus = info.nic->bus_attr; bus && bus->bus_type == FI_BUS_PCI)
+    offer.pci =
+        fmt::format("{:04x}:{:02x}:{:02x}.{:x}", bus->attr.pci.domain_id, bus->attr.pci.bus_id,
+                    bus->attr.pci.device_id, bus->attr.pci.function_id);
+  offer.is_down = info.nic->link_attr && info.nic->link_attr->state == FI_LINK_DOWN;
+  return offer;
 }
 
-std::string list_providers(const Info& list) {
+std::vector<Offer> offers_in(const Info& list) {
+  std::vector<Offer> offers;
+  for (const fi_info* info = list.get(); info; info = info->next) offers.push_back(offer_in(*info));
+  return offers;
+}
+
+std::vector<Offer> usable_offers(const std::string& domain) {
+  std::vector<Offer> offers = offers_in(query(needs("", domain).get()));
+  std::erase_if(offers, [](const Offer& offer) { return !is_usable(offer); });
+  return offers;
+}
+
+std::string list_providers(const std::vector<Offer>& offers, std::string_view separator = ", ") {
   std::map<std::string_view, std::set<std::string_view>> domains;
-  for (const fi_info* info = list.get(); info; info = info->next)
-    domains[text_of(info->fabric_attr->prov_name)].insert(text_of(info->domain_attr->name));
+  for (const Offer& offer : offers) domains[offer.provider].insert(offer.domain);
   std::string text;
-  for (const auto& [provider, names] : domains) {
-    text += fmt::format("{}{} on", text.empty() ? "" : ", ", provider);
-    for (const std::string_view name : names) text += fmt::format(" {}", name);
-  }
+  for (const auto& [provider, names] : domains)
+    text += fmt::format("{}{} on {}", text.empty() ? "" : separator, provider,
+                        printable(fmt::format("{}", fmt::join(names, " "))));
   return text.empty() ? "none" : text;
 }
 
@@ -78,24 +95,34 @@ std::string list_providers(const Info& list) {
   fail(Fault::setting,
        "no usable libfabric provider{}{}: Plumb needs reliable datagrams with RMA between nodes. "
        "Providers that have them: {}. All that were found: {}",
-       asked.empty() ? "" : " with", asked, list_providers(query(needs("", domain).get())),
-       list_providers(query(nullptr)));
+       asked.empty() ? "" : " with", asked, list_providers(usable_offers(domain)),
+       list_providers(offers_in(query(nullptr))));
 }
 
 }  // namespace
 
-Info choose_provider(const Settings& settings) {
+Info choose_provider(const Settings& settings, const Surroundings& surroundings) {
   const std::string& provider = settings.text("PLUMB_OFI_PROVIDER");
   const std::string& domain = settings.text("PLUMB_OFI_DOMAIN");
   const Info list = query(needs(provider, domain).get());
-  const fi_info* best = nullptr;
-  for (const fi_info* info = list.get(); info; info = info->next) {
-    if (!domain.empty() && domain != text_of(info->domain_attr->name)) continue;
-    if (info->ep_attr->max_msg_size < largest_frame) continue;
-    if (!best || rank_of(*info) < rank_of(*best)) best = info;
+  const std::optional<size_t> chosen = choose_offer(offers_in(list), domain, surroundings);
+  if (!chosen) refuse(provider, domain);
+  const fi_info* info = list.get();
+  for (size_t index = 0; index < *chosen; ++index) info = info->next;
+  return checked(fi_dupinfo(info));
+}
+
+std::string describe_providers(const Settings& settings) {
+  std::string first_choice;
+  try {
+    const Offer offer = offer_in(*choose_provider(settings, own_surroundings()));
+    first_choice = fmt::format("{} on {}", offer.provider, printable(offer.domain));
+  } catch (const Error& error) {
+    first_choice = error.what();
   }
-  if (!best) refuse(provider, domain);
-  return checked(fi_dupinfo(best));
+  return fmt::format("Providers and devices of libfabric {}.{}:\n  {}\nFirst choice: {}\n",
+                     FI_MAJOR(fi_version()), FI_MINOR(fi_version()),
+                     list_providers(usable_offers(""), "\n  "), first_choice);
 }
 
 }  // namespace plumb::ofi

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include "device/core/settings.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/module.hpp"
+#include "device/transport/network.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/plumb/settings.hpp"
 #include "version.hpp"
@@ -58,12 +60,33 @@ void print_installation() {
   };
   for (const Part& part : {
            Part{"libfabric", "plumb_ofi.so", "jobs cannot span hosts"},
-           Part{"PMIx", "plumb_pmix.so", "mpirun and srun cannot start jobs"},
+           Part{"PMIx", "plumb_pmix.so", "Open MPI's mpirun and srun --mpi=pmix cannot start jobs"},
            Part{"libdw", "plumb_symbols.so", "reports name no source lines"},
        }) {
     const bool present = access(fmt::format("{}/{}", folder, part.file).c_str(), R_OK) == 0;
     fmt::print("{}: {}\n", part.name, present ? "yes" : fmt::format("missing, so {}", part.loss));
   }
+}
+
+// In a process of its own, since loading a provider may leak, or crash on a broken device.
+void print_networks() {
+  if (access((library_folder() + "/plumb_ofi.so").c_str(), R_OK) != 0) return;
+  const Settings settings = Settings::from_environment();
+  fmt::print("\n");
+  std::fflush(stdout);
+  const pid_t child = fork();
+  if (child == 0) {
+    try {
+      fmt::print("{}", describe_networks(settings));
+    } catch (const std::exception& error) {
+      fmt::print("No provider can be used: {}\n", error.what());
+    }
+    std::fflush(stdout);
+    _exit(0);
+  }
+  int status = 0;
+  if (child < 0 || (waitpid(child, &status, 0) == child && status != 0))
+    fmt::print("libfabric could not list its providers\n");
 }
 
 void print_settings() {
@@ -92,6 +115,7 @@ class InfoCommand : public Command {
       print_settings_page();
     } else {
       print_installation();
+      print_networks();
       print_settings();
     }
     return 0;
@@ -101,9 +125,9 @@ class InfoCommand : public Command {
   bool markdown_ = false;
 };
 
-const Registration info_registration("info",
-                                     "Show the version, the optional parts and the settings",
-                                     make_command<InfoCommand>);
+const Registration info_registration(
+    "info", "Show the version, the optional parts, the networks and the settings",
+    make_command<InfoCommand>);
 
 }  // namespace
 }  // namespace plumb::tool

@@ -18,6 +18,7 @@ extern "C" OpenNetwork plumb_open_ofi;
 struct Launcher {
   std::mutex mutex;
   std::map<int, std::string> cards;
+  std::map<int, std::string> interfaces;
   std::barrier<> fence{2};
 };
 
@@ -50,14 +51,14 @@ class Host final : public Bootstrap, public PacketSink {
   }
 
   const Identity& identity() const override { return identity_; }
-  void publish(std::string_view, std::string_view value) override {
+  void publish(std::string_view key, std::string_view value) override {
     const std::lock_guard guard(launcher_.mutex);
-    launcher_.cards[identity_.rank] = value;
+    store_for(key)[identity_.rank] = value;
   }
   void fence() override { launcher_.fence.arrive_and_wait(); }
-  std::string lookup(int rank, std::string_view) override {
+  std::string lookup(int rank, std::string_view key) override {
     const std::lock_guard guard(launcher_.mutex);
-    return launcher_.cards.at(rank);
+    return store_for(key).at(rank);
   }
   std::string host_of(int rank) override { return fmt::format("host{}", rank); }
 
@@ -73,6 +74,10 @@ class Host final : public Bootstrap, public PacketSink {
   std::map<uint64_t, bool> reads;
 
  private:
+  std::map<int, std::string>& store_for(std::string_view key) {
+    return key == "interfaces" ? launcher_.interfaces : launcher_.cards;
+  }
+
   Launcher& launcher_;
   Identity identity_;
   Directory directory_;
