@@ -20,7 +20,7 @@ constinit std::atomic<bool> can_revoke_bias = false;
 }  // namespace
 
 void Lock::prepare_process() {
-  if (__libc_single_threaded && !can_revoke_bias)
+  if ((__libc_single_threaded || !__GLIBC_PREREQ(2, 32)) && !can_revoke_bias)
     can_revoke_bias = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 

@@ -1,6 +1,11 @@
 #pragma once
 
+#if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
+#else
+// glibc tells only from 2.32. Before that the lock is always taken, though mostly by its bias.
+inline constexpr char __libc_single_threaded = 0;
+#endif
 
 #include <atomic>
 #include <cstdint>

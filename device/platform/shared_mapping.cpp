@@ -37,7 +37,9 @@ SharedMemory create_shared_memory(const char* label, size_t bytes) {
 
 void make_resident(std::span<std::byte> memory) {
   const size_t into_page = reinterpret_cast<uintptr_t>(memory.data()) % getpagesize();
-  madvise(memory.data() - into_page, memory.size() + into_page, MADV_POPULATE_WRITE);
+  // MADV_POPULATE_WRITE, which older headers lack and older kernels refuse without harm.
+  constexpr int populate_for_writing = 23;
+  madvise(memory.data() - into_page, memory.size() + into_page, populate_for_writing);
 }
 
 void discard_pages(std::span<std::byte> memory) {

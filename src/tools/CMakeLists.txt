@@ -1,6 +1,7 @@
 plumb_sources(sources src/tools/plumbrun)
 add_executable(plumbrun ${sources})
-target_link_libraries(plumbrun PRIVATE plumb_bootstrap)
+# Before glibc 2.34, openpty is in libutil.
+target_link_libraries(plumbrun PRIVATE plumb_bootstrap util)
 if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT PLUMB_SANITIZE AND fmt_VERSION VERSION_LESS 10)
   target_sources(plumbrun PRIVATE plumbrun_fmt.cpp)
   set_source_files_properties(plumbrun_fmt.cpp PROPERTIES COMPILE_OPTIONS -O0)
