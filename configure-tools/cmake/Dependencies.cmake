@@ -1,11 +1,25 @@
 # What every build needs. Optional libraries are looked for beside the module that uses them.
+set(PLUMB_LEAST_GLIBC 2.28)
+set(PLUMB_LEAST_HWLOC 2.2)
+set(PLUMB_LEAST_LIBFABRIC 1.11)
+set(PLUMB_LEAST_PMIX 3.2)
+
+include(CheckCXXSourceCompiles)
+string(REPLACE . , glibc ${PLUMB_LEAST_GLIBC})
+check_cxx_source_compiles("#include <features.h>
+  static_assert(__GLIBC_PREREQ(${glibc}));
+  int main() {}" PLUMB_HAS_GLIBC)
+if(NOT PLUMB_HAS_GLIBC)
+  message(FATAL_ERROR "Plumb needs glibc ${PLUMB_LEAST_GLIBC} or later")
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=${PLUMB_LEAST_HWLOC})
 
 # Open MPI's header is the ABI. None of its libraries is linked.
 find_path(PLUMB_MPI_INCLUDE mpi.h REQUIRED NO_DEFAULT_PATH

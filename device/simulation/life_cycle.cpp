@@ -18,8 +18,14 @@ struct Grid {
 };
 
 int64_t heap_in_use() {
+#if __GLIBC_PREREQ(2, 33)
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+#else
+  // This older call's counts wrap at 4 GiB.
+  const struct mallinfo heap = mallinfo();
+  return int64_t{static_cast<uint32_t>(heap.uordblks)} + static_cast<uint32_t>(heap.hblkhd);
+#endif
 }
 
 Task split_grid(Grid& grid, int columns) {

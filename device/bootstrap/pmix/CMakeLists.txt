@@ -1,6 +1,7 @@
-pkg_check_modules(pmix QUIET IMPORTED_TARGET pmix)
+pkg_check_modules(pmix QUIET IMPORTED_TARGET pmix>=${PLUMB_LEAST_PMIX})
 if(NOT pmix_FOUND)
-  message(STATUS "No PMIx (Debian: libpmix-dev): jobs will not start under mpirun or srun")
+  message(STATUS "No PMIx ${PLUMB_LEAST_PMIX} or later (Debian: libpmix-dev): "
+    "jobs will not start under Open MPI's mpirun or srun --mpi=pmix")
   return()
 endif()
 plumb_sources(sources device/bootstrap/pmix)

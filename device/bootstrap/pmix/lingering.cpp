@@ -14,6 +14,11 @@
 namespace plumb {
 namespace {
 
+// Older headers lack these, which are the same on every processor. Older kernels refuse them.
+constexpr long call_pidfd_send_signal = 424;
+constexpr long call_pidfd_open = 434;
+constexpr long call_close_range = 436;
+
 bool is_mpirun_or_its_daemon(pid_t process) {
   char path[PATH_MAX] = {};
   if (readlink(fmt::format("/proc/{}/exe", process).c_str(), path, sizeof path - 1) <= 0)
@@ -29,7 +34,7 @@ void kill_mpirun_if_it_lingers() {
   while (launcher > 0 && !is_mpirun_or_its_daemon(launcher)) launcher = parent_of(launcher);
   if (launcher <= 0) return;
   // A descriptor, unlike a process number, cannot come to mean another process.
-  const FileDescriptor handle(static_cast<int>(syscall(SYS_pidfd_open, launcher, 0)));
+  const FileDescriptor handle(static_cast<int>(syscall(call_pidfd_open, launcher, 0)));
   if (!handle) return;
   if (const pid_t child = fork(); child != 0) {
     // Out of the group that the launcher is about to kill.
@@ -39,10 +44,12 @@ void kill_mpirun_if_it_lingers() {
 
   // The launcher waits for this rank's pipes and sockets to close.
   dup2(handle.get(), STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  if (syscall(call_close_range, STDIN_FILENO + 1, UINT_MAX, 0) != 0)
+    for (int number = getdtablesize(); number > STDIN_FILENO; --number) close(number);
   pollfd ended{STDIN_FILENO, POLLIN, 0};
   // It takes a gentler signal for one more request to end in good order, or crashes on it.
-  if (poll(&ended, 1, 5000) == 0) syscall(SYS_pidfd_send_signal, STDIN_FILENO, SIGKILL, nullptr, 0);
+  if (poll(&ended, 1, 5000) == 0)
+    syscall(call_pidfd_send_signal, STDIN_FILENO, SIGKILL, nullptr, 0);
   _exit(0);
 }
 
