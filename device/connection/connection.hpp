@@ -42,6 +42,8 @@ class Connection : public ListNode<Connection> {
   Lane* const lane;
   List<Outgoing, Outgoing> backlog;
   Credit credit;
+  // Something other than a collective has sent on it, so a message may be on its way unawaited.
+  bool needs_flush = false;
   // The peer has invited so many more messages, of up to so many bytes, to be pushed.
   int pushes_invited = 0;
   size_t push_bytes_invited = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "device/collective/collectives.hpp"
+#include "device/collective/algorithm/parts.hpp"
 #include "device/core/error.hpp"
 #include "device/transport/loopback/loopback.hpp"
 #include "device/transport/network.hpp"
@@ -23,11 +23,15 @@ void and_words(const void* left, const void* right, void* out, size_t count, con
   }
 }
 
-// Leaves each bit set only if every rank has it set.
-Task and_across(View& view, std::vector<uint64_t>& words) {
+// Leaves each bit set only if every rank has it set; with no words it is a barrier. On a tree that
+// takes two messages a rank, and gives most ranks one connection, however large the job.
+Task and_across(View& view, std::span<uint64_t> words = {}) {
+  constexpr int radix = 8;
   Operation operation(view, Operation::nonblocking);
   const Reduction reduction{and_words, nullptr, sizeof(uint64_t), Operator::bitwise_and};
-  co_await all_reduce(Team(operation), words.data(), words.data(), words.size(), reduction);
+  const Buffer all(words.data(), words.size_bytes());
+  co_await tree_reduce(Team(operation), words.empty() ? nullptr : &reduction, all, all, 0, radix);
+  co_await tree_broadcast(Team(operation), all, 0, radix);
 }
 
 uint64_t hash_text(std::string_view text, uint64_t hash = 0xcbf29ce484222325) {
@@ -180,11 +184,12 @@ Task Device::quiesce() {
   for (uint32_t number = 0; number <= sides_.size(); ++number) {
     Shard& shard = number == 0 ? main_ : *side_shard(number)->shard;
     std::vector<ProcessId> peers = shard.connections.peers();
-    std::erase_if(peers, [this](ProcessId peer) { return !directory_.in_own_job(peer); });
+    std::erase_if(peers, [&](ProcessId peer) {
+      return !directory_.in_own_job(peer) || !shard.connections[peer].needs_flush;
+    });
     co_await shard.messenger.flush(std::move(peers));
   }
-  Operation operation(*job_view_, Operation::nonblocking);
-  co_await barrier(Team(operation));
+  co_await and_across(*job_view_);
 }
 
 void Device::end_direct_copies() {
@@ -195,14 +200,12 @@ void Device::end_direct_copies() {
   for_each_shard([&](Shard& shard) {
     progress().wait_until([&] { return !shard.messenger.has_direct_copies(); });
   });
-  Operation operation(*job_view_, Operation::nonblocking);
-  progress().run(barrier(Team(operation)));
+  progress().run(and_across(*job_view_));
 }
 
 Task Device::stop() {
   co_await reaper_.drain();
-  Operation operation(*job_view_, Operation::nonblocking);
-  co_await barrier(Team(operation));
+  co_await and_across(*job_view_);
 }
 
 void Device::close() {
@@ -211,7 +214,7 @@ void Device::close() {
   if (!are_done) {
     helper().call();
     const Unlocked unlocked(lock_);
-    bootstrap_.fence();
+    bootstrap_.barrier();
   }
   discard();
 }

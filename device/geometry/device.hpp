@@ -35,7 +35,8 @@ class Device {
   void make_predefined(uint64_t number, OwnedGeometry& world, OwnedGeometry& self);
   // All three, for a device that has one user and one thread.
   Task start(OwnedGeometry& world, OwnedGeometry& self);
-  // Collective over the job. Ends when every message sent within it so far has arrived.
+  // Collective over the job. Ends when every message sent within it so far has arrived, but for
+  // those of collectives that some member has not finished.
   Task quiesce();
   // Collective over the job. Leaked operations are still under way, and to reclaim one frees its
   // memory and closes its keys. On return no rank is touching another's memory, or will again.

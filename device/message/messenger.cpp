@@ -38,7 +38,7 @@ void Messenger::start(Send& send, ProcessId to, const Envelope& envelope, const 
   send.envelope_ = envelope;
   send.mode_ = mode;
   send.stage_ = Send::Stage::unsent;
-  ++messages_sent_;
+  note_sent(*send.connection_, envelope);
   outbox_.send(*send.connection_, send);
 }
 
@@ -123,7 +123,7 @@ bool Messenger::try_send_in_general(Connection& connection, Envelope envelope, B
   if ((kind != eager && (kind != pushed || !connection.lane)) ||
       !send_whole(connection, kind, envelope, data))
     return false;
-  ++messages_sent_;
+  note_sent(connection, envelope);
   return true;
 }
 

@@ -53,7 +53,7 @@ class Messenger final : PacketSink {
         [[unlikely]]
       return try_send_in_general(connection, envelope, data);
     connection.credit.spend(credit_for(bytes));
-    ++messages_sent_;
+    note_sent(connection, envelope);
     return true;
   }
   void start(Send& send, ProcessId to, const Envelope& envelope, const Buffer& data,
@@ -155,6 +155,10 @@ class Messenger final : PacketSink {
   [[gnu::noinline]] bool take_offer(ProcessId from, const Packet& packet);
   void confirm_cancel(Connection& connection, const Packet& offer);
 
+  void note_sent(Connection& connection, const Envelope& envelope) {
+    ++messages_sent_;
+    connection.needs_flush |= envelope.context.channel() != Channel::collective;
+  }
   // A rank that only sends never polls, and would not see the credit that has come back.
   bool find_credit(const Connection& connection);
   // By value, so that the callers' own stay in registers.
