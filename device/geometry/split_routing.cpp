@@ -1,6 +1,7 @@
 #include "device/geometry/split_routing.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <tuple>
 
@@ -20,7 +21,11 @@ struct RoutedWish {
 
 // What a rank remembers of one round on the way out.
 struct Hop {
-  int distance;
+  // Either may be nobody.
+  int to;
+  int from;
+  // A wish leaves if its home differs from this rank in one of these bits.
+  int bits;
   std::vector<int> colours_held;  // before the round
   std::vector<int> colours_received;
   bool sent = false;
@@ -28,10 +33,38 @@ struct Hop {
 
 using Answers = std::map<int, RankMap>;
 
-int home_of(int colour, int size) {
+// Groups of consecutive ranks gather their wishes at their first. Those leaders are the corners of
+// a hypercube, but for a few that join one inside it. So most ranks talk to one or two others.
+struct Cube {
+  explicit Cube(int size)
+      : group(std::clamp(static_cast<int>(std::bit_floor<unsigned>(size)) / 16, 1, 32)),
+        end(group * static_cast<int>(std::bit_floor<unsigned>((size - 1) / group + 1))) {}
+  int group;
+  // The corners are the leaders below this rank.
+  int end;
+};
+
+std::vector<Hop> plan_hops(int rank, int size) {
+  const Cube cube(size);
+  std::vector<Hop> hops;
+  for (int bit = 1; bit < cube.group; bit *= 2) {
+    if ((rank & bit) != 0) {
+      hops.push_back({rank - bit, nobody, bit});
+      return hops;
+    }
+    if (bit < size - rank) hops.push_back({nobody, rank + bit, 0});
+  }
+  if (rank >= cube.end) hops.push_back({rank - cube.end, nobody, cube.end});
+  if (rank < size - cube.end) hops.push_back({nobody, rank + cube.end, 0});
+  for (int bit = cube.group; bit < cube.end && rank < cube.end; bit *= 2)
+    hops.push_back({rank ^ bit, rank ^ bit, bit});
+  return hops;
+}
+
+int home_of(int colour, const Cube& cube) {
   uint64_t mixed = (static_cast<uint64_t>(colour) + 1) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
-  return static_cast<int>((mixed >> 32) * size >> 32);
+  return static_cast<int>((mixed >> 32) * (cube.end / cube.group) >> 32) * cube.group;
 }
 
 // Lists whose length the receiver does not know. A short one takes a single message.
@@ -70,15 +103,14 @@ std::vector<int> colours_of(const std::vector<RoutedWish>& wishes) {
 Task hop_out(Team team, Hop& hop, std::vector<RoutedWish>& wishes) {
   hop.colours_held = colours_of(wishes);
   const auto leaving = std::partition(wishes.begin(), wishes.end(), [&](const RoutedWish& wish) {
-    const int gap = home_of(wish.colour, team.size()) - team.rank();
-    return ((gap < 0 ? gap + team.size() : gap) & hop.distance) == 0;
+    return ((home_of(wish.colour, Cube(team.size())) ^ team.rank()) & hop.bits) == 0;
   });
   const std::vector<RoutedWish> out(leaving, wishes.end());
   wishes.erase(leaving, wishes.end());
   wishes.shrink_to_fit();
   hop.sent = !out.empty();
   std::vector<RoutedWish> in;
-  co_await exchange_lists(team, team.ahead(hop.distance), out, team.behind(hop.distance), in);
+  co_await exchange_lists(team, hop.to, out, hop.from, in);
   hop.colours_received = colours_of(in);
   wishes.insert(wishes.end(), in.begin(), in.end());
 }
@@ -122,8 +154,8 @@ Task hop_back(Team team, const Hop& hop, Answers& answers) {
   std::erase_if(answers, [&](const Answers::value_type& answer) {
     return !std::binary_search(hop.colours_held.begin(), hop.colours_held.end(), answer.first);
   });
-  const int to = out.empty() ? nobody : team.behind(hop.distance);
-  const int from = hop.sent ? team.ahead(hop.distance) : nobody;
+  const int to = out.empty() ? nobody : hop.from;
+  const int from = hop.sent ? hop.to : nobody;
   std::vector<int> in;
   co_await exchange_lists(team, to, out, from, in);
   read_answers(in, answers);
@@ -134,12 +166,8 @@ Task hop_back(Team team, const Hop& hop, Answers& answers) {
 Task find_members_by_routing(Team team, int colour, int key, RankMap& members) {
   std::vector<RoutedWish> wishes;
   if (colour >= 0) wishes.push_back({colour, key, team.rank()});
-  std::vector<Hop> hops;
-  hops.reserve(std::bit_width(static_cast<unsigned>(team.size())));
-  for (int64_t distance = 1; distance < team.size(); distance *= 2) {
-    hops.push_back({static_cast<int>(distance)});
-    co_await hop_out(team, hops.back(), wishes);
-  }
+  std::vector<Hop> hops = plan_hops(team.rank(), team.size());
+  for (Hop& hop : hops) co_await hop_out(team, hop, wishes);
   Answers answers = sort_at_home(std::move(wishes));
   for (; !hops.empty(); hops.pop_back()) co_await hop_back(team, hops.back(), answers);
   if (colour >= 0) members = std::move(answers[colour]);

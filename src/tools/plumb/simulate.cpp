@@ -24,7 +24,7 @@ void grow_heap_in_huge_pages(size_t bytes) {
 
 class Simulate : public Command, LifeCycleObserver {
   // The peak for each rank, with room to spare, at the largest sizes.
-  static constexpr int64_t bytes_per_rank = 24 << 10;
+  static constexpr int64_t bytes_per_rank = 14 << 10;
   static constexpr double gibibyte = 1 << 30;
 
   void declare(Flags& flags) override {

@@ -37,7 +37,7 @@ Task split_and_check(SimulatedRank& self, const Wishes& wishes) {
 
 TEST(Split, RoutingAgreesWithSortingForAnyColoursAndKeys) {
   std::mt19937 random(5);
-  for (const int size : {9, 16, 17, 31, 100}) {
+  for (const int size : {9, 16, 17, 31, 37, 100}) {
     // With a low eager limit the long lists take the rendezvous path.
     Simulation simulation(
         make_ref<Job>(1, size, 4), {.seed = random(), .jitter = 5000},
@@ -77,6 +77,12 @@ TEST(Split, ARanksTrafficGrowsWithTheLogarithmOfTheParent) {
   EXPECT_LT(large.at("split").bytes_sent / 512, 2 * small.at("split").bytes_sent / 32);
   EXPECT_EQ(large.at("dup").messages, 0U);
   EXPECT_EQ(large.at("free").messages, 0U);
+}
+
+TEST(LifeCycle, StartAndFinalizeTakeAFewMessagesForEachRank) {
+  const auto costs = costs_at(512);
+  EXPECT_LT(costs.at("init").messages, 2 * 512U);
+  EXPECT_LT(costs.at("finalize").messages, 4 * 512U);
 }
 
 }  // namespace
