@@ -71,7 +71,9 @@ std::string canonical(const Setting& setting, std::string_view given) {
   if (setting.type == Setting::flag) {
     if (is_one_of(word, "1|on|yes|true")) return "1";
     if (is_one_of(word, "0|off|no|false")) return "0";
-    fail(Fault::setting, "{}={} is not 0 or 1", setting.name, printable(given));
+    if (!word.empty() && word == setting.range) return word;
+    fail(Fault::setting, "{}={} is not 0 or 1{}{}", setting.name, printable(given),
+         setting.range.empty() ? "" : " or ", setting.range);
   }
   if (setting.type == Setting::choice) {
     if (is_one_of(word, setting.range)) return word;

@@ -20,7 +20,7 @@ struct Setting {
   Type type;
   Scope scope;
   std::string_view fallback;
-  // For an integer "least..most", for a choice "one|two".
+  // For an integer "least..most", for a choice "one|two", for a flag any level beyond 1.
   std::string_view range;
   std::string_view help;
 };

@@ -57,6 +57,11 @@ class Buffer {
     return part;
   }
 
+  // Visits its runs, as displacements from `data()`.
+  void walk(RunVisitor& visitor) const {
+    layout_ ? layout_->walk(start_, bytes_, visitor) : visitor.visit(0, bytes_);
+  }
+
   void pack(size_t offset, std::span<std::byte> into) const {
     if (layout_) return layout_->pack(base_, start_ + offset, into);
     move_bytes(into.data(), displace(base_, static_cast<int64_t>(offset)), into.size(), false);

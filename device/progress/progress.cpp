@@ -155,6 +155,7 @@ bool Progress::advance_politely() {
   }
   if (++fruitless_tests_ % 64 != 0 && !policy_.shares_cores()) [[likely]]
     return false;
+  if (fruitless_tests_ % 64 == 0 && crew_.observer) crew_.observer->polled(fruitless_tests_);
   const bool has_stalled = fruitless_tests_ % 2048 == 0;
   if (has_stalled) messenger_.summon_partners();
   if (!is_main() && (has_stalled || others_are_unattended()) && advance_all()) return true;

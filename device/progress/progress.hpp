@@ -18,6 +18,9 @@ class StallObserver {
  public:
   // Called between sleeps, at least every 50 ms. It may start messages, but must not wait.
   virtual void stalled(int64_t nanoseconds) = 0;
+  // Called now and then while a caller spins on tests, with how many in a row have found nothing.
+  // The caller may hold only its shard's lock.
+  virtual void polled(uint64_t times) = 0;
   // The wait that had stalled is over.
   virtual void resumed() = 0;
 

@@ -58,6 +58,8 @@ void read_control(const Setting& setting, void* into) {
   } else if (setting.type == Setting::choice) {
     const std::vector<std::string_view> choices = choices_of(setting);
     *static_cast<int*>(into) = std::find(choices.begin(), choices.end(), text) - choices.begin();
+  } else if (setting.type == Setting::flag && text == setting.range) {
+    *static_cast<int*>(into) = 2;
   } else if (datatype_of(setting) == MPI_INT) {
     *static_cast<int*>(into) = static_cast<int>(settings.integer(setting.name));
   } else {
@@ -71,6 +73,8 @@ std::string written_text(const Setting& setting, const void* from) {
   if (datatype_of(setting) == MPI_COUNT)
     return std::to_string(*static_cast<const MPI_Count*>(from));
   const int value = *static_cast<const int*>(from);
+  if (setting.type == Setting::flag && value == 2 && !setting.range.empty())
+    return std::string(setting.range);
   if (setting.type != Setting::choice) return std::to_string(value);
   const std::vector<std::string_view> choices = choices_of(setting);
   return std::string(static_cast<size_t>(value) < choices.size() ? choices[value] : "");

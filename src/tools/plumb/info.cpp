@@ -32,7 +32,8 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
 }
 
 std::string allowed_values(const Setting& setting) {
-  if (setting.type == Setting::flag) return "0, 1";
+  if (setting.type == Setting::flag)
+    return setting.range.empty() ? "0, 1" : fmt::format("0, 1, {}", setting.range);
   if (setting.type == Setting::text) return "text";
   return replaced(replaced(setting.range, "|", ", "), "..", " to ");
 }
