@@ -1,9 +1,10 @@
-/* Counts of the MPI objects that this process has yet to free, for tests that assert that a scope
- * leaks nothing. The functions are local, need no setting, and may be called before MPI_Init and
- * after MPI_Finalize. Like any MPI call, they need MPI_THREAD_MULTIPLE to run beside another. */
+/* The MPI objects that this process has yet to free, for tests that assert that a scope leaks
+ * nothing. The functions are local, need no setting, and may be called before MPI_Init and after
+ * MPI_Finalize. Like any MPI call, they need MPI_THREAD_MULTIPLE to run beside another. */
 #ifndef PLUMB_AUDIT_H
 #define PLUMB_AUDIT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -33,6 +34,15 @@ __attribute__((visibility("default"))) int64_t plumb_live_objects(int kind);
 
 /* Such as "error handler". Null for an unknown kind. */
 __attribute__((visibility("default"))) const char* plumb_kind_name(int kind);
+
+/* Names the present moment. From the first call on, Plumb notes where each object is made. */
+__attribute__((visibility("default"))) uint64_t plumb_leak_mark(void);
+
+/* How many objects were made since `mark` and are not yet freed, but for those that
+ * PLUMB_LEAKS_SUPPRESSIONS names; -1 if that file is bad. Unless `size` is 0, `report` gets their
+ * lines or the file's fault as a string, cut to fit. */
+__attribute__((visibility("default"))) int64_t plumb_leaks_since(uint64_t mark, char* report,
+                                                                 size_t size);
 
 #ifdef __cplusplus
 }

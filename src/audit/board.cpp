@@ -47,7 +47,9 @@ Findings Board::read() const {
     for (size_t byte = 0; byte < notice.size(); ++byte)
       notice[byte] = place.notice[byte].load(std::memory_order_acquire);
     // A notice changes only when something has moved on its rank.
-    if (notice.empty() || version % 2 != 0 || place.version != version)
+    const int64_t expiry = place.expiry;
+    if (notice.empty() || (expiry != 0 && expiry < now_nanoseconds()) || version % 2 != 0 ||
+        place.version != version)
       findings.add({hang_kind::busy}, Tally::on(ranks_[index]));
     else
       findings.add_encoded(notice);

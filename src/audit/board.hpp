@@ -31,6 +31,9 @@ class Board {
 
   // Encoded findings; empty when the rank no longer waits.
   void post(std::string_view notice);
+  // A rank that polls may leave for good with no word, so its notice holds only until this time. 0
+  // is for ever.
+  void keep_until(int64_t time) { at(own_place_).expiry = time; }
   void post(Calm calm);
   Calm calm_of(int place) const;
   // Everyone's notices, and who has none.
@@ -51,6 +54,7 @@ class Board {
   };
   struct alignas(64) Place {
     std::atomic<uint64_t> calm;
+    std::atomic<int64_t> expiry;
     // Odd while the notice changes.
     std::atomic<uint32_t> version;
     std::atomic<uint32_t> length;

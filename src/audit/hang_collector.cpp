@@ -15,9 +15,11 @@ constexpr int64_t stale_offer_time = 200'000'000;
 
 }  // namespace
 
-HangCollector::HangCollector(Device& device, int64_t seconds, bool is_one_node)
-    : job_size_(device.job_view().size()),
-      seconds_(seconds),
+HangCollector::HangCollector(Device& device, bool is_one_node)
+    : device_(device),
+      job_size_(device.job_view().size()),
+      seconds_(device.settings().integer("PLUMB_HANG_SECONDS")),
+      ends_job_(device.settings().flag("PLUMB_HANG_END")),
       is_one_node_(is_one_node),
       offers_(device, Mailbox::waits),
       receipts_(device, Mailbox::waits_taken) {
@@ -65,8 +67,9 @@ void HangCollector::flush() {
 }
 
 void HangCollector::print(Findings& findings) const {
-  if (!findings.empty())
-    print_report(slow_report(std::exchange(findings, {}), seconds_, job_size_));
+  if (findings.empty()) return;
+  print_report(slow_report(std::exchange(findings, {}), seconds_, job_size_, ends_job_));
+  if (ends_job_) device_.bootstrap().abort(1);
 }
 
 }  // namespace plumb::audit

@@ -9,7 +9,7 @@ namespace plumb::audit {
 // rank. Either takes it only while it waits itself; if neither does, the node prints its own.
 class HangCollector {
  public:
-  HangCollector(Device& device, int64_t seconds, bool is_one_node);
+  HangCollector(Device& device, bool is_one_node);
 
   void submit(Findings findings, int64_t now);
   // Call it regularly while this rank waits.
@@ -22,8 +22,10 @@ class HangCollector {
   void offer(int rank, int64_t now);
   void print(Findings& findings) const;
 
+  Device& device_;
   int job_size_;
   int64_t seconds_;
+  bool ends_job_;
   bool is_one_node_;
   Mailbox offers_;
   Mailbox receipts_;

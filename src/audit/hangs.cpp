@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 #include "device/platform/futex.hpp"
 #include "src/audit/parties.hpp"
@@ -26,20 +27,64 @@ uint64_t fingerprint_of(const Findings& findings) {
   return std::hash<std::string>()(essence.encode());
 }
 
+// What the application has printed shows how far it got, and is lost if the job is ended.
+void flush_output() {
+  if (ftrylockfile(stdout) != 0) return;
+  std::fflush(stdout);
+  funlockfile(stdout);
+}
+
+bool only_looks(const char* call) {
+  return std::ranges::any_of(
+      std::array{"test", "probe", "get_status", "arrived", "advance", "MPI_Wtime"},
+      [&](const char* word) { return strcasestr(call, word) != nullptr; });
+}
+
 }  // namespace
 
-HangWatch::HangWatch(Device& device, const Clients& clients, CallSites& sites)
+HangWatch::HangWatch(Device& device, const Clients& clients, CallSites& sites, bool holds_sends)
     : device_(device),
       clients_(clients),
       sites_(sites),
       patience_(device.settings().integer("PLUMB_HANG_SECONDS") * one_second),
+      holds_sends_(holds_sends),
       board_(device),
       is_one_node_(board_.ranks().size() == device.job_view().size()),
-      collector_(device, patience_ / one_second, is_one_node_) {
-  device.progress().observe_stalls(this);
+      collector_(device, is_one_node_) {
+  if (holds_sends && !is_one_node_)
+    network_proof_.emplace(device, static_cast<NetworkDeadlockProof::Rank&>(*this));
 }
 
-HangWatch::~HangWatch() { device_.progress().observe_stalls(nullptr); }
+void HangWatch::entering(const char* call) {
+  if (is_spin_unbroken_.load(std::memory_order_relaxed) && !only_looks(call))
+    is_spin_unbroken_ = false;
+}
+
+void HangWatch::note_finalize() {
+  if (network_proof_) network_proof_->stop();
+}
+
+void HangWatch::polled(uint64_t times) {
+  if (patience_ == 0) return;
+  const int64_t now = now_nanoseconds();
+  const int64_t interval = now - std::exchange(spin_.last_seen, now);
+  const bool has_found = std::exchange(spin_.times, times) >= times;
+  if (!is_spin_unbroken_.exchange(true) || has_found) {
+    spin_.since = now;
+    if (!std::exchange(spin_.description, std::nullopt)) return;
+    post_notice();
+    if (waits_.empty()) collector_.flush();
+  }
+  if (now - spin_.since < settling_time) return;
+  board_.keep_until(waits_.empty() ? now + std::max(3 * interval, one_second) : 0);
+  if (!spin_.description) {
+    spin_.description = describe_wait(device_, clients_, sites_, true);
+    flush_output();
+    post_notice();
+  }
+  collector_.tick(now, spin_.since);
+  report_slowness(spin_.since, now);
+}
 
 void HangWatch::stalled(int64_t nanoseconds) {
   const int64_t now = now_nanoseconds();
@@ -55,25 +100,27 @@ void HangWatch::stalled(int64_t nanoseconds) {
 
   // A wait that other traffic keeps interrupting is still posted, but never counts as calm.
   if (!wait.description) {
-    wait.description = describe_wait(device_, clients_, sites_);
-    // What the application has printed shows how far it got, and is lost if the job is ended.
-    if (ftrylockfile(stdout) == 0) {
-      std::fflush(stdout);
-      funlockfile(stdout);
-    }
+    wait.description = describe_wait(device_, clients_, sites_, false);
+    flush_output();
+    if (!is_spin_unbroken_) spin_.description.reset();
+    board_.keep_until(0);
     is_connected_ = is_connected_to_another_job(device_, clients_);
     post_notice();
   } else if (hope() != posted_hope_) {
     note_movement();
     post_notice();
   }
-  if (nanoseconds >= settling_time) count_round(wait);
+  if (nanoseconds >= settling_time) {
+    count_round(wait);
+    if (network_proof_ && !posted_hope_) network_proof_->note_silence();
+  }
   collector_.tick(now, wait.since);
-  if (now - wait.since >= patience_) examine(wait, now);
+  if (holds_sends_ || now - wait.since >= patience_) examine(wait.since, now);
 }
 
 void HangWatch::resumed() {
   waits_.erase(pthread_self());
+  ++waits_ended_;
   note_movement();
   if (!posted_notice_.empty()) post_notice();
   if (waits_.empty()) collector_.flush();
@@ -88,6 +135,7 @@ void HangWatch::post_notice() {
   Findings findings;
   for (const auto& [thread, wait] : waits_)
     if (wait.description) findings.add(wait.description->subject, wait.description->tally);
+  if (spin_.description) findings.add(spin_.description->subject, spin_.description->tally);
   std::string notice;
   const auto append = [&](const Subject& subject, const Tally& tally) {
     Findings one;
@@ -98,7 +146,7 @@ void HangWatch::post_notice() {
   for (const auto& [subject, tally] : findings.groups()) append(subject, tally);
   if (!findings.empty()) {
     posted_hope_ = hope();
-    if (posted_hope_)
+    if (posted_hope_ && !waits_.empty())
       append({hang_kind::hope, "", posted_hope_}, Tally::on(device_.job_view().rank()));
     Findings messages;
     add_unreceived_messages(device_, clients_, messages);
@@ -118,7 +166,7 @@ const char* HangWatch::hope() const {
     other_job |= wait.description && wait.description->awaits_another_job;
   }
   if (other_job) return "a link to another job, which could still end the wait";
-  if (threads_matter && thread_count() != waits_.size())
+  if (threads_matter && thread_count() != waits_.size() + device_.progress().own_threads())
     return "threads outside MPI, which could still end the wait";
   return nullptr;
 }
@@ -132,16 +180,29 @@ void HangWatch::count_round(ThreadWait& wait) {
   board_.post(calm_);
 }
 
-void HangWatch::examine(const ThreadWait& wait, int64_t now) {
+std::optional<uint64_t> HangWatch::state_of_waits() const {
+  if (waits_.empty() || hope()) return std::nullopt;
+  return waits_ended_;
+}
+
+void HangWatch::deadlock_is_proven(const Findings& waits) {
+  print_report(deadlock_report(waits, device_.job_view().size(), holds_sends_));
+  device_.bootstrap().abort(1);
+}
+
+void HangWatch::examine(int64_t since, int64_t now) {
   using Outcome = DeadlockProof::Outcome;
   const Outcome outcome = is_one_node_ ? proof_.examine(board_) : Outcome::refuted;
   if (outcome == Outcome::proven) {
-    if (!board_.claim_verdict()) return;
-    print_report(deadlock_report(board_.read(), board_.ranks().size()));
-    device_.bootstrap().abort(1);
+    if (board_.claim_verdict()) deadlock_is_proven(board_.read());
+  } else if (outcome == Outcome::refuted || now - since >= patience_ + proving_time) {
+    report_slowness(since, now);
   }
-  if (outcome == Outcome::open && now - wait.since < patience_ + proving_time) return;
-  if (!board_.claim_report(wait.since, now, patience_)) return;
+}
+
+void HangWatch::report_slowness(int64_t since, int64_t now) {
+  if (patience_ == 0 || now - since < patience_ || !board_.claim_report(since, now, patience_))
+    return;
   Findings findings = board_.read();
   if (board_.is_news(fingerprint_of(findings))) collector_.submit(std::move(findings), now);
 }

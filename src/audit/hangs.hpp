@@ -6,19 +6,22 @@
 
 #include "src/audit/deadlock.hpp"
 #include "src/audit/hang_collector.hpp"
+#include "src/audit/network_deadlock.hpp"
 #include "src/audit/waits.hpp"
 
 namespace plumb::audit {
 
 // Posts this rank's long waits on the node's board, and reads the board once one has lasted
 // PLUMB_HANG_SECONDS. It runs in the waiting threads, and has none of its own.
-class HangWatch final : StallObserver {
+class HangWatch final : public StallObserver, NetworkDeadlockProof::Rank {
  public:
-  // Collective over the job.
-  HangWatch(Device& device, const Clients& clients, CallSites& sites);
-  ~HangWatch();
+  // Collective over the job. With `holds_sends` it looks for deadlocks whatever the setting.
+  HangWatch(Device& device, const Clients& clients, CallSites& sites, bool holds_sends);
 
   Events& witness() { return witness_; }
+  // Of any thread, which holds no lock.
+  void entering(const char* call);
+  void note_finalize();
 
  private:
   struct ThreadWait {
@@ -28,27 +31,47 @@ class HangWatch final : StallObserver {
     std::optional<WaitDescription> description;
   };
 
+  // A run of calls that test and find nothing.
+  struct Spin {
+    int64_t since = 0;
+    int64_t last_seen = 0;
+    uint64_t times = 0;
+    std::optional<WaitDescription> description;
+  };
+
   void stalled(int64_t nanoseconds) override;
+  void polled(uint64_t times) override;
   void resumed() override;
+  std::optional<uint64_t> state_of_waits() const override;
+  std::string_view encoded_waits() const override { return posted_notice_; }
+  void deadlock_is_proven(const Findings& waits) override;
 
   void note_movement();
   void post_notice();
   void count_round(ThreadWait& wait);
   // What could end this rank's waits besides a message from the job; null if nothing.
   const char* hope() const;
-  void examine(const ThreadWait& wait, int64_t now);
+  void examine(int64_t since, int64_t now);
+  void report_slowness(int64_t since, int64_t now);
 
   Device& device_;
   const Clients& clients_;
   CallSites& sites_;
+  // 0 if slow waits are not reported.
   int64_t patience_;
+  bool holds_sends_;
   Board board_;
   bool is_one_node_;
   HangCollector collector_;
   DeadlockProof proof_;
+  std::optional<NetworkDeadlockProof> network_proof_;
   CollectiveWitness witness_;
 
   std::map<pthread_t, ThreadWait> waits_;
+  uint64_t waits_ended_ = 0;
+  Spin spin_;
+  // No call of another kind has been made since the spin was last seen.
+  std::atomic<bool> is_spin_unbroken_ = false;
   Board::Calm calm_;
   uint64_t messages_sent_ = 0;
   bool is_connected_ = false;

@@ -1,8 +1,10 @@
 #include "src/audit/leaks.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -10,6 +12,7 @@
 
 #include "device/core/text.hpp"
 #include "device/platform/file_descriptor.hpp"
+#include "device/platform/whole_file.hpp"
 #include "src/audit/parties.hpp"
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/merge.hpp"
@@ -49,9 +52,27 @@ std::string json_path_of(Device& device) {
   // The application may change its directory before finalize.
   char folder[PATH_MAX];
   if (path[0] != '/' && getcwd(folder, sizeof folder)) path = fmt::format("{}/{}", folder, path);
-  // A spawned job inherits the setting.
   const Identity& identity = device.bootstrap().identity();
+  // A launcher may give two jobs one ID.
+  if (path.ends_with('/'))
+    return fmt::format("{}{}.{:08x}.{}.json", path, program_invocation_short_name,
+                       identity.job->id(), getpid());
+  // A spawned job inherits the setting.
   return identity.parent_port.empty() ? path : fmt::format("{}.{}", path, identity.job->id());
+}
+
+std::string own_command_line() try {
+  std::string words = read_whole_file("/proc/self/cmdline", size_t{1} << 22);
+  std::ranges::replace(words, '\0', ' ');
+  return words.substr(0, std::min<size_t>(words.find_last_not_of(' ') + 1, 1000));
+} catch (const Error&) {
+  return program_invocation_name;
+}
+
+// And those above it. What goes wrong shows when the file is opened.
+void make_folder_of(const std::string& path) {
+  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1))
+    mkdir(path.substr(0, end).c_str(), 0777);
 }
 
 // Says why if it fails.
@@ -68,95 +89,52 @@ bool write_json(const std::string& path, const std::string& json) {
 
 }  // namespace
 
-LeakTracker::LeakTracker(Device& device, const Clients& clients, CallSites& sites)
+std::vector<Suppression> suppressions_in(const std::string& path) {
+  if (path.empty()) return {};
+  std::vector<std::string_view> kinds(held_kinds.begin(), held_kinds.end());
+  kinds.emplace_back(unreceived_kind);
+  return read_suppressions(path, kinds);
+}
+
+LeakCheck::LeakCheck(Device& device, const Clients& clients, const Holdings& holdings)
     : device_(device),
       clients_(clients),
-      sites_(sites),
-      growth_(device),
-      growth_threshold_(device.settings().integer("PLUMB_LEAKS_GROWTH")),
+      holdings_(holdings),
       process_(getpid()),
       json_path_(json_path_of(device)) {
-  const std::string& path = device.settings().text("PLUMB_LEAKS_SUPPRESSIONS");
-  if (device.job_view().rank() == 0 && !path.empty()) {
-    std::vector<std::string_view> kinds(held_kinds.begin(), held_kinds.end());
-    kinds.emplace_back(unreceived_kind);
-    suppressions_ = read_suppressions(path, kinds);
-  }
+  if (device.job_view().rank() == 0)
+    suppressions_ = suppressions_in(device.settings().text("PLUMB_LEAKS_SUPPRESSIONS"));
 }
 
-void LeakTracker::acquired(HeldKind kind, uint32_t& chain) {
-  const CallSites::Id site = sites_.current();
-  Line& line = lines_[sites_.innermost(site) * held_kinds.size() + kind];
-  if (spare_holds_ == 0) {
-    holds_.emplace_back();
-    spare_holds_ = static_cast<uint32_t>(holds_.size() - 1);
-  }
-  const uint32_t index = std::exchange(spare_holds_, holds_[spare_holds_].earlier);
-  holds_[index] = {site, std::exchange(chain, index), &line};
-
-  if (++line.live > growth_threshold_ && growth_threshold_ != 0 &&
-      !std::exchange(line.warned, true))
-    growth_.warn(subject_of(site, kind), growth_threshold_);
-}
-
-void LeakTracker::released(uint32_t& chain) {
-  if (chain == 0) return;
-  Hold& hold = holds_[chain];
-  --hold.line->live;
-  const uint32_t earlier = std::exchange(hold.earlier, spare_holds_);
-  spare_holds_ = std::exchange(chain, earlier);
-}
-
-Subject LeakTracker::subject_of(CallSites::Id site, size_t kind) const {
-  return {std::string(held_kinds[kind]), sites_.call(site), "", sites_.stack(site)};
-}
-
-void LeakTracker::note_held() {
-  growth_.stop_sending();
-  // By kind and site first, which is cheap: there may be millions.
-  std::map<std::pair<size_t, CallSites::Id>, Tally> tallies;
-  // What was made before MPI started has no chain, and may as well be freed after it ends.
-  const auto count = [&](const Client::Held& held) {
-    for (uint32_t chain = held.sites; chain != 0; chain = holds_[chain].earlier) {
-      Tally& tally = tallies[{held.kind, holds_[chain].site}];
-      tally.each = ++tally.count;
-      tally.bytes += held.bytes;
-      tally.add_example(held.name);
-    }
-  };
-  for (Client* client : clients_) client->for_each_held(count);
-
-  for (auto& [key, tally] : tallies) {
-    tally.ranks = RankSet(device_.job_view().rank());
-    findings_.add(subject_of(key.second, key.first), tally);
-  }
-}
-
-void LeakTracker::report_open_sessions() const {
-  if (device_.job_view().rank() != 0 || getpid() != process_) return;
+void LeakCheck::report_early_exit() const {
+  if (device_.job_view().rank() != 0 || getpid() != process_ || has_reported_) return;
+  const Findings held = holdings_.held_since(0);
   Findings sessions;
-  for (Client* client : clients_)
-    client->for_each_held([&](const Client::Held& held) {
-      if (held.kind == held_session && held.sites != 0)
-        sessions.add(subject_of(holds_[held.sites].site, held_session), Tally::on(0));
-    });
+  for (const auto& [subject, tally] : held.groups())
+    if (subject.kind == held_kinds[held_session]) sessions.add(subject, tally);
+  std::string text;
   for (const auto& [subject, tally] : for_reading(with_sources(sessions)))
-    print_report(fmt::format("plumb: no leak report: rank 0 exits with {} never finalized\n{}",
-                             counted(tally.count, subject.kind),
-                             stack_lines(subject.call + " in ", subject.stack)));
+    text += fmt::format("plumb: no leak report: rank 0 exits with {} never finalized\n{}",
+                        counted(tally.count, subject.kind),
+                        stack_lines(subject.call + " in ", subject.stack));
+  print_report(text.empty() ? "plumb: no leak report: rank 0 exits without finalizing\n" : text);
+  if (leaks_are_errors()) on_exit(exit_with_failure, nullptr);
 }
 
-void LeakTracker::report() {
+void LeakCheck::report() {
   add_unreceived_messages(device_, clients_, findings_);
   View& job = device_.job_view();
   Operation operation(job, Operation::nonblocking);
   device_.progress().run(merge_findings(Team(operation), findings_));
+  has_reported_ = true;
   if (job.rank() != 0) return;
 
-  const LeakReport report(findings_, job.size(), suppressions_);
+  LeakReport report(findings_, job.size(), suppressions_);
+  report.command = own_command_line();
   print_report(report.text());
+  if (device_.settings().text("PLUMB_LEAKS_JSON").ends_with('/')) make_folder_of(json_path_);
   const bool saved = json_path_.empty() || write_json(json_path_, report.json());
-  if (device_.settings().text("PLUMB_LEAKS") != "error" || (report.is_clean() && saved)) return;
+  if (!leaks_are_errors() || (report.is_clean() && saved)) return;
   if (!device_.bootstrap().set_job_status(1)) fail_at_exit();
 }
 

@@ -26,8 +26,18 @@ void Mailbox::run() {
   expect();
 }
 
+void Mailbox::read_arrived() {
+  while (receive_.done.is_set()) {
+    unlink();
+    run();
+  }
+}
+
 void Mailbox::send(int rank, std::string note) {
-  outbox_.remove_if([](const Letter& letter) { return letter.send.done.is_set(); });
+  if (outbox_.size() >= next_sweep_) {
+    outbox_.remove_if([](const Letter& letter) { return letter.send.done.is_set(); });
+    next_sweep_ = 2 * outbox_.size() + 1;
+  }
   Letter& letter = outbox_.emplace_back();
   letter.note = std::move(note);
   const View& job = device_.job_view();

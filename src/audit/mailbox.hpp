@@ -10,7 +10,7 @@ namespace plumb::audit {
 // Notes between ranks while the job runs, on its control channel. Nothing here waits.
 class Mailbox final : Work {
  public:
-  enum Topic { growth = 0x41756400, waits, waits_taken };
+  enum Topic { warnings = 0x41756400, waits, waits_taken, quiet, checks };
   static constexpr size_t longest_note = size_t{1} << 20;
   using Reader = std::function<void(int from, std::string_view note)>;
 
@@ -18,6 +18,8 @@ class Mailbox final : Work {
 
   // From now on the progress engine gives `reader` each note that is not too long.
   void listen(Reader reader);
+  // Gives it those that have arrived now, ahead of the progress engine.
+  void read_arrived();
   void send(int rank, std::string note);
 
  private:
@@ -35,6 +37,7 @@ class Mailbox final : Work {
   std::unique_ptr<char[]> inbox_;
   Receive receive_;
   std::list<Letter> outbox_;
+  size_t next_sweep_ = 1;
 };
 
 }  // namespace plumb::audit

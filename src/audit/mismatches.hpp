@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "src/audit/call_sites.hpp"
 #include "src/audit/claim.hpp"
+#include "src/audit/stack/call_sites.hpp"
 
 namespace plumb::audit {
 

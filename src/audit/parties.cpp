@@ -1,7 +1,6 @@
 #include "src/audit/parties.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace plumb::audit {
 
@@ -30,18 +29,19 @@ void add_unreceived_messages(Device& device, const Clients& clients, Findings& f
     std::vector<int> senders;
     std::vector<int> tags;
   };
-  const auto key_of = [](ContextId id) { return std::tuple(id.job, id.process, id.serial); };
-  std::map<decltype(key_of({})), Traffic> by_context;
+  std::map<ContextKey, Traffic> by_context;
 
-  const auto& messages = device.messenger().matcher().messages();
-  for (const Message* message = messages.first(); message; message = messages.after(*message)) {
-    if (message->envelope().context.channel() != Channel::user) continue;
-    Traffic& traffic = by_context[key_of(message->envelope().context)];
-    traffic.bytes += message->bytes;
-    traffic.tags.push_back(message->envelope().tag);
-    if (device.directory().in_own_job(message->from))
-      traffic.senders.push_back(static_cast<int>(message->from));
-  }
+  device.for_each_shard([&](Shard& shard) {
+    const auto& messages = shard.messenger.matcher().messages();
+    for (const Message* message = messages.first(); message; message = messages.after(*message)) {
+      if (message->envelope().context.channel() != Channel::user) continue;
+      Traffic& traffic = by_context[key_of(message->envelope().context)];
+      traffic.bytes += message->bytes;
+      traffic.tags.push_back(message->envelope().tag);
+      if (device.directory().in_own_job(message->from))
+        traffic.senders.push_back(static_cast<int>(message->from));
+    }
+  });
   if (by_context.empty()) return;
 
   for (const Party& party : usable_parties(clients)) {

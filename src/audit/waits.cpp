@@ -64,7 +64,8 @@ void CollectiveWitness::constructing(const Party& parent, Operation::Form /*form
     latest_collective = {entry->name, parent.owner};
 }
 
-WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites) {
+WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites,
+                              bool is_polling) {
   const CallSites::Id site = sites.current();
   const std::string call = sites.call(site);
   const Awaited awaited = find_awaited(device, clients, sites.call(site));
@@ -72,7 +73,10 @@ WaitDescription describe_wait(Device& device, const Clients& clients, CallSites&
                      : awaited.receives + awaited.others == 0 ? hang_kind::send
                                                               : hang_kind::wait;
   const int rank = device.job_view().rank();
-  WaitDescription wait{{kind, call, text_of(awaited), sites.stack(site)}, Tally::on(rank)};
+  WaitDescription wait{
+      sites.subject(site, std::string(kind) + (is_polling ? hang_kind::polled : ""),
+                    text_of(awaited)),
+      Tally::on(rank)};
 
   const RankSet sources = RankSet::of(awaited.sources);
   const RankSet destinations = RankSet::of(awaited.destinations);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/audit/call_sites.hpp"
 #include "src/audit/parties.hpp"
+#include "src/audit/stack/call_sites.hpp"
 
 namespace plumb::audit {
 
@@ -22,8 +22,9 @@ class CollectiveWitness final : public Events {
   void constructing(const Party& parent, Operation::Form form) override;
 };
 
-// Of the calling thread, which is inside a wait.
-WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites);
+// Of the calling thread, which is inside a wait, or inside a test that has found nothing.
+WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites,
+                              bool is_polling);
 
 // Whether a message could come from outside the job.
 bool is_connected_to_another_job(Device& device, const Clients& clients);

@@ -6,6 +6,7 @@
 namespace plumb {
 
 constinit thread_local ApplicationCall* innermost_call = nullptr;
+constinit std::atomic<CallListener*> call_listener = nullptr;
 constinit thread_local DescribedWait* innermost_wait = nullptr;
 
 void Awaited::add_transfer(const ConnectionTable& peers, bool is_send, int rank, int tag) {

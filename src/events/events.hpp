@@ -45,6 +45,8 @@ struct Portion {
     // It matches any type of the same size, as MPI_PACKED does.
     bool (*is_untyped)(const Portion& portion);
     std::string (*type_name)(const Portion& portion);
+    // The signature of only its first bytes. It is needed only for a message that is checked.
+    uint64_t (*signature_of_start)(const Portion& portion, size_t bytes);
   };
   size_t bytes() const { return element_bytes * count; }
 

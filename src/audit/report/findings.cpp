@@ -118,8 +118,9 @@ std::string Findings::encode() const {
     put_number(bytes, subject.stack.size());
     for (const Frame& frame : subject.stack) {
       put_text(bytes, frame.module);
-      put_text(bytes, frame.build_id);
-      put_number(bytes, frame.offset);
+      if (frame.is_python()) put_text(bytes, frame.function);
+      put_text(bytes, frame.is_python() ? frame.file : frame.build_id);
+      put_number(bytes, frame.is_python() ? frame.line : frame.offset);
     }
     for (const uint64_t number : {tally.count, tally.each, tally.bytes}) put_number(bytes, number);
     for (const RankSet* set : {&tally.ranks, &tally.peers, &tally.tags}) put_set(bytes, *set);
@@ -137,8 +138,14 @@ void Findings::add_encoded(std::string_view bytes) {
     for (uint64_t left = reader.number(); left > 0; --left) {
       Frame& frame = subject.stack.emplace_back();
       frame.module = reader.text();
-      frame.build_id = reader.text();
-      frame.offset = reader.number();
+      if (frame.is_python()) {
+        frame.function = reader.text();
+        frame.file = reader.text();
+        frame.line = static_cast<int>(reader.number());
+      } else {
+        frame.build_id = reader.text();
+        frame.offset = reader.number();
+      }
     }
     Tally tally;
     for (uint64_t* number : {&tally.count, &tally.each, &tally.bytes}) *number = reader.number();

@@ -9,19 +9,26 @@
 
 namespace plumb::audit {
 
+inline constexpr std::string_view python_module = "python";
+
 // A call in the application. It names a place in a file rather than an address, so it is the same
 // on every rank and host.
 struct Frame {
-  // The program's or library's path.
+  // The program's or library's path, or `python_module`.
   std::string module;
   std::string build_id;
   // An address within the calling instruction, as addr2line takes it.
   uint64_t offset = 0;
 
-  // Filled in by the rank that prints, as far as the module tells.
+  // Python tells these at once. The rest are filled in by whoever prints, as far as the module
+  // tells.
   std::string function;
   std::string file;
   int line = 0;
+  // It shares its machine frame with the next.
+  bool is_inlined = false;
+
+  bool is_python() const { return module == python_module; }
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the compiler's own `!= 0`.
   auto operator<=>(const Frame&) const = default;
@@ -29,11 +36,16 @@ struct Frame {
 
 // Innermost first.
 using Stack = std::vector<Frame>;
+// Of the machine's, and of Python's.
+inline constexpr size_t most_frames = 128;
 
 // For each frame, the calls in the source that it stands for: several where some were inlined.
 using Sources = std::map<Frame, Stack>;
 // What plumb_symbols.so exports as `plumb_find_sources`. It leaves alone what it cannot find.
 using FindSources = void(Sources& sources);
+// And as `plumb_read_stack`. It stops a thread of another process for a moment, and returns 0 or an
+// errno.
+using ReadStack = int(int process, int thread, Stack& stack);
 
 inline std::string hexadecimal(const unsigned char* bytes, size_t count) {
   constexpr std::string_view digits = "0123456789abcdef";

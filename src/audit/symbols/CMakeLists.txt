@@ -1,4 +1,4 @@
-pkg_check_modules(libdw QUIET IMPORTED_TARGET libdw)
+pkg_check_modules(libdw QUIET IMPORTED_TARGET libdw libelf zlib)
 if(NOT libdw_FOUND)
   message(STATUS "No libdw (Debian: libdw-dev): reports will give offsets, not source lines")
   return()

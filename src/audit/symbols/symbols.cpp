@@ -1,16 +1,14 @@
-// Turns addresses into source lines with libdw. It reads only local files: libdw's standard
-// callbacks, which would ask a debuginfod server, are not used.
+// Turns addresses into source lines.
 
 #include <cxxabi.h>
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <fcntl.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 
 #include "src/audit/report/frame.hpp"
+#include "src/audit/symbols/files.hpp"
 
 namespace plumb::audit {
 namespace {
@@ -18,32 +16,6 @@ namespace {
 struct Free {
   void operator()(void* block) const { std::free(block); }
 };
-
-std::string build_id_of(Dwfl_Module* module) {
-  const unsigned char* bits = nullptr;
-  GElf_Addr address = 0;
-  const int length = dwfl_module_build_id(module, &bits, &address);
-  return length > 0 ? hexadecimal(bits, length) : "";
-}
-
-// Where gdb looks for a stripped file's debug information.
-int find_debug_file(Dwfl_Module* module, void** /*user*/, const char* /*name*/, Dwarf_Addr /*base*/,
-                    const char* file, const char* link, GElf_Word checksum, char** /*found*/) {
-  // A link without a checksum names dwz's shared file, which libdw then finds by itself.
-  if (link && checksum == 0) return -1;
-  std::vector<std::string> paths;
-  if (const std::string id = build_id_of(module); !id.empty())
-    paths.push_back("/usr/lib/debug/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug");
-  if (link && file) {
-    const std::string folder(file, std::string_view(file).rfind('/') + 1);
-    for (const std::string& place : {folder + ".debug/", "/usr/lib/debug" + folder, folder})
-      paths.push_back(place + link);
-  }
-  for (const std::string& path : paths)
-    if (const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0)
-      return descriptor;
-  return -1;
-}
 
 // "ns::f(int) const [clone .cold]" becomes "ns::f".
 std::string plain_name(const char* symbol) {
@@ -137,7 +109,7 @@ Stack source_of(Dwfl_Module* module, Frame frame) {
   Stack stack;
   for (; functions.size() > 1; functions.pop_back()) {
     frame.function = function_name(functions.back());
-    stack.push_back(frame);
+    stack.emplace_back(frame).is_inlined = true;
     file =
         dwarf_filesrc(files, number_attribute(functions.back(), DW_AT_call_file), nullptr, nullptr);
     frame.file = full_path(unit, file);
@@ -155,7 +127,7 @@ Stack source_of(Dwfl_Module* module, Frame frame) {
 
 extern "C" [[gnu::visibility("default")]] void plumb_find_sources(Sources& sources) {
   static const Dwfl_Callbacks callbacks{.find_debuginfo = find_debug_file};
-  std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(nullptr, &dwfl_end);
+  DwflSession session(nullptr, &dwfl_end);
   Dwfl_Module* module = nullptr;
   const Frame* opened = nullptr;
   for (auto& [frame, stack] : sources) {

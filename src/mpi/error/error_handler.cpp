@@ -3,6 +3,7 @@
 // With its definitions: Clang cannot link to the format_to in a libfmt that GCC built.
 #include <fmt/format.h>
 
+#include "src/audit/failure/failure.hpp"
 #include "src/mpi/base/entry.hpp"
 #include "src/mpi/error/api.hpp"
 #include "src/mpi/error/codes.hpp"
@@ -133,6 +134,9 @@ Ref<ErrorHandler> returning_error_handler() {
 Ref<ErrorHandler>& default_file_error_handler() { return predefined_handlers.of_files; }
 
 int handle_current_exception(Kind kind, const void* handle) {
+  const struct Forgetting {
+    ~Forgetting() { audit::forget_sides_of_error(); }
+  } forgetting;
   const Routing routing = current_routing();
   const Failure failure = current_failure();
   // The handler may free both itself and its object.

@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include "src/mpi/check/windows.hpp"
 #include "src/mpi/request/request.hpp"
 #include "src/mpi/window/api.hpp"
 #include "src/mpi/window/endpoint.hpp"
@@ -64,9 +65,16 @@ Ref<Activity> issue(Window& window, Action action, const OwnData& operand, const
   endpoint.epochs().admit(target.rank);
   if (bytes == 0) return nullptr;
   const Place place = locate(endpoint, target, bytes);
-  return endpoint.path().start({action, target.rank, place, operand.buffer,
-                                result.buffer.slice(0, action.fetches() ? bytes : 0),
-                                operand.layout(), result.layout()});
+  const Access access{action,
+                      target.rank,
+                      place,
+                      operand.buffer,
+                      result.buffer.slice(0, action.fetches() ? bytes : 0),
+                      operand.layout(),
+                      result.layout()};
+  if (active_checks) [[unlikely]]
+    check::access(window, access);
+  return endpoint.path().start(access);
 }
 
 void check_same_elements(const OwnData& own, const Datatype& target) {
@@ -111,7 +119,8 @@ void check_single_element(const Datatype& type) {
 [[gnu::always_inline]] inline int64_t plain_offset(Endpoint& endpoint, const void* address,
                                                    const Buffer& own, int rank,
                                                    MPI_Aint displacement) {
-  if (!endpoint.has_rank(rank) || !own.is_contiguous() || own.data() != address || own.bytes() == 0)
+  if (active_checks || !endpoint.has_rank(rank) || !own.is_contiguous() || own.data() != address ||
+      own.bytes() == 0)
     return -1;
   const Parts::Part& part = endpoint.parts()[rank];
   int64_t offset = 0;
@@ -171,7 +180,8 @@ void fetch_and_combine(Reduction::Kernel kernel, SpinLock& lock, std::byte* elem
 }
 
 MPI_Request request_for(Window& window, Ref<Activity> activity) {
-  const Ref<TaskRequest> request = make_ref<TaskRequest>(&window);
+  const Ref<TaskRequest> request =
+      active_checks ? check::request_for_access(window) : make_ref<TaskRequest>(&window);
   request->launch(activity ? Activity::claim(std::move(activity)) : Task());
   // A program may poll the target with requests that are always complete.
   window.endpoint().path().keep_moving();
@@ -287,9 +297,15 @@ void Compare_and_swap(const void* origin_addr, const void* compare_addr, void* r
   datatype.buffer(compare_addr, 1, "compare_addr").pack(0, {operand + bytes, bytes});
   const Buffer result = datatype.buffer(result_addr, 1, "result_addr");
   endpoint.epochs().admit(target_rank);
+  const Place place = locate(endpoint, {target_rank, target_disp, 1, datatype}, bytes);
+  if (active_checks) [[unlikely]]
+    check::access(
+        win,
+        {{Action::compare_and_swap}, target_rank, place, datatype.buffer(origin_addr, 1), result},
+        datatype.buffer(compare_addr, 1));
   endpoint.path().start({{Action::compare_and_swap},
                          target_rank,
-                         locate(endpoint, {target_rank, target_disp, 1, datatype}, bytes),
+                         place,
                          Buffer(operand, 2 * bytes),
                          result,
                          nullptr,

@@ -1,3 +1,4 @@
+#include "src/mpi/check/windows.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/memory/blocks.hpp"
 #include "src/mpi/window/api.hpp"
@@ -74,8 +75,10 @@ void Win_free(MPI_Win& win) {
   Window& window = resolve<Window>(win, "win");
   Endpoint& endpoint = window.endpoint();
   // Delete callbacks may free the window's memory, so no rank may still be using it.
-  endpoint.epochs().leave();
-  wait_for_all(endpoint.comm());
+  check::synchronize(window, {WindowSync::free}, [&] {
+    endpoint.epochs().leave();
+    wait_for_all(endpoint.comm());
+  });
   std::optional<Failure> failure;
   try {
     window.attributes().delete_all(window);

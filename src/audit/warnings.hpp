@@ -7,14 +7,15 @@
 
 namespace plumb::audit {
 
-// Says once in the whole job that a line's live handles have passed the threshold. A warning climbs
-// a tree to rank 0, and each rank passes on only the first for a line.
-class GrowthWarnings {
+// Warns of a line once in the whole job. A warning climbs a tree to rank 0, and each rank passes on
+// only the first of its kind for a line.
+class Warnings {
  public:
-  explicit GrowthWarnings(Device& device);
+  explicit Warnings(Device& device);
 
-  void warn(const Subject& subject, uint64_t threshold);
-  // Finalize has begun, and its report will say the rest.
+  // Prints "plumb: KIND: rank R DETAIL", and the stack or else the sides.
+  void warn(const Subject& subject, std::vector<Subject> sides = {});
+  // Finalize has begun, and a note might find nobody there.
   void stop_sending() { is_sending_ = false; }
 
  private:

@@ -1,15 +1,14 @@
-#include "src/audit/call_sites.hpp"
+#include "src/audit/stack/call_sites.hpp"
 
-#include <link.h>
 #include <unwind.h>
 
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
-#include <cstring>
-#include <span>
 
 #include "device/core/pool.hpp"
+#include "src/audit/report/stacks.hpp"
+#include "src/audit/stack/loaded_module.hpp"
 #include "src/events/application_call.hpp"
 
 namespace plumb::audit {
@@ -26,39 +25,15 @@ const uintptr_t* find_in_frame(uintptr_t address, const uintptr_t* bottom, const
   return found == end ? nullptr : found;
 }
 
-std::string loaded_build_id(const dl_phdr_info& module) {
-  for (const ElfW(Phdr) & segment : std::span(module.dlpi_phdr, module.dlpi_phnum)) {
-    if (segment.p_type != PT_NOTE) continue;
-    const auto* notes = reinterpret_cast<const unsigned char*>(module.dlpi_addr + segment.p_vaddr);
-    const size_t alignment = segment.p_align == 8 ? 8 : 4;
-    const auto aligned = [&](size_t at) { return (at + alignment - 1) / alignment * alignment; };
-    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
-      ElfW(Nhdr) note;
-      std::memcpy(&note, notes + at, sizeof note);
-      const size_t content = aligned(at + sizeof note + note.n_namesz);
-      if (content + note.n_descsz > segment.p_memsz) break;
-      if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
-          std::memcmp(notes + at + sizeof note, "GNU", 4) == 0)
-        return hexadecimal(notes + content, note.n_descsz);
-      at = aligned(content + note.n_descsz);
-    }
-  }
-  return {};
-}
+// Of this thread's calls, the outermost first: a callback may call again.
+[[gnu::tls_model("initial-exec")]] constinit thread_local PythonStacks::Id python_stacks[4] = {};
 
-bool find_loaded(uintptr_t address, dl_phdr_info& found) {
-  found.dlpi_addr = address;
-  const auto visit = [](dl_phdr_info* module, size_t, void* state) {
-    auto& result = *static_cast<dl_phdr_info*>(state);
-    for (const ElfW(Phdr) & segment : std::span(module->dlpi_phdr, module->dlpi_phnum))
-      if (segment.p_type == PT_LOAD &&
-          result.dlpi_addr - module->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
-        result = {module->dlpi_addr, module->dlpi_name, module->dlpi_phdr, module->dlpi_phnum};
-        return 1;
-      }
-    return 0;
-  };
-  return dl_iterate_phdr(visit, &found) != 0;
+PythonStacks::Id& python_stack_of_call() {
+  size_t depth = 0;
+  for (const ApplicationCall* call = ApplicationCall::current(); call && call->outer();
+       call = call->outer())
+    ++depth;
+  return python_stacks[std::min(depth, std::size(python_stacks) - 1)];
 }
 
 }  // namespace
@@ -71,7 +46,6 @@ std::vector<CallSites::Return> CallSites::unwind(uintptr_t caller) {
     const uintptr_t* below = nullptr;
     std::vector<Return> returns;
   } walk{caller};
-  walk.returns.reserve(deepest);
   const auto visit = [](_Unwind_Context* context, void* state) {
     Walk& walk = *static_cast<Walk*>(state);
     const uintptr_t address = _Unwind_GetIP(context);
@@ -81,14 +55,37 @@ std::vector<CallSites::Return> CallSites::unwind(uintptr_t caller) {
     if (address == walk.caller || !walk.returns.empty())
       walk.returns.push_back(
           {address, walk.may_search ? find_in_frame(address, bottom, top) : nullptr});
-    return walk.returns.size() < deepest ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return walk.returns.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
   };
   _Unwind_Backtrace(visit, &walk);
   if (walk.returns.empty()) walk.returns.push_back({caller, nullptr});
   return std::move(walk.returns);
 }
 
+void CallSites::note_python() {
+  const PythonStacks::Id stack = python_.current();
+  python_stack_of_call() = stack;
+}
+
 CallSites::Id CallSites::current() {
+  const Id machine = current_of_machine();
+  const PythonStacks::Id whole = python_stack_of_call();
+  if (whole == 0) return machine;
+  if (const auto known = with_python_.find({machine, whole}); known != with_python_.end())
+    return known->second;
+  const PythonStacks::Id line = python_.innermost(whole);
+  const PythonStacks::Id python = sites_.size() < most_sites ? whole : line;
+  const auto [entry, is_new] = with_python_.try_emplace({machine, python}, sites_.size());
+  if (is_new) {
+    Site site = sites_[machine];
+    site.python = python;
+    site.innermost += uint64_t{line} << 36;
+    sites_.push_back(std::move(site));
+  }
+  return entry->second;
+}
+
+CallSites::Id CallSites::current_of_machine() {
   const ApplicationCall* entry = ApplicationCall::current();
   if (!entry) return intern("MPI", {});
   const auto caller = reinterpret_cast<uintptr_t>(entry->caller);
@@ -122,8 +119,8 @@ void CallSites::remember(uint32_t& root, const std::vector<Return>& returns, Id 
   for (const Return& frame : returns)
     if (!frame.kept_at) return;
   // So that `link` stays valid.
-  if (branches_.capacity() < branches_.size() + deepest)
-    branches_.reserve(2 * branches_.size() + deepest);
+  if (branches_.capacity() < branches_.size() + most_frames)
+    branches_.reserve(2 * branches_.size() + most_frames);
   uint32_t* link = &root;
   for (const Return& frame : returns) {
     while (*link != 0 && branches_[*link].frame != frame) link = &branches_[*link].alternative;
@@ -144,13 +141,8 @@ CallSites::Id CallSites::intern(const char* call, const std::vector<Return>& ret
   // Modules are looked up now, because one may be unloaded before the report.
   Site site{call};
   for (const uintptr_t address : key.second) {
-    const LoadedModule* module = module_at(address);
-    if (!module) continue;
-    const std::string_view name = base_name(module->loaded_as);
-    if (name.starts_with("libmpi.so") || name.starts_with("libmpi_") ||
-        name.starts_with("libplumb.so") || name.starts_with("libplumb_core.so"))
-      continue;
-    if (name.starts_with("libc.so")) break;
+    const KnownModule* module = module_at(address);
+    if (!module || is_in_plumb(module->path)) continue;
     if (site.places.empty()) site.innermost = address;
     site.places.push_back({module, address - 1 - module->bias});
   }
@@ -158,15 +150,15 @@ CallSites::Id CallSites::intern(const char* call, const std::vector<Return>& ret
   return ids_[std::move(key)] = static_cast<Id>(sites_.size() - 1);
 }
 
-const CallSites::LoadedModule* CallSites::module_at(uintptr_t address) {
-  dl_phdr_info loaded{};
-  if (!find_loaded(address, loaded)) return nullptr;
-  for (const LoadedModule& module : modules_)
-    if (module.bias == loaded.dlpi_addr && module.loaded_as == loaded.dlpi_name) return &module;
-  const char* path = loaded.dlpi_name[0] == '\0' ? "/proc/self/exe" : loaded.dlpi_name;
+const CallSites::KnownModule* CallSites::module_at(uintptr_t address) {
+  const std::optional<LoadedModule> loaded = LoadedModule::at(address);
+  if (!loaded) return nullptr;
+  for (const KnownModule& module : modules_)
+    if (module.bias == loaded->bias && module.loaded_as == loaded->path) return &module;
   char resolved[PATH_MAX];
-  if (realpath(path, resolved)) path = resolved;
-  modules_.push_back({loaded.dlpi_addr, loaded.dlpi_name, path, loaded_build_id(loaded)});
+  modules_.push_back({loaded->bias, loaded->path,
+                      realpath(loaded->path, resolved) ? resolved : loaded->path,
+                      hexadecimal(loaded->build_id.data(), loaded->build_id.size())});
   return &modules_.back();
 }
 
@@ -174,7 +166,7 @@ Stack CallSites::stack(Id id) const {
   Stack stack;
   for (const Place& place : sites_[id].places)
     stack.push_back({place.module->path, place.module->build_id, place.offset});
-  return stack;
+  return application_stack(std::move(stack), python_.stack(sites_[id].python));
 }
 
 }  // namespace plumb::audit
