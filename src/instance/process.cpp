@@ -8,6 +8,8 @@
 #include <cstdio>
 
 #include "device/bootstrap/first_cause.hpp"
+#include "src/audit/failure/failure.hpp"
+#include "src/audit/status_page.hpp"
 #include "src/instance/summary.hpp"
 
 namespace plumb {
@@ -16,6 +18,7 @@ namespace {
 // It is opened first and outlives a failed start, so that the error can end the job in good order.
 Bootstrap* current_bootstrap = nullptr;
 Instance* current_instance = nullptr;
+std::optional<audit::StatusPage>* status_page = nullptr;
 bool is_starting = false;
 
 void start_process(const std::function<Settings()>& settings, bool expects_threads) try {
@@ -25,7 +28,10 @@ void start_process(const std::function<Settings()>& settings, bool expects_threa
   current_instance = new Instance(settings(), *current_bootstrap, process_lock);
   if (rank_of_process() == 0)
     for (const std::string& line : Settings::unknown_in_environment()) say(line);
+  audit::watch_for_failures(current_bootstrap->identity(), current_instance->settings);
+  status_page = new std::optional(audit::StatusPage::create(current_bootstrap->identity()));
   current_instance->start(expects_threads);
+  if (*status_page) current_instance->audit->answer_on(**status_page);
   if (rank_of_process() == 0 && current_instance->settings.flag("PLUMB_VERBOSE"))
     std::fputs(summary_of_job(current_instance->device).c_str(), stderr);
 } catch (const Error& error) {
@@ -49,8 +55,8 @@ void exit_soon_in_any_case(int status) {
 }
 
 // Its priority puts it after the last chance to stop, in src/mpi/runtime/life.cpp.
-[[gnu::destructor(102)]] void report_sessions_at_exit() {
-  if (const Instance* instance = running_instance()) instance->audit->report_open_sessions();
+[[gnu::destructor(102)]] void report_early_exit() {
+  if (const Instance* instance = running_instance()) instance->audit->report_early_exit();
 }
 
 }  // namespace
@@ -84,6 +90,8 @@ Ledger stop_process() {
   const Ledger left = current_instance->ledger;
   current_bootstrap->set_active(false);
   delete std::exchange(current_instance, nullptr);
+  delete std::exchange(status_page, nullptr);
+  audit::stop_watching_for_failures();
   delete std::exchange(current_bootstrap, nullptr);
   return left;
 }
@@ -104,7 +112,7 @@ void say(std::string_view message) {
 
 void abort_job(int status, std::string_view message) {
   std::fflush(stdout);
-  say(message);
+  if (!audit::tell_failure(message)) say(message);
   exit_soon_in_any_case(status);
   if (current_bootstrap) current_bootstrap->abort(status);
   _exit(status);

@@ -99,7 +99,7 @@ class Audit(Jobs):
     def test_a_deadlock_is_named_by_line(self):
         world = "on the world geometry"
         self.assert_has(
-            self.fails(4, "Launched.Deadlock", "--hang-seconds", 1, "-x", "PLUMB_PROGRESS=0"),
+            self.fails(4, "Launched.Deadlock", "--hang-seconds", 1),
             "plumb: deadlock: every rank waits",
             rf"Transfer::receive {world} for .* rank 1, tag 42\n +" + at("receives in vain"),
             rf"Request::wait {world} for .* rank 0, tag 43\n +" + at("waits in vain"),

@@ -1,6 +1,7 @@
 #include "src/mpi/coll/forms.hpp"
 
 #include "device/collective/dispatch.hpp"
+#include "src/mpi/check/checks.hpp"
 #include "src/mpi/coll/hints.hpp"
 #include "src/mpi/coll/observed.hpp"
 #include "src/mpi/request/request.hpp"
@@ -90,6 +91,8 @@ class CollectiveRequest final : public TaskRequest {
 
   void restart() override {
     flaw_ = nullptr;
+    hold_ = nullptr;
+    if (active_checks) hold_ = active_checks->hold(arguments_of(plan_), site_);
     Task task = collective_task(operation_, plan_, choice_);
     if (shard().progress.prefers_to_leave(plan_.call().bytes))
       task = after_the_call(Team(operation_), std::move(task));
@@ -100,6 +103,7 @@ class CollectiveRequest final : public TaskRequest {
   }
 
   void report(MPI_Status* into) override {
+    if (hold_) hold_->conclude();
     TaskRequest::report(into);
     try {
       operation_.check();
@@ -109,6 +113,7 @@ class CollectiveRequest final : public TaskRequest {
     if (flaw_) std::rethrow_exception(flaw_);
   }
 
+  void release() override { hold_ = nullptr; }
   void cancel() override { raise(MPI_ERR_REQUEST, "a collective operation cannot be cancelled"); }
 
  private:
@@ -116,6 +121,8 @@ class CollectiveRequest final : public TaskRequest {
   Choice choice_;
   Operation operation_;
   std::exception_ptr flaw_;
+  Site site_ = active_checks ? active_checks->site() : 0;
+  Ref<BufferHold> hold_;
 };
 
 }  // namespace

@@ -1,40 +1,15 @@
 #include "src/mpi/coll/observed.hpp"
 
+#include "src/mpi/check/checks.hpp"
 #include "src/mpi/comm/party.hpp"
 
 namespace plumb::mpi {
 namespace {
 
-const Datatype& type_in(const Portion& portion) {
-  return static_cast<const Datatype&>(*portion.type);
-}
-
-constexpr Portion::Typing datatype_typing{
-    .signature =
-        [](const Portion& portion) { return type_in(portion).signature(portion.count).value(); },
-    .is_untyped =
-        [](const Portion& portion) {
-          return type_in(portion).basic() == &resolve<Datatype>(MPI_PACKED, "datatype");
-        },
-    .type_name =
-        [](const Portion& portion) {
-          const Datatype& type = type_in(portion);
-          if (!type.name().empty()) return std::string(type.name());
-          if (type.scalar())
-            return fmt::format("a derived type of {} {}", type.scalars(), type.scalar()->name());
-          return fmt::format("a mixed type of {} bytes", type.size());
-        }};
-
 Portion portion_in(const void* of, bool is_sent, int block) {
   const Plan& plan = *static_cast<const Plan*>(of);
   const auto [type, count] = is_sent ? plan.sent(block) : plan.received(block);
-  if (!type) return {};
-  const bool has_gaps = !Buffer(nullptr, count, type->layout()).is_contiguous();
-  return {.typing = &datatype_typing,
-          .count = count,
-          .element_bytes = type->size(),
-          .type = Ref<const Counted>(type),
-          .layout = has_gaps ? &type->layout() : nullptr};
+  return type ? portion_of(*type, count) : Portion();
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
@@ -9,6 +10,7 @@ struct Half {
   Address address;
   Kept<Datatype> type;
   Buffer buffer;
+  check::Half checked() const { return {address, *type, buffer}; }
 };
 
 bool send_half_at_once(const Half& out) {
@@ -42,6 +44,9 @@ Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool re
 }
 
 void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status* status) {
+  if (active_checks) [[unlikely]]
+    return (void)check::exchange(check::Form::blocking, out.checked(), in.checked(), replace,
+                                 status);
   if (send_half_at_once(out)) return receive_blocking(in.address, *in.type, in.buffer, status);
   const Ref<const Comm> kept(out.address.comm);
   const Waiting waiting(out.address.described(), in.address.described());
@@ -50,6 +55,8 @@ void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status
 }
 
 MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
+  if (active_checks)
+    return check::exchange(check::Form::nonblocking, out.checked(), in.checked(), replace);
   const auto request = make_request<TaskRequest>(comm.shard(), &comm, false, comm.shard());
   Task task = exchange_halves(comm.shard().messenger, out, send_half_at_once(out), in, replace,
                               &request->status);

@@ -3,6 +3,7 @@
 // receiver that context and how the sender has cut the data.
 #include <algorithm>
 
+#include "src/mpi/check/checks.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
@@ -32,6 +33,11 @@ class PartitionedRequest : public TaskRequest {
     if (partition < 0 || partition >= partitions_)
       raise(MPI_ERR_ARG, "partition is {}, but the request has {}", partition, partitions_);
   }
+  void report(MPI_Status* into) override {
+    for (const Ref<BufferHold>& hold : std::exchange(holds_, {})) hold->conclude();
+    TaskRequest::report(into);
+  }
+  void release() override { holds_.clear(); }
 
  protected:
   PartitionedRequest(Comm& comm, const Address& address, const void* buf, int partitions,
@@ -49,6 +55,13 @@ class PartitionedRequest : public TaskRequest {
     return envelope;
   }
 
+  void hold(const Buffer& part, bool is_written) {
+    if (!active_checks || address_.is_null()) return;
+    if (Ref<BufferHold> held = active_checks->hold(part, is_written, site_)) holds_.push_back(held);
+  }
+
+  Site site_ = active_checks ? active_checks->site() : 0;
+  std::vector<Ref<BufferHold>> holds_;
   Address address_;
   Ref<Datatype> type_;
   int partitions_;
@@ -77,6 +90,7 @@ class PartitionedSend final : public PartitionedRequest {
     if (!is_active()) raise(MPI_ERR_REQUEST, "request has not been started");
     if (ready_[partition]) raise(MPI_ERR_ARG, "partition {} is ready already", partition);
     ready_[partition] = true;
+    hold(buffer_.slice(partition * bytes_each_, bytes_each_), false);
     if (address_.is_null())
       sends_[partition].done.set(device().scheduler());
     else
@@ -127,7 +141,11 @@ class PartitionedReceive final : public PartitionedRequest {
   }
 
  private:
-  void restart() override { launch(receive_all()); }
+  void restart() override {
+    holds_.clear();
+    hold(buffer_, true);
+    launch(receive_all());
+  }
   Task receive_all() {
     report_null_peer(&status);
     if (address_.is_null()) co_return;

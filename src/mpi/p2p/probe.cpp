@@ -1,3 +1,4 @@
+#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
@@ -28,9 +29,12 @@ bool look_for(const Address& address, bool wait, MPI_Status* status) {
   const Ref<const Comm> kept(address.comm);
   const Envelope pattern = address.pattern();
   const Message* message = nullptr;
-  const auto found = [&] { return (message = address.messenger().probe(pattern)) != nullptr; };
+  const auto found = [&] {
+    message = active_checks ? check::probe(address) : address.messenger().probe(pattern);
+    return message != nullptr;
+  };
+  const Waiting waiting({}, address.described());
   if (wait) {
-    const Waiting waiting({}, address.described());
     address.shard().progress.wait_until(
         found, [&] { return std::array{&address.messenger().next_parking()}; });
   } else if (!found()) {
@@ -49,7 +53,8 @@ MPI_Message look_and_claim(const Address& address, Comm& comm, bool wait, MPI_St
     const auto matched = make_ref<MatchedMessage>(&comm);
     // The handle comes first, so that no message is lost for want of one. That may drop the lock.
     MPI_Message handle = publish(*matched, comm.shard().shard);
-    matched->message = address.messenger().claim(address.pattern());
+    matched->message =
+        active_checks ? check::claim(address) : address.messenger().claim(address.pattern());
     if (const Message* message = matched->message.get()) {
       set_status(status, message->envelope().source, message->envelope().tag, message->bytes);
       return handle;
@@ -68,6 +73,12 @@ Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message
   }
   const Envelope& envelope = matched.message->envelope();
   const Address address{*matched.comm, envelope.source, envelope.tag};
+  if (active_checks) {
+    Ref<Request> checked =
+        check::receive_claimed({address, type, into}, std::move(matched.message));
+    retire<MatchedMessage>(handle, "message");
+    return checked;
+  }
   const auto request =
       make_request<ReceiveRequest>(address.shard(), *matched.comm, address, type, into, false);
   request->take(std::move(matched.message), into);

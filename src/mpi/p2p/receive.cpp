@@ -1,3 +1,4 @@
+#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
@@ -32,12 +33,18 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 
 [[gnu::flatten]] void api::Recv(void* buf, Count count, Datatype& datatype, int source, int tag,
                                 Comm& comm, MPI_Status* status) {
+  if (active_checks) [[unlikely]]
+    return (void)check::receive(check::Form::blocking, buf, count, datatype, source, tag, comm,
+                                status);
   const Address address = Address::from(comm, source, tag);
   receive_blocking(address, datatype, datatype.buffer(buf, count), status);
 }
 
 [[gnu::flatten]] void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag,
                                  Comm& comm, MPI_Request& request) {
+  if (active_checks) [[unlikely]]
+    return (void)(request = check::receive(check::Form::nonblocking, buf, count, datatype, source,
+                                           tag, comm));
   const Address address = Address::from(comm, source, tag);
   const Buffer into = datatype.buffer(buf, count);
   const auto receive =
@@ -48,6 +55,9 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 
 void api::Recv_init(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
                     MPI_Request& request) {
+  if (active_checks)
+    return (void)(request = check::receive(check::Form::persistent, buf, count, datatype, source,
+                                           tag, comm));
   const Address address = Address::from(comm, source, tag);
   request = publish<Request>(*make_request<ReceiveRequest>(comm.shard(), comm, address, datatype,
                                                            datatype.buffer(buf, count), true));

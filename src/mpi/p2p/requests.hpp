@@ -1,6 +1,8 @@
 #pragma once
 
+#include "src/events/application_call.hpp"
 #include "src/mpi/base/kept.hpp"
+#include "src/mpi/check/checks.hpp"
 #include "src/mpi/datatype/datatype.hpp"
 #include "src/mpi/p2p/address.hpp"
 #include "src/mpi/request/request.hpp"
@@ -80,8 +82,13 @@ class ReceiveRequest final : public MessageRequest<Receive> {
   }
   void report(MPI_Status* status) override {
     if (address_.is_null()) return report_null_peer(status);
+    if (transfer_.truncated() && !transfer_.cancelled()) [[unlikely]]
+      check::note_posting(posted_from_);
     report_receive(transfer_, status);
   }
+
+ private:
+  const void* posted_from_ = ApplicationCall::current()->caller;
 };
 
 // Copies the data, against the attached buffer's allowance, and sends it in the background.

@@ -1,3 +1,4 @@
+#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 #include "src/mpi/runtime/extension.hpp"
@@ -60,6 +61,8 @@ SendMode device_mode(Mode mode) {
 
 [[gnu::always_inline]] inline void send_blocking(const void* buf, Count count, Datatype& type,
                                                  int dest, int tag, Comm& comm, Mode mode) {
+  if (active_checks) [[unlikely]]
+    return (void)check::send(check::Form::blocking, buf, count, type, dest, tag, comm, mode);
   const Address address = Address::to(comm, dest, tag);
   const Buffer data = type.buffer(buf, count);
   if (!send_at_once(address, data, mode)) send_and_wait(address, type, data, mode);
@@ -76,6 +79,8 @@ SendMode device_mode(Mode mode) {
 [[gnu::always_inline]] inline MPI_Request send_nonblocking(const void* buf, Count count,
                                                            Datatype& type, int dest, int tag,
                                                            Comm& comm, Mode mode) {
+  if (active_checks) [[unlikely]]
+    return check::send(check::Form::nonblocking, buf, count, type, dest, tag, comm, mode);
   const Address address = Address::to(comm, dest, tag);
   const Buffer data = type.buffer(buf, count);
   if (send_at_once(address, data, mode)) return finished_sends.publish_one(comm.shard());
@@ -84,6 +89,8 @@ SendMode device_mode(Mode mode) {
 
 MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,
                             Comm& comm, Mode mode) {
+  if (active_checks)
+    return check::send(check::Form::persistent, buf, count, type, dest, tag, comm, mode);
   return publish<Request>(*make_request<SendRequest>(
       comm.shard(), comm, Address::to(comm, dest, tag), type, type.buffer(buf, count), mode, true));
 }

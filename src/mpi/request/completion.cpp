@@ -145,6 +145,7 @@ int await_first(Requests requests) {
 int test_first(Requests requests) {
   const int found = first_done(requests);
   if (found != none_done) return found;
+  const Waiting waiting(requests);
   return progress_for(requests).advance_politely() ? first_done(requests) : none_done;
 }
 
@@ -213,6 +214,7 @@ bool test_done(const Request& request) {
 
 [[gnu::flatten]] void Test(MPI_Request& handle, int& flag, MPI_Status* status) {
   Request* request = active_request(handle);
+  const Waiting waiting(std::span(&handle, 1));
   flag = !request || test_done(*request);
   if (!request) return report_nothing(status);
   if (flag) conclude(handle, *request, status);
@@ -224,6 +226,7 @@ void Waitall(int count, MPI_Request* array, MPI_Status* statuses) {
 
 void Testall(int count, MPI_Request* array, int& flag, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
+  const Waiting waiting(requests);
   flag = all_done(requests);
   if (!flag) flag = progress_for(requests).advance_politely() && all_done(requests);
   if (flag) conclude_all(requests, statuses);
@@ -252,6 +255,7 @@ void Waitsome(int count, MPI_Request* array, int& outcount, int* indices, MPI_St
 
 void Testsome(int count, MPI_Request* array, int& outcount, int* indices, MPI_Status* statuses) {
   const Requests requests = checked_requests(count, array);
+  const Waiting waiting(requests);
   progress_for(requests).advance_politely();
   conclude_some(requests, first_done(requests), outcount, indices, statuses);
 }

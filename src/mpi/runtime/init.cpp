@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "src/mpi/check/checks.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/runtime/api.hpp"
 #include "src/mpi/runtime/life.hpp"
@@ -33,6 +34,7 @@ void Init_thread(int*, char***, int required, int& provided) {
   start_world_model(required == MPI_THREAD_MULTIPLE);
   provided = thread_level = required;
   main_thread = pthread_self();
+  if (active_checks) check::thread_level(required);
   phase = Phase::initialized;
 }
 

@@ -4,7 +4,6 @@
 namespace plumb::test {
 namespace {
 
-// The example in docs/leaks-and-hangs.md.
 class LeakFree : public testing::Test {
   void SetUp() override {
     for (int kind = 0; kind < PLUMB_KINDS; ++kind) before_[kind] = plumb_live_objects(kind);
