@@ -2,7 +2,9 @@
 #include <climits>
 
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 #include "src/tools/plumbrun/flags.hpp"
+#include "src/tools/plumbrun/ranges.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -86,21 +88,36 @@ constexpr Flag general_table[] = {
      "Give standard input to RANK (default: 0)"},
     {"timeout", "SECONDS", "--timeout",
      [](Use& use) { use.options.timeout_seconds = use.number(0, INT_MAX); },
-     "End the job after this long, with status 110"},
+     "Show where the ranks are after this long, and end the job with status 110"},
     {"iface", "INTERFACE", "", [](Use& use) { use.set("PLUMB_OFI_DOMAIN", use.values[0]); },
      "Use this network interface or device between hosts"},
     {"leaks", "[=report|error]", "",
      [](Use& use) { use.set("PLUMB_LEAKS", use.values.empty() ? "report" : use.values[0]); },
      "Report leaked handles at finalize; 'error' also fails the job"},
     {"leaks-json", "FILE", "", [](Use& use) { use.set("PLUMB_LEAKS_JSON", use.values[0]); },
-     "Write the leak report as JSON"},
+     "Write the leak report as JSON; FOLDER/ gets a file for each job"},
     {"leaks-suppressions", "FILE", "",
      [](Use& use) { use.set("PLUMB_LEAKS_SUPPRESSIONS", use.values[0]); },
      "Silence the leaks that FILE names"},
-    {"check", "", "", [](Use& use) { use.set("PLUMB_CHECK", "1"); },
-     "Stop when ranks disagree on a collective"},
+    {"check", "[=strict]", "",
+     [](Use& use) {
+       if (!use.values.empty() && lower_case(use.values[0]) != "strict")
+         fail(Fault::invalid_argument, "{} takes no value but 'strict'", use.flag);
+       use.set("PLUMB_CHECK", use.values.empty() ? "1" : "strict");
+     },
+     "Stop when ranks disagree on a collective; 'strict' finds more mistakes"},
+    {"check-seed", "N", "", [](Use& use) { use.set("PLUMB_CHECK_SEED", use.values[0]); },
+     "With --check=strict, let N choose the senders that wildcards match"},
     {"hang-seconds", "N", "", [](Use& use) { use.set("PLUMB_HANG_SECONDS", use.values[0]); },
      "Report ranks that have waited N seconds"},
+    {"hang-end", "", "", [](Use& use) { use.set("PLUMB_HANG_END", "1"); },
+     "End the job after that report"},
+    {"gdb", "RANKS", "",
+     [](Use& use) {
+       use.options.gdb_ranks = from_ranges(use.values[0]);
+       if (use.options.gdb_ranks.empty()) use.reject("ranks, such as 0,2-3");
+     },
+     "Start these ranks under gdb"},
     {"record", "FOLDER", "", [](Use& use) { use.set("PLUMB_RECORD", use.values[0]); },
      "Record the job's MPI calls in FOLDER"},
     {"valgrind", "", "", [](Use& use) { use.options.valgrind = true; },

@@ -78,6 +78,8 @@ int hand_over_if_needed(const Options& options, const Settings& settings) {
   for (const Options::Remark& remark : options.remarks)
     if (!options.quiet && !(remark.mpirun_obeys && launcher == Launcher::mpirun))
       complain(remark.text);
+  if (!options.gdb_ranks.empty() && (launcher != Launcher::local || options.valgrind))
+    fail(Fault::invalid_argument, "--gdb needs a job on this host alone, and no --valgrind");
   if (launcher == Launcher::local)
     return count_slots(options.hosts.empty() && allocation ? allocation->hosts : options.hosts);
 

@@ -56,6 +56,7 @@ struct Options {
   // -1 for none.
   int stdin_rank = 0;
   int timeout_seconds = 0;
+  std::vector<int> gdb_ranks;
   bool oversubscribe = false;
   bool valgrind = false;
   bool verbose = false;

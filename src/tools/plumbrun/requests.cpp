@@ -70,6 +70,7 @@ void Supervisor::answer(Client& client, ControlMessage& request) {
 }
 
 void Supervisor::join(Client& client, ControlMessage& request) {
+  has_joined_ = true;
   if (const int64_t version = request.number(); version != control_version)
     fail(Fault::protocol, "this library speaks version {} to a plumbrun that speaks version {}",
          version, control_version);

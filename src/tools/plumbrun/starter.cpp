@@ -2,6 +2,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "src/tools/plumbrun/debugging.hpp"
 #include "src/tools/plumbrun/placement.hpp"
 #include "src/tools/plumbrun/ranges.hpp"
 #include "src/tools/plumbrun/rank_output.hpp"
@@ -54,6 +55,9 @@ void Starter::start(LaunchedJob& job, std::vector<SpawnCommand> commands, const 
   if (job.number == 0 && options_.stdin_rank >= size)
     fail(Fault::invalid_argument, "--stdin names rank {}, but the job has {} ranks",
          options_.stdin_rank, size);
+  for (const int rank : options_.gdb_ranks)
+    if (job.number == 0 && rank >= size)
+      fail(Fault::invalid_argument, "--gdb names rank {}, but the job has {} ranks", rank, size);
   std::vector<ProcessPlan> plans;
   plans.reserve(commands.size());
   for (const SpawnCommand& command : commands) plans.push_back(plan_for(command, folder));
@@ -101,7 +105,12 @@ void Starter::start_rank(Rank& rank, int size, ProcessPlan plan) {
   plan.output = streams.out();
   plan.error = streams.error();
   leftovers_.note_streams(streams.out(), streams.error());
-  if (rank.job->number == 0 && rank.number == options_.stdin_rank) plan.input = STDIN_FILENO;
+  const std::vector<int>& debugged = options_.gdb_ranks;
+  const bool gdb_has_terminal = !debugged.empty() && isatty(STDIN_FILENO) != 0;
+  if (rank.job->number == 0 && rank.number == options_.stdin_rank && !gdb_has_terminal)
+    plan.input = STDIN_FILENO;
+  if (rank.job->number == 0 && std::ranges::count(debugged, rank.number) != 0)
+    put_under_gdb(plan, gdb_has_terminal && rank.number == debugged[0]);
   if (options_.valgrind) {
     plan.kept = valgrind_logs_.open(rank.job->number, rank.number);
     plan.arguments.insert(plan.arguments.begin() + 1, fmt::format("--log-fd={}", plan.kept));

@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "device/bootstrap/first_cause.hpp"
+#include "device/core/text.hpp"
+#include "src/tools/plumbrun/debugging.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -25,6 +27,12 @@ bool passed(int64_t& deadline, Watch& watch) {
   watch.wake_at(deadline);
   if (due) deadline = no_deadline;
   return due;
+}
+
+bool leaks_are_errors(const Options& options) {
+  Environment environment;
+  environment.assign(options.environment);
+  return lower_case(environment.get("PLUMB_LEAKS")) == "error";
 }
 
 }  // namespace
@@ -48,8 +56,10 @@ int Supervisor::run() {
   listener_ = {};
   leftovers_at_ = signal_at_ = timeout_at_ = no_deadline;
   for (Sink& sink : output_.sinks()) sink.close_streams();
-  if (std::string report = starter_.valgrind_logs().report(); !report.empty())
+  if (std::string report = starter_.valgrind_logs().report(ending_); !report.empty())
     output_.error().say(std::move(report));
+  if (!has_joined_ && status_ == 0 && options_.launch && leaks_are_errors(options_))
+    output_.say("no rank started MPI on Plumb, so --leaks=error has checked nothing");
   if (interrupted_) kill_at_ = now_nanoseconds() + last_words;
   while (!output_.idle()) {
     if (interrupted_ && kill_at_ == no_deadline) break;
@@ -116,6 +126,8 @@ void Supervisor::check_deadlines(Watch& watch) {
   if (passed(timeout_at_, watch)) {
     output_.say(
         fmt::format("the job has run for {} s (--timeout); ending it", options_.timeout_seconds));
+    if (std::string status = has_joined_ && !ending_ ? status_of_own_ranks() : ""; !status.empty())
+      output_.error().say(std::move(status));
     end_all(timeout_status, 0);
   }
   if (jobs_.empty() && has_children_ && !ending_) tend_leftovers(watch);

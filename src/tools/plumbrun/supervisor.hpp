@@ -71,6 +71,8 @@ class Supervisor {
 
   int status_ = 0;
   bool has_children_ = true;
+  // Any process, with any job.
+  bool has_joined_ = false;
   bool ending_ = false;
   // The user has asked to stop, so output that no one reads is not waited for.
   bool interrupted_ = false;
