@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what the leak audit costs: for each handle, and on LAMMPS if `lmp` is installed."""
+"""Measures what the audit costs: for each handle, and on LAMMPS if `lmp` is installed."""
 import argparse
 import shutil
 import statistics
@@ -32,18 +32,21 @@ def measure_handles(tools: Path, folder: str) -> None:
 def measure_lammps(tools: Path, folder: str, ranks: int, runs: int) -> None:
     program = ["lmp", "-log", "none", "-in", str(SOURCE / "tests/workloads/inputs/salt.lmp"),
                "-var", "scratch", folder]
-    seconds: dict[str, list[float]] = {"off": [], "--leaks": []}
+    # Debian's LAMMPS is installed code, which would be spared some of the checks.
+    launcher = [str(tools / "plumbrun"), "-n", str(ranks), "-x", "PLUMB_CHECK_TOLERATE=none"]
+    seconds: dict[str, list[float]] = {"off": [], "--leaks": [], "--check=strict": []}
     for _ in range(runs):
         for mode, times in seconds.items():
             flags = [] if mode == "off" else [mode]
             start = time.perf_counter()
-            output_of([str(tools / "plumbrun"), "-n", str(ranks), *flags, *program], folder)
+            output_of([*launcher, *flags, *program], folder)
             times.append(time.perf_counter() - start)
     print(f"\nLAMMPS on {ranks} ranks, whole job, {runs} runs of each in turn")
-    best = [min(times) for times in seconds.values()]
-    median = [statistics.median(times) for times in seconds.values()]
-    for name, (off, on) in (("best", best), ("median", median)):
-        print(f"{name:8}off {off:.3f} s, --leaks {on:.3f} s: {on / off - 1:+.1%}")
+    best = {mode: min(times) for mode, times in seconds.items()}
+    median = {mode: statistics.median(times) for mode, times in seconds.items()}
+    for name, picked in (("best", best), ("median", median)):
+        print(f"{name:8}" + ", ".join(f"{mode} {taken:.3f} s ({taken / picked['off'] - 1:+.1%})"
+                                      for mode, taken in picked.items()))
 
 
 def main() -> None:

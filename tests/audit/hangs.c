@@ -44,6 +44,12 @@ int main(int argc, char **argv) {
     MPI_Irecv(&word, 1, MPI_INT, 2, 5, world, &requests[3]);
     MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
   }
+  if (!strcmp(way, "helper-thread")) {
+    static char large[1 << 20];
+    MPI_Request request;
+    MPI_Irecv(large, sizeof large, MPI_CHAR, previous, 6, world, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
   if (!strcmp(way, "slow")) {
     if (rank == 0) await_end_of_input();
     MPI_Barrier(world); /* slow */

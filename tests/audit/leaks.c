@@ -123,6 +123,7 @@ int main(int argc, char **argv) {
   if (!strcmp(way, "got-again")) handler_got_again();
   if (!strcmp(way, "wrapper") && rank > 0) shared_wrapper();
   if (!strcmp(way, "library")) in_unloaded_library(argv[2]);
+  if (!strcmp(way, "no-finalize")) return 0;
   MPI_Finalize();
   if (!strcmp(way, "tool")) return MPI_T_finalize();
   printf("finalized\n");

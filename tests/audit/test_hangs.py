@@ -16,7 +16,8 @@ class Hangs(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
-        for way in ("deadlock", "wrong-tag", "requests", "slow", "late-thread", "all-threads"):
+        for way in ("deadlock", "wrong-tag", "requests", "slow", "late-thread", "all-threads",
+                    "helper-thread"):
             program = PROGRAMS / ("audit_misbehave" if way == "deadlock" else "audit_hangs")
             job = subprocess.Popen([PLUMBRUN, "-n", "3", "--hang-seconds", "1", program, way],
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -73,6 +74,9 @@ class Hangs(unittest.TestCase):
                          r"ranks? 0\S* (ha\w+ threads outside MPI|\w+ not waiting)")
 
     if "thread" not in os.environ["SANITIZE"]:  # ThreadSanitizer has a thread of its own.
+        def test_plumbs_own_thread_does_not_prevent_the_proof(self) -> None:
+            self.assertIn("ranks 0-2 wait in MPI_Wait", self.deadlock_of("helper-thread")[0])
+
         def test_it_is_a_deadlock_when_every_thread_waits(self) -> None:
             report, _ = self.deadlock_of("all-threads")
             self.assertIn("ranks 0-2 wait in MPI_Ssend on MPI_COMM_WORLD to send to ranks", report)

@@ -128,6 +128,18 @@ class LeakReport(unittest.TestCase):
         self.assertIn("1 session on rank 0\n      MPI_Session_init in "
                       f"open_session {place_of('leaks.c', '/* session */')}", report)
 
+    def test_a_lone_program_that_never_finalizes_fails_the_check(self) -> None:
+        for level, status in (("report", 0), ("error", 1)):
+            result = run(LEAKS, "no-finalize",
+                         env={"PLUMB_LEAKS": level, "ASAN_OPTIONS": "detect_leaks=0"})
+            self.assertEqual((result.returncode, result.stderr),
+                             (status, "plumb: no leak report: rank 0 exits without finalizing\n"))
+
+    def test_a_job_that_never_starts_mpi_is_said_to_be_unchecked(self) -> None:
+        self.assertEqual(plumbrun(2, "--leaks=error", "true").stderr,
+                         "plumbrun: no rank started MPI on Plumb, "
+                         "so --leaks=error has checked nothing\n")
+
     def test_a_control_variable_written_before_init_takes_effect(self) -> None:
         result = run(LEAKS, "tool")
         self.assertEqual((result.returncode, result.stderr), (0, "plumb: no leaks on 1 rank\n"))

@@ -46,7 +46,8 @@ TEST(Suppressions, ABadLineIsNamed) {
             at + "\"comunicator\" is no kind of leak; did you mean \"communicator\"?");
   EXPECT_EQ(parsed("\r\nop\r\n"),
             at + "\"op\" needs a function, file or library after it, or * for all");
-  EXPECT_EQ(parsed("\nversion 2"), at + "it says \"version 2\", but this Plumb reads version 1");
+  EXPECT_EQ(parsed("\nversion 3"),
+            at + "it says \"version 3\", but this Plumb reads versions 1 and 2");
   EXPECT_EQ(parsed("\no\0p\0"s), at + "this is not text; save it as UTF-8");
   EXPECT_TRUE(
       parsed("\n\x1b[2Jopen_all_files").starts_with(at + "\"\\x1b[2Jopen_all_files\" is no kind"));
@@ -64,6 +65,41 @@ TEST(Suppressions, APatternNamesAnyPartOfAnyFrame) {
   for (const char* pattern : {"libfoo", "main.c:1", "mai", "Main", "*.h", "*:0"})
     EXPECT_FALSE((Suppression{1, "*", pattern}.matches(leak))) << pattern;
   EXPECT_FALSE((Suppression{1, "communicator", "*"}.matches(leak)));
+}
+
+bool silences(std::string_view file, const Stack& stack) {
+  return parse_suppressions(file, "", known_kinds)
+      .at(0)
+      .matches({"op", "MPI_Op_create", "", stack});
+}
+
+TEST(Suppressions, ByLeavesTheLeaksOfALibrarysCallbacks) {
+  const Frame library{"/lib/libpetsc.so", "", 1, "KSPSolve"};
+  const Frame own{"/bin/app", "", 2, "monitor", "/src/main.c", 12};
+  EXPECT_TRUE(silences("version 2\n* by libpetsc*", {library, own}));
+  EXPECT_FALSE(silences("version 2\n* BY libpetsc*", {own, library}));
+  EXPECT_TRUE(silences("version 2\n* libpetsc*", {own, library}));
+  EXPECT_EQ(parsed("version 2\nop by"),
+            "suppression file known.supp, line 2: \"op\" needs a function, file or library after "
+            "it, or * for all");
+}
+
+TEST(Suppressions, ANameMayBeCopiedFromTheReport) {
+  const Frame frame{"/lib/libfoo.so", "", 0x1f, "Grid<" + std::string(80, 'x') + ">::make"};
+  for (const char* line :
+       {"op Grid<>::make", "op libfoo.so+0x1f", "op Grid<>::make (libfoo.so+0x1f)"})
+    EXPECT_TRUE(silences(line, {frame})) << line;
+}
+
+TEST(Suppressions, Version1MeansWhatItMeant) {
+  Stack deep(20, {"/bin/app", "", 1, "inner"});
+  deep.push_back({"/bin/app", "", 2, "outer"});
+  EXPECT_FALSE(silences("op outer", deep));
+  EXPECT_TRUE(silences("version 2\nop outer", deep));
+  deep[0].is_inlined = true;
+  EXPECT_TRUE(silences("op outer", deep));
+  EXPECT_EQ(parsed("op by f"), "1 op|by f;");
+  EXPECT_FALSE(silences("op *0x*", deep));
 }
 
 }  // namespace
