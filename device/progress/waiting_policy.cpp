@@ -34,8 +34,8 @@ WaitingPolicy::Departure WaitingPolicy::leave() {
 
 void WaitingPolicy::judge_yield(const Departure& departure) {
   constexpr int64_t long_yield = 1'000'000;
-  // Several times what a sleep and a wake-up cost.
-  constexpr int64_t long_turn = 40'000;
+  // Longer than a rank takes for a few messages, with their page faults and wake-ups.
+  constexpr int64_t long_turn = 100'000;
   constexpr int64_t costly_yields_are_shunned = 40'000'000;
   const int64_t now = now_nanoseconds();
   const uint32_t turns = turns_here_->load(std::memory_order_relaxed) - departure.turn;
