@@ -70,7 +70,8 @@ TEST(BesideMpi, OneDevice) {
     device.world().start(Call::barrier()).then([&](const Status&) {
       has_ended = count_ranks(MPI_COMM_SELF) == 1;
     });
-    for (int found = 0; !has_ended;) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    int found = 0;
+    while (!has_ended) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     EXPECT_EQ(device.ledger(), before);
     device.finalize();
   }
