@@ -14,6 +14,11 @@ Task gather_directly(Team team, const Call& call, int window) {
     if (distance > window) co_await batch.shrink_to(window - 1);
     batch.receive(team.ahead(distance), call.out[team.ahead(distance)]);
   }
+  // Senders of long blocks that are here already are not kept waiting for the root's own.
+  if (call.in.bytes() > protocol::longest_push) {
+    co_await team.services().messenger.scheduler().next_round();
+    if (team.services().messenger.has_large_transfers()) co_await batch.finish();
+  }
   if (!call.in_place) copy_block(team, call.in, call.out[call.root]);
   co_await batch.finish();
 }

@@ -3,11 +3,8 @@
 namespace plumb {
 namespace {
 
-struct AllgatherRound : Round {
+struct AllgatherRound : CopyingRound<AllgatherRound> {
   Buffer outgoing(int) const { return call.in; }
-  void meanwhile() const {
-    if (!call.in_place) copy_block(team, call.in, call.out[team.rank()]);
-  }
   Buffer landing(int peer) const { return call.out[peer]; }
 };
 

@@ -3,9 +3,8 @@
 namespace plumb {
 namespace {
 
-struct AlltoallRound : Round {
+struct AlltoallRound : CopyingRound<AlltoallRound> {
   Buffer outgoing(int peer) const { return call.in[peer]; }
-  void meanwhile() const { copy_block(team, call.in[team.rank()], call.out[team.rank()]); }
   Buffer landing(int peer) const { return call.out[peer]; }
 };
 

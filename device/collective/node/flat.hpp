@@ -23,6 +23,25 @@ struct Round {
   const Call& call;
 };
 
+// A round that copies this rank's own block too. It does so while the messages are on their way,
+// unless the block is so long that they need this rank's polls to move.
+template <class Plan>
+struct CopyingRound : Round {
+  void meanwhile() const {
+    if (!is_long()) copy_own();
+  }
+  void finish() const {
+    if (is_long()) copy_own();
+  }
+
+ private:
+  bool is_long() const { return call.out[team.rank()].bytes() > protocol::longest_push; }
+  void copy_own() const {
+    if (call.in_place) return;
+    copy_block(team, static_cast<const Plan&>(*this).outgoing(team.rank()), call.out[team.rank()]);
+  }
+};
+
 // Reduces the vectors in `slots`, with `own` in this rank's place, bracketed as a hypercube would.
 void fold_slots(Team team, const Call& call, Buffer own, std::byte* slots);
 
