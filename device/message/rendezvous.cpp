@@ -13,6 +13,7 @@ using namespace protocol;
 // Below this, a second system call and its packets cost more than half a copy saves.
 constexpr size_t least_shared_copy = 16 << 10;
 constexpr size_t least_copy_by_helper = 1 << 20;
+constexpr size_t widest_fragment = 32 << 10;
 constexpr size_t least_long_read = 32 << 10;
 constexpr uint64_t longest_read_piece = 2 << 20;
 
@@ -23,7 +24,7 @@ enum Way : uint32_t { by_kernel, by_fragments };
 static size_t fragment_bytes(size_t max_payload, size_t bytes) {
   return std::min<size_t>(max_payload, bytes <= 32 << 10    ? 8 << 10
                                        : bytes <= 256 << 10 ? 16 << 10
-                                                            : 32 << 10);
+                                                            : widest_fragment);
 }
 
 void Rendezvous::seat(Transfer& transfer, bool sends) {
@@ -237,7 +238,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   const bool exchanging = open_offers_ != 0;
   if (has_help && !is_mapped && prefers_stream(receive, body.source, exchanging))
     return ask_for_stream(receive);
-  const bool shared = has_help && !exchanging;
+  const bool shared = has_help && !exchanging && !node_.shares_cores;
   const size_t own_part = shared ? receive.wanted_ / 128 * 64 : receive.wanted_;
   receive.parts_left_ = shared ? 2 : 1;
   receive.part_failed_ = false;
@@ -251,7 +252,11 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
 
 // Whether the sender has a thread to spare for its half of the work.
 bool Rendezvous::finds_help(Connection& connection, size_t bytes) const {
-  if (bytes < least_shared_copy || !connection.lane || node_.shares_cores) return false;
+  if (bytes < least_shared_copy || !connection.lane) return false;
+  // On shared cores each ringful costs a turn, which only a wide ring and a slow kernel justify.
+  if (node_.shares_cores)
+    return !node_.quick_kernel_copies && connection.lane->max_payload() >= widest_fragment &&
+           connection.lane->peer_is_idle();
   if (connection.lane->peer_is_idle()) return true;
   // Where the kernel is quick, the sender is better left to compute.
   if (bytes < least_copy_by_helper || node_.quick_kernel_copies ||

@@ -149,6 +149,7 @@ std::span<const Rule> built_in_rules() {
       {alltoalls, &alltoall_flat, each(0, 16 * KiB), few},
       {alltoalls, &alltoall_pairwise, each(0, 16 * KiB), one_hop},
       where(quick_kernel_copy, {alltoall, &alltoall_direct, each(2 * kernel_copy)}),
+      where(shared_cores, {alltoall, &alltoall_direct, each(kernel_copy)}),
       where(wide_lanes, {alltoall, &alltoall_pipelined}),
       {alltoall, &alltoall_direct, each(kernel_copy)},
       {alltoalls, &alltoall_flat, {}, some},
