@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-#if !defined(__SANITIZE_ADDRESS__)
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 // From AddressSanitizer's runtime, and null in a process without it.
 #pragma GCC visibility push(default)
 extern "C" [[gnu::weak]] void* __asan_region_is_poisoned(void* start, size_t bytes);
@@ -91,7 +91,7 @@ uint64_t checksum_of(std::span<const std::byte> bytes, uint64_t seed) {
   return seed;
 }
 
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 bool sanitizer_misses_plumb() { return false; }
 void show_to_sanitizer(const Footprint& /*footprint*/, bool /*is_written*/) {}
 #else
