@@ -10,6 +10,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/configure-tools/cmake)
 include(Compiler)
 include(Dependencies)
 include(Folders)
+include(Bindings)
 
 add_subdirectory(device)
 plumb_add_subdirectories(src/events src/audit src/instance src/api src/mpi src/abi src/tools bench)

@@ -1,41 +1,112 @@
-"""Writes the C entry points: PMPI_X, and MPI_X as its weak alias."""
-from table import HANDLES, Function, Parameter, c_name
+"""Writes the C entry points: PMPI_X, and MPI_X as its weak alias.
+
+The text is the same for every ABI. What differs is behind src/abi/common/converters.hpp.
+"""
+from dataclasses import dataclass
+
+from table import HANDLES, Function, Parameter
 
 HAS_ERROR_HANDLER = ("Comm", "Win", "File", "Session")
 REPORTS_TO_NULL_FILE = ("MPI_File_open", "MPI_File_delete", "MPI_Register_datarep")
+SCALARS = {"Aint": "int64_t", "Count": "int64_t", "Offset": "int64_t", "Fint": "int",
+           "Status": "CStatus", "F08_status": "int"}
+
+
+@dataclass(frozen=True)
+class Implementation:
+    """What a chapter's api.hpp says of a function."""
+    returns_code: bool
+    takes_front: bool
+    takes_form: bool
+
+
+def kind(base: str) -> str:
+    return f"Kind::{HANDLES[base]}"
+
+
+def own_name(base: str) -> str:
+    """A type of the table, in the front's terms."""
+    if base in HANDLES:
+        return f"CHandle<{kind(base)}>"
+    if "_function" in base:
+        return "AnyFunction"
+    return "ToolHandle" if base.startswith("T_") else SCALARS.get(base, base)
 
 
 def prototype(function: Function, prefix: str = "") -> str:
-    parameters = ", ".join(parameter.declaration for parameter in function.parameters)
-    return f"{c_name(function.result)} {prefix}{function.name}({parameters})"
+    parameters = ", ".join(each.declaration(own_name(each.base)) for each in function.parameters)
+    return f"{own_name(function.result or 'int')} {prefix}{function.name}({parameters})"
+
+
+def handle_argument(parameter: Parameter) -> str:
+    name, of = parameter.name, kind(parameter.base)
+    if parameter.role == "inplace":
+        return f"Requests({'&' * (not parameter.is_pointer)}{name})"
+    if parameter.is_array:
+        return f"list_of<{of}>({name})"
+    if parameter.is_pointer:
+        converter = "HandleUpdate" if parameter.role == "inout" else "HandleResult"
+        return f'{converter}<{of}>({name}, "{name}")'
+    return f'Argument<Handle<{of}>>{{to_core<{of}>({name}), "{name}"}}'
+
+
+def status_argument(parameter: Parameter) -> str:
+    name = parameter.name
+    if parameter.role == "inplace":
+        return f"Statuses({name})"
+    if parameter.role == "raw":
+        return f'raw_status({name}, "{name}")'
+    if parameter.const:
+        return f'given_status({name}, "{name}")'
+    return f'StatusUpdate({name}, "{name}")' if parameter.role else f"StatusResult({name})"
+
+
+def constant_argument(parameter: Parameter, subject: str, is_bits: bool) -> str:
+    name = parameter.name
+    if not parameter.is_pointer:
+        return (f"front.bits_to_core({subject}, {name})" if is_bits
+                else f"constant_to_core<{subject}>({name})")
+    if is_bits:
+        return f'BitsResult({subject}, {name}, "{name}")'
+    return f'ConstantResult({name}, "{name}"{f", {subject}" * (parameter.role == "inout")})'
 
 
 def argument(parameter: Parameter) -> str:
-    untyped = parameter.base == "void" or parameter.base.endswith("_function")
-    wrapper = (f"PointerArgument<{parameter.target}>" if parameter.is_pointer and not untyped
-               else f"Argument<{parameter.c_type}>")
-    return f'{wrapper}{{{parameter.name}, "{parameter.name}"}}'
+    name, base = parameter.name, own_name(parameter.base)
+    if parameter.is_handle:
+        return handle_argument(parameter)
+    if parameter.base == "Status":
+        return status_argument(parameter)
+    if section := parameter.constants:
+        return constant_argument(parameter, f"{section.subject}_set", section.sort == "bits")
+    if base == "void":
+        return f"buffer_to_core({name})" if name.endswith(("buf", "buffer", "_addr")) else name
+    if parameter.is_callback:
+        return name
+    if base == "int" and parameter.large_base and parameter.stars:
+        return f'NarrowResult({name}, "{name}", {str(name == "position").lower()})'
+    if parameter.is_pointer:
+        return f'PointerArgument<{parameter.target(base)}>{{{name}, "{name}"}}'
+    return f'Argument<{parameter.spelt(base)}>{{{name}, "{name}"}}'
 
 
 def owner(function: Function) -> str:
-    """The kind and the handle of the object whose error handler hears of a failure."""
-    if function.name in REPORTS_TO_NULL_FILE:
-        return "Kind::file, MPI_FILE_NULL"
+    """The object whose error handler hears of a failure."""
+    if function.name.startswith(REPORTS_TO_NULL_FILE):
+        return "Owner{Kind::file}"
     for parameter in function.parameters:
-        if parameter.base in HAS_ERROR_HANDLER:
-            name, kind = parameter.name, f"Kind::{HANDLES[parameter.base]}"
-            if not parameter.is_pointer:
-                return f"{kind}, {name}"
-            if parameter.role == "inout":
-                return f"{kind}, {name} ? *{name} : nullptr"
-    return "Kind::communicator, nullptr"
+        if parameter.base in HAS_ERROR_HANDLER and (parameter.role or not parameter.is_pointer):
+            return f"owner_of<{kind(parameter.base)}>({parameter.name})"
+    return "Owner{}"
 
 
-def shard_handles(function: Function) -> str:
-    """The arguments that tell which shard a call works in."""
+def shard(function: Function) -> str:
+    """The shard that a call works in."""
     given = next(parameter for parameter in function.parameters
-                 if parameter.base == "Comm" or parameter.role == "inout")
-    return f"{given.name}, {given.length}" if given.length else given.name
+                 if parameter.base == "Comm" or parameter.is_handle and parameter.role)
+    if given.base == "Request":
+        return f"shard_of_requests(Requests({given.name}), {given.length or 1})"
+    return f"shard_of(given_handle<{kind(given.base)}>({given.name}))"
 
 
 def definition(function: Function, body: str) -> str:
@@ -45,14 +116,14 @@ def definition(function: Function, body: str) -> str:
 
 def guarded(function: Function, statements: str) -> str:
     call = f'"{function.name}", __builtin_return_address(0)'
-    opening, failure = f"  Entry entry({call});\n", f"handle_current_exception({owner(function)})"
+    opening, failure = f"  Entry entry({call});\n", f"call_failed(front, {owner(function)})"
     if function.options.get("lock") == "none":
-        opening, failure = "", f"lockless_call_failed({call}, {owner(function)})"
+        opening, failure = "", f"lockless_call_failed(front, {owner(function)}, {call})"
     elif function.options.get("lock") == "shard":
-        opening = f"  ShardEntry entry({call}, {shard_handles(function)});\n"
-        failure = f"shard_call_failed({owner(function)})"
+        opening = f"  ShardEntry entry({call}, [&] {{ return {shard(function)}; }});\n"
+        failure = f"shard_{failure}"
     elif function.name.startswith("MPI_T_"):
-        failure = "tool_call_failed()"
+        failure = "tool_call_failed(front)"
     return definition(function, f"""\
 {opening}  try {{
     {statements}
@@ -62,10 +133,12 @@ def guarded(function: Function, statements: str) -> str:
 """)
 
 
-def entry(function: Function, returns_code: bool) -> str:
-    call = f"api::{function.stem}({', '.join(map(argument, function.parameters))});"
-    return guarded(function, f"return {call}" if returns_code
-                   else f"{call}\n    return MPI_SUCCESS;")
+def entry(function: Function, implementation: Implementation) -> str:
+    form = "Form::large" if function.name.endswith("_c") else "Form::classic"
+    arguments = ["front"] * implementation.takes_front + [f"Count{form}"] * implementation.takes_form
+    call = f"api::{function.stem}({', '.join([*arguments, *map(argument, function.parameters)])})"
+    return guarded(function, f"return front.from_core({call});" if implementation.returns_code
+                   else f"{call};\n    return MPI_SUCCESS;")
 
 
 def unsupported_entry(function: Function) -> str:
@@ -73,28 +146,17 @@ def unsupported_entry(function: Function) -> str:
     return guarded(function, f'{uses}reject_unsupported("{function.name}");')
 
 
-def is_conversion(function: Function) -> bool:
-    return function.result == "Fint" or function.result in HANDLES
-
-
 def conversion(function: Function) -> str:
-    """MPI_X_c2f and MPI_X_f2c."""
+    """Between a handle and an integer: MPI_X_c2f, MPI_X_toint and their inverses."""
     given = function.parameters[0]
-    call = (f"to_fortran(Kind::{HANDLES[given.base]}, {given.name})" if given.is_handle else
-            f"static_cast<MPI_{function.result}>("
-            f"from_fortran(Kind::{HANDLES[function.result]}, {given.name}))")
-    return definition(function, f"  return {call};\n")
+    call = (f"to_integer<{kind(given.base)}>" if given.is_handle
+            else f"from_integer<{kind(function.result)}>")
+    return definition(function, f"  return {call}({given.name});\n")
 
 
 def source(headers: list[str], entries: list[str]) -> str:
-    includes = "".join(f'#include "{header}"\n' for header in ["src/abi/c/boundary.hpp", *headers])
-    return (f"{includes}\nusing namespace plumb::mpi;\n\n#pragma GCC visibility push(default)\n"
-            'extern "C" {\n\n' + "\n".join(entries) + "\n}\n#pragma GCC visibility pop\n")
-
-
-def prototypes(functions: list[Function]) -> str:
-    """Declares every function, also those that Open MPI 4.1's header lacks."""
-    lines = "".join(f"OMPI_DECLSPEC {prototype(function, prefix)};\n"
-                    for function in functions if function.options.get("c") != "own"
-                    for prefix in ("", "P"))
-    return f'#pragma once\n\n#include "src/mpi/base/newer_abi.hpp"\n\nextern "C" {{\n{lines}}}\n'
+    includes = "".join(f'#include "{header}"\n'
+                       for header in ["src/abi/common/converters.hpp", *headers])
+    return (f"{includes}\nusing namespace plumb::mpi;\nusing namespace plumb::abi;\n\n"
+            '#pragma GCC visibility push(default)\nextern "C" {\n\n' + "\n".join(entries)
+            + "\n}\n#pragma GCC visibility pop\n")

@@ -3,10 +3,11 @@
 The converters are in src/abi/fortran/arguments.hpp. Those for results are temporaries, which write
 back to Fortran when the call's statement ends.
 """
-from table import Function, Parameter, TableError, c_name
+from constants import TableError
+from table import Function, Parameter, c_name
 
 COMMUNICATOR_LENGTHS = ("peers", "indegree", "outdegree")
-# The types of MPI_SIZEOF's specific procedures, and their bytes.
+# The types of MPI_SIZEOF's specific procedures in Open MPI, and their bytes.
 SIZEOF_TYPES = {
     "character": 1, "logical": 4, "int8": 1, "int16": 2, "int32": 4, "int64": 8, "real32": 4,
     "real64": 8, "real128": 16, "complex32": 8, "complex64": 16, "complex128": 32,
@@ -23,11 +24,11 @@ def length_of(parameter: Parameter) -> str:
 
 
 def converted_handle(parameter: Parameter) -> str:
-    name, handle = parameter.name, c_name(parameter.base)
+    name, handle = parameter.name, parameter.base
     if not parameter.is_pointer:
-        return f"to_c<{handle}>(*{name})"
+        return f"{handle}::to_c(*{name})"
     # MPI_Type_struct's C prototype predates const.
-    is_read = parameter.role == "inout" or parameter.const or name == "array_of_types"
+    is_read = parameter.role in ("inout", "inplace") or parameter.const or name == "array_of_types"
     access = "Access::update" if is_read else "Access::write"
     if parameter.length is None:
         return f"HandleResult<{handle}>({name}, {access})"
@@ -56,12 +57,13 @@ def converted(parameter: Parameter) -> tuple[str, str]:
         return "MPI_Fint", f"widened({name}, {length_of(parameter)}).data()"
     if parameter.role == "integer":
         return "MPI_Fint", f"NarrowAddress({name})" if parameter.is_pointer else f"*{name}"
-    if parameter.base == "char" or parameter.base.endswith("_function"):
+    if parameter.base == "char" or parameter.is_callback:
         raise TableError(f"the parameter {name} needs fortran=own")
     if parameter.row_extent:
         return "MPI_Fint", f"reinterpret_cast<int(*){parameter.row_extent}>({name})"
     # A LOGICAL passes as it is: the library reads any non-zero as true, and writes only 0 or 1.
-    return (parameter.target, name) if parameter.is_pointer else (parameter.c_type, f"*{name}")
+    base = c_name(parameter.base)
+    return (parameter.target(base), name) if parameter.is_pointer else (base, f"*{name}")
 
 
 def entry(function: Function, name: str) -> str:
@@ -84,7 +86,7 @@ def sizeof_entries(kind: str, size: int) -> str:
             f"  *size = {size};\n  finish(ierror, MPI_SUCCESS);\n}}\n{names}")
 
 
-def source(functions: list[Function]) -> str:
+def source(functions: list[Function], abi: str) -> str:
     entries = []
     for function in functions:
         option = function.options.get("fortran")
@@ -92,6 +94,7 @@ def source(functions: list[Function]) -> str:
             entries.append(entry(function, function.name))
         if option == "cptr":
             entries.append(entry(function, f"{function.name}_cptr"))
-    entries += [sizeof_entries(kind, size) for kind, size in SIZEOF_TYPES.items()]
-    return ('#include "src/abi/fortran/arguments.hpp"\n#include "src/abi/fortran/names.hpp"\n\n'
+    if abi == "openmpi":
+        entries += [sizeof_entries(kind, size) for kind, size in SIZEOF_TYPES.items()]
+    return ('#include "src/abi/fortran/arguments.hpp"\n\n'
             'using namespace plumb::fortran;\n\nextern "C" {\n\n' + "\n".join(entries) + "\n}\n")

@@ -2,6 +2,10 @@
 set(PLUMB_VALGRIND_COMMAND ${PLUMB_VALGRIND} -q --leak-check=full --show-leak-kinds=all
   --errors-for-leak-kinds=all --error-exitcode=99)
 
+# The fronts beside Open MPI's.
+set(PLUMB_OTHER_ABIS mpich standard)
+set(PLUMB_OTHER_LIBRARIES mpich mpi_abi)
+
 # plumb_test(<name> <command>...) adds a test with a time limit and the build's paths in its
 # environment: BUILD_DIR, SOURCE_DIR, and SANITIZE (empty in a plain build).
 function(plumb_test name)
@@ -32,29 +36,54 @@ function(plumb_mpi_test name ranks)
   plumb_test(${name} ${PROJECT_BINARY_DIR}/bin/plumbrun -n ${ranks} ${ARGN})
 endfunction()
 
-# plumb_mpi_suite(<area> RANKS <n>... [VALGRIND <n>...]) makes mpi_<area>_tests, a GoogleTest
-# program that runs on every rank, and runs it at each size. Under Valgrind it must leave 0 bytes.
+# plumb_mpi_suite(<area> RANKS <n>... [VALGRIND <n>...] [FILTER <filter>] [ABIS <abi>...]) makes
+# mpi_<area>_tests, a GoogleTest program that runs on every rank, and runs it at each size. Under
+# Valgrind, with the filter, it must leave 0 bytes. That is on the first ABI, by default Open MPI's.
+# On the others, unless sanitized, it runs at the last size and under Valgrind.
 function(plumb_mpi_suite area)
-  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "RANKS;VALGRIND")
-  set(target mpi_${area}_tests)
-  plumb_test_program(${target})
-  target_link_libraries(${target} PRIVATE plumb_mpi_test_main)
-  foreach(ranks IN LISTS suite_RANKS)
-    plumb_mpi_test(mpi.${area}.${ranks} ${ranks} $<TARGET_FILE:${target}>)
-  endforeach()
-  if(NOT PLUMB_SANITIZE)
-    foreach(ranks IN LISTS suite_VALGRIND)
-      plumb_mpi_test(valgrind.${area}.${ranks} ${ranks} ${PLUMB_VALGRIND_COMMAND}
-        $<TARGET_FILE:${target}>)
-    endforeach()
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" FILTER "RANKS;VALGRIND;ABIS")
+  if(NOT suite_ABIS)
+    set(suite_ABIS openmpi ${PLUMB_OTHER_ABIS})
   endif()
+  if(suite_FILTER)
+    set(suite_FILTER --gtest_filter=${suite_FILTER})
+  endif()
+  set(is_first TRUE)
+  foreach(abi IN LISTS suite_ABIS)
+    set(target ${abi}_${area}_tests)
+    set(name ${area}.${abi})
+    if(is_first)
+      set(target mpi_${area}_tests)
+      set(name ${area})
+    elseif(PLUMB_SANITIZE)
+      break()
+    else()
+      list(GET suite_RANKS -1 suite_RANKS)
+    endif()
+    plumb_test_program(${target})
+    target_link_libraries(${target} PRIVATE plumb_test_main_${abi})
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ${is_first})
+    foreach(ranks IN LISTS suite_RANKS)
+      plumb_mpi_test(mpi.${name}.${ranks} ${ranks} $<TARGET_FILE:${target}>)
+    endforeach()
+    if(NOT PLUMB_SANITIZE)
+      foreach(ranks IN LISTS suite_VALGRIND)
+        plumb_mpi_test(valgrind.${name}.${ranks} ${ranks} ${PLUMB_VALGRIND_COMMAND}
+          $<TARGET_FILE:${target}> ${suite_FILTER})
+      endforeach()
+    endif()
+    set(is_first FALSE)
+  endforeach()
 endfunction()
 
-# plumb_c_program(<name> <source>...) builds an MPI program as tests/bin/<name>.
+# plumb_c_program(<name> <source>... [ABI <abi>]) builds an MPI program as tests/bin/<name>.
 function(plumb_c_program name)
-  add_executable(${name} ${ARGN})
-  target_include_directories(${name} SYSTEM PRIVATE ${PLUMB_MPI_INCLUDE})
-  target_link_libraries(${name} PRIVATE mpi Threads::Threads m)
+  cmake_parse_arguments(PARSE_ARGV 1 program "" ABI "")
+  if(NOT program_ABI)
+    set(program_ABI openmpi)
+  endif()
+  add_executable(${name} ${program_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE plumb_on_${program_ABI} Threads::Threads m)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 

@@ -1,57 +1,71 @@
-# The libraries that applications load, and the generator that writes their entry points.
+# The libraries that applications load: a front for each ABI, and its Fortran and C++ libraries.
 set(generated ${PROJECT_BINARY_DIR}/generated/abi)
-file(GLOB generator CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configure-tools/bindings/*.py
-  ${PROJECT_SOURCE_DIR}/configure-tools/bindings/*.txt)
-file(GLOB chapters CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_SOURCE_DIR}/src/mpi/*/api.hpp)
-list(APPEND chapters src/abi/c/api.hpp)
-list(TRANSFORM chapters PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE chapter_paths)
-list(TRANSFORM chapters REPLACE "^.*/([^/]+)/api.hpp$" "${generated}/entries_\\1.cpp"
-  OUTPUT_VARIABLE c_entries)
-list(APPEND c_entries ${generated}/conversions.cpp ${generated}/unsupported.cpp)
 
-add_custom_command(OUTPUT ${generated}/stamp
-  BYPRODUCTS ${c_entries} ${generated}/prototypes.hpp ${generated}/unsupported.hpp
-    ${generated}/fortran.cpp
-  COMMAND ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/configure-tools/bindings/generate.py
-    ${PROJECT_SOURCE_DIR} ${generated} ${chapters}
-  COMMAND ${CMAKE_COMMAND} -E touch ${generated}/stamp
-  DEPENDS ${generator} ${chapter_paths}
-  COMMENT "Generating the MPI entry points")
-add_custom_target(plumb_generate_bindings DEPENDS ${generated}/stamp)
-
-# For whoever includes a generated header.
-add_library(plumb_bindings INTERFACE)
-target_include_directories(plumb_bindings INTERFACE ${PROJECT_SOURCE_DIR}
-  ${PROJECT_BINARY_DIR}/generated)
-add_dependencies(plumb_bindings plumb_generate_bindings)
-
-# plumb_abi_library(<target> <folder> <generated source>...) exports what the folder's exports.map
-# lists. Programs copy the predefined objects, so no reference to data may be bound at link time.
-# None may be unloaded: an exit handler, or a callback that libmpi holds, can still point into it.
-# static_objects.hpp says why __cxa_atexit is wrapped.
-function(plumb_abi_library target folder)
-  plumb_sources(sources src/abi/${folder})
-  add_library(${target} SHARED ${sources} static_objects.cpp ${ARGN})
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/exports.map)
-  target_link_libraries(${target} PRIVATE plumb_bindings)
-  target_link_options(${target} PRIVATE
-    LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${exports}
-    LINKER:--wrap=__cxa_atexit)
-  set_target_properties(${target} PROPERTIES SOVERSION 40 LINK_DEPENDS ${exports})
+# plumb_abi_library(<target> <exports.map> FILES <name>... SOURCES <source>... [NEEDS <name>...])
+# compiles <target>_objects, and links them under each file name, which is also the soname. The Nth
+# file needs the Nth of NEEDS. The first is <target>, and the linker finds it as -l<target>.
+# Programs copy the predefined objects, so no reference to data may be bound at link time. None may
+# be unloaded: an exit handler, or a callback that the core holds, can still point into it.
+function(plumb_abi_library target exports)
+  cmake_parse_arguments(PARSE_ARGV 2 library "" "" "FILES;SOURCES;NEEDS")
+  add_library(${target}_objects OBJECT ${library_SOURCES} static_objects.cpp)
+  target_link_libraries(${target}_objects PRIVATE plumb_mpi)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
+  foreach(file needed IN ZIP_LISTS library_FILES library_NEEDS)
+    string(REGEX MATCH "^lib(.*)\\.so\\.(.*)$" parts ${file})
+    if(TARGET ${target})
+      add_library(${file} SHARED)
+      set_target_properties(${file} PROPERTIES PREFIX "" SUFFIX "")
+      set(linked ${file})
+    else()
+      add_library(${target} SHARED)
+      set_target_properties(${target} PROPERTIES SOVERSION ${CMAKE_MATCH_2})
+      set(linked ${target})
+    endif()
+    target_link_libraries(${linked} PRIVATE ${target}_objects ${needed} plumb_mpi)
+    target_link_options(${linked} PRIVATE
+      LINKER:-z,defs LINKER:-z,nodelete LINKER:--as-needed LINKER:--version-script=${exports}
+      LINKER:--wrap=__cxa_atexit)
+    set_target_properties(${linked} PROPERTIES LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+    set_property(GLOBAL APPEND PROPERTY PLUMB_ABI_LIBRARIES ${linked})
+  endforeach()
 endfunction()
 
-plumb_abi_library(mpi c ${c_entries})
-target_link_libraries(mpi PRIVATE plumb_mpi)
+function(plumb_front abi target)
+  plumb_sources(sources src/abi/common src/abi/${abi})
+  plumb_abi_library(${target} common/exports.map FILES ${ARGN}
+    SOURCES ${sources} ${generated}/${abi}/entries.cpp)
+  target_include_directories(${target}_objects PRIVATE ${abi} ${generated}/${abi})
+endfunction()
 
-plumb_abi_library(mpi_mpifh fortran ${generated}/fortran.cpp)
-target_link_libraries(mpi_mpifh PRIVATE mpi plumb_mpi_header)
+function(plumb_fortran_library abi target)
+  plumb_sources(sources src/abi/fortran src/abi/${abi}/fortran)
+  plumb_abi_library(${target} fortran/exports.map ${ARGN}
+    SOURCES ${sources} ${generated}/${abi}/fortran.cpp)
+  target_include_directories(${target}_objects PRIVATE ${abi}/fortran ${generated}/${abi}/include)
+endfunction()
+
+plumb_front(openmpi mpi libmpi.so.40)
+plumb_fortran_library(openmpi mpi_mpifh FILES libmpi_mpifh.so.40 NEEDS mpi)
+# Debian has the first names for MPICH's libraries, and everybody else the second.
+plumb_front(mpich mpich libmpich.so.12 libmpi.so.12)
+plumb_fortran_library(mpich mpichfort FILES libmpichfort.so.12 libmpifort.so.12
+  NEEDS mpich libmpi.so.12)
+plumb_front(standard mpi_abi libmpi_abi.so.1)
+
+# The headers that plumbcc --abi builds with.
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include)
+foreach(abi mpich standard)
+  file(CREATE_LINK ../../../generated/abi/${abi}/include
+    ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include/${abi} SYMBOLIC)
+  install(FILES ${generated}/${abi}/include/mpi.h DESTINATION lib/plumb/include/${abi})
+endforeach()
 
 # The classes of namespace MPI are in Open MPI's headers, which mark none of them for export.
-plumb_abi_library(mpi_cxx cxx)
-target_link_libraries(mpi_cxx PRIVATE mpi)
-target_include_directories(mpi_cxx SYSTEM PRIVATE ${PLUMB_MPI_INCLUDE})
-set_target_properties(mpi_cxx PROPERTIES CXX_VISIBILITY_PRESET default)
+plumb_sources(sources src/abi/openmpi/cxx)
+plumb_abi_library(mpi_cxx openmpi/cxx/exports.map FILES libmpi_cxx.so.40 NEEDS mpi SOURCES ${sources})
+target_include_directories(mpi_cxx_objects SYSTEM PRIVATE ${PLUMB_MPI_INCLUDE})
+set_target_properties(mpi_cxx_objects PROPERTIES CXX_VISIBILITY_PRESET default)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # It emits only one of the two constructors of an abstract class, and Open MPI exports both.
   foreach(parameters Ev ERKNS_9Comm_NullE)
@@ -59,5 +73,3 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
       LINKER:--defsym=_ZN3MPI4CommC1${parameters}=_ZN3MPI4CommC2${parameters})
   endforeach()
 endif()
-
-set_target_properties(mpi mpi_mpifh mpi_cxx PROPERTIES INSTALL_RPATH $ORIGIN)

@@ -54,7 +54,7 @@ void exit_soon_in_any_case(int status) {
   pthread_sigmask(SIG_UNBLOCK, &alarm_only, nullptr);
 }
 
-// Its priority puts it after the last chance to stop, in src/mpi/runtime/life.cpp.
+// Its priority puts it after the last chance to stop, in src/mpi/life/life.cpp.
 [[gnu::destructor(102)]] void report_early_exit() {
   if (const Instance* instance = running_instance()) instance->audit->report_early_exit();
 }

@@ -22,6 +22,18 @@ foreach(source IN LISTS sources)
   if(NOT PLUMB_SANITIZE AND NOT name IN_LIST measuring AND NOT name IN_LIST heavy)
     plumb_mpi_test(valgrind.case.${name} 2 ${PLUMB_VALGRIND_COMMAND} $<TARGET_FILE:${name}>)
   endif()
+  if(PLUMB_SANITIZE)
+    continue()
+  endif()
+  foreach(abi IN LISTS PLUMB_OTHER_ABIS)
+    plumb_c_program(${abi}_${name} ${source} ABI ${abi})
+    if(name IN_LIST measuring OR name IN_LIST heavy)
+      plumb_mpi_test(case.${name}.${abi} 2 $<TARGET_FILE:${abi}_${name}>)
+    else()
+      plumb_mpi_test(valgrind.case.${name}.${abi} 2 ${PLUMB_VALGRIND_COMMAND}
+        $<TARGET_FILE:${abi}_${name}>)
+    endif()
+  endforeach()
 endforeach()
 
 # With no eager messages, the sender's half of a pair's set-up waits for the receiver too.

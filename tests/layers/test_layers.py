@@ -43,6 +43,17 @@ class Layers(unittest.TestCase):
         self.assertEqual([line.split(": ")[0] for line in result.stderr.splitlines()],
                          [f"{name}:2" for name in headers])
 
+    def test_a_chapter_of_mpi_sees_no_vendors_header_and_no_later_chapter(self):
+        with tempfile.TemporaryDirectory() as root:
+            Path(root, "device").mkdir()
+            Path(root, "src/mpi/comm").mkdir(parents=True)
+            Path(root, "src/mpi/comm/bad.hpp").write_text(
+                '#include "src/mpi/group/group.hpp"\n#include <mpi.h>\n'
+                '#include "src/mpi/p2p/api.hpp"\n')
+            result = check(root)
+        self.assertEqual([line.split(": ")[0] for line in result.stderr.splitlines()],
+                         ["src/mpi/comm/bad.hpp:2", "src/mpi/comm/bad.hpp:3"])
+
     def test_the_tools_that_it_names_exist(self):
         for name in runpy.run_path(str(CHECKER))["ON_THE_PUBLIC_API"]:
             self.assertTrue((SOURCE / name).exists(), name)

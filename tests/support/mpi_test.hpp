@@ -5,6 +5,10 @@
 
 #include <string>
 
+#ifdef OPEN_MPI
+#include "tests/support/open_mpi_5.hpp"
+#endif
+
 // Every test runs on all ranks, with MPI_THREAD_MULTIPLE and with MPI_ERRORS_RETURN on world and
 // self. A failure on any rank ends the job, so that the others do not wait for it.
 namespace plumb::test {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "src/abi/c/languages.hpp"
-#include "src/abi/c/sentinels.hpp"
+#include "own_fortran.hpp"
+#include "src/abi/common/languages.hpp"
 #include "src/abi/fortran/handles.hpp"
 
 namespace plumb::fortran {
@@ -17,21 +17,7 @@ inline void finish(MPI_Fint* ierror, int code) {
   if (ierror) *ierror = code;
 }
 
-inline bool is_in_place(const void* buffer) { return buffer == &mpi_fortran_in_place_; }
-
-inline void* buffer_of(void* buffer) {
-  if (buffer == &mpi_fortran_bottom_) return MPI_BOTTOM;
-  return is_in_place(buffer) ? MPI_IN_PLACE : buffer;
-}
-
-inline int* weights_of(MPI_Fint* weights) {
-  if (weights == &mpi_fortran_unweighted_) return MPI_UNWEIGHTED;
-  return weights == &mpi_fortran_weights_empty_ ? MPI_WEIGHTS_EMPTY : weights;
-}
-
-inline mpi::CommShape shape_of(const MPI_Fint* comm) {
-  return plumb_comm_shape(to_c<MPI_Comm>(*comm));
-}
+inline mpi::CommShape shape_of(const MPI_Fint* comm) { return plumb_comm_shape(*comm); }
 
 std::string without_trailing_blanks(const char* text, int length);
 // Without blanks at either end.
@@ -51,46 +37,57 @@ class Pinned {
 // Whether the call also reads a handle that it may write.
 enum class Access { write, update };
 
-// A handle that is only read may be a constant, so it is stored only if it has changed.
-template <class Handle>
-void store_if_changed(Handle handle, MPI_Fint& target, Access access) {
-  if (!handle) return;
-  const MPI_Fint value = from_c(handle);
-  if (access == Access::write || (value >= 0 && value != target)) target = value;
+// What C is given for a handle that it only writes. No handle has this value.
+template <class Type>
+const auto unwritten = (typename Type::C)(intptr_t{-1});
+
+template <class Type>
+typename Type::C initial_handle(const MPI_Fint& target, Access access) {
+  return access == Access::update ? Type::to_c(target) : unwritten<Type>;
 }
 
-template <class Handle>
+// A handle that is only read may be a constant, so it is stored only if it has changed.
+template <class Type>
+void store_if_changed(typename Type::C handle, MPI_Fint& target, Access access) {
+  if (handle == unwritten<Type>) return;
+  const MPI_Fint value = Type::from_c(handle);
+  if (access == Access::write || (value != -1 && value != target)) target = value;
+}
+
+template <class Type>
 class HandleResult : Pinned {
  public:
   HandleResult(MPI_Fint* target, Access access)
-      : target_(target),
-        access_(access),
-        handle_(access == Access::update ? to_c<Handle>(*target) : nullptr) {}
-  ~HandleResult() { store_if_changed(handle_, *target_, access_); }
-  operator Handle*() { return &handle_; }
+      : target_(target), access_(access), handle_(initial_handle<Type>(*target, access)) {}
+  ~HandleResult() { store_if_changed<Type>(handle_, *target_, access_); }
+  operator typename Type::C *() { return &handle_; }
 
  private:
   MPI_Fint* target_;
   Access access_;
-  Handle handle_;
+  typename Type::C handle_;
 };
 
-// A negative count makes an empty array, and the C function then reports it.
-template <class Handle>
+// A negative count makes an empty array, and the C function then reports it. Handles that are the
+// same in both languages are used in place.
+template <class Type>
 class HandleArray : Pinned {
  public:
+  using Handle = typename Type::C;
+
   HandleArray(MPI_Fint* target, int count, Access access)
-      : target_(target), count_(count), access_(access) {
-    if (count > static_cast<int>(few_.size())) {
+      : target_(target), count_(std::is_same_v<Handle, MPI_Fint> ? 0 : count), access_(access) {
+    if constexpr (std::is_same_v<Handle, MPI_Fint>) handles_ = target;
+    if (count_ > static_cast<int>(few_.size())) {
       many_.resize(count);
       handles_ = many_.data();
     }
-    for (int index = 0; index < count; ++index)
-      handles_[index] = access == Access::update ? to_c<Handle>(target[index]) : nullptr;
+    for (int index = 0; index < count_; ++index)
+      handles_[index] = initial_handle<Type>(target[index], access);
   }
   ~HandleArray() {
     for (int index = 0; index < count_; ++index)
-      store_if_changed(handles_[index], target_[index], access_);
+      store_if_changed<Type>(handles_[index], target_[index], access_);
   }
   operator Handle*() { return handles_; }
 
@@ -107,7 +104,7 @@ class HandleArray : Pinned {
 class Statuses : Pinned {
  public:
   Statuses(MPI_Fint* target, int count) {
-    if (mpi::is_ignored_status(target)) return;
+    if (is_ignored_status(target)) return;
     if (count > 0 && reinterpret_cast<uintptr_t>(target) % alignof(MPI_Status) != 0)
       copy_in(target, count);
     else

@@ -1,7 +1,6 @@
 // An attribute remembers which language set it, so these have entry points of their own in libmpi.
 
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 

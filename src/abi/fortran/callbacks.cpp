@@ -2,7 +2,6 @@
 
 #include "src/abi/closures.hpp"
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 namespace {
@@ -41,12 +40,11 @@ int cancel_request(void* state, int complete) {
 
 }  // namespace
 
-#define PLUMB_CREATE_ERROR_HANDLER(lower, UPPER, Mixed, kind)                              \
-  void plumb_##lower(mpi::AnyFunction* function, MPI_Fint* errhandler, MPI_Fint* ierror) { \
-    finish(ierror, plumb_create_fortran_error_handler(                                     \
-                       #Mixed, mpi::Kind::kind, function,                                  \
-                       HandleResult<MPI_Errhandler>(errhandler, Access::write)));          \
-  }                                                                                        \
+#define PLUMB_CREATE_ERROR_HANDLER(lower, UPPER, Mixed, kind)                                   \
+  void plumb_##lower(mpi::AnyFunction* function, MPI_Fint* errhandler, MPI_Fint* ierror) {      \
+    finish(ierror,                                                                              \
+           plumb_create_error_handler(#Mixed, mpi::Kind::kind, nullptr, function, errhandler)); \
+  }                                                                                             \
   PLUMB_FORTRAN_NAMES(lower, UPPER, Mixed)
 
 extern "C" {
@@ -64,8 +62,7 @@ PLUMB_CREATE_ERROR_HANDLER(mpi_session_create_errhandler, MPI_SESSION_CREATE_ERR
 
 void plumb_mpi_op_create(mpi::AnyFunction* function, const MPI_Fint* commute, MPI_Fint* op,
                          MPI_Fint* ierror) {
-  finish(ierror,
-         plumb_create_fortran_op(function, *commute, HandleResult<MPI_Op>(op, Access::write)));
+  finish(ierror, plumb_create_fortran_op(function, *commute, op));
 }
 PLUMB_FORTRAN_NAMES(mpi_op_create, MPI_OP_CREATE, MPI_Op_create)
 
@@ -75,7 +72,7 @@ void plumb_mpi_grequest_start(decltype(GeneralizedRequest::query_fn) query_fn,
                               MPI_Aint* extra_state, MPI_Fint* request, MPI_Fint* ierror) {
   void* state = GeneralizedRequests::acquire({query_fn, free_fn, cancel_fn, extra_state});
   const int code = PMPI_Grequest_start(query_request, free_request, cancel_request, state,
-                                       HandleResult<MPI_Request>(request, Access::write));
+                                       HandleResult<Request>(request, Access::write));
   if (code != MPI_SUCCESS) GeneralizedRequests::release(state);
   finish(ierror, code);
 }

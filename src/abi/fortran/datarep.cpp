@@ -2,7 +2,6 @@
 
 #include "src/abi/closures.hpp"
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 
@@ -13,8 +12,9 @@ using FileExtent = void(MPI_Fint* datatype, MPI_Aint* extent, MPI_Aint* extra_st
 
 // MPI_CONVERSION_FN_NULL of mpif.h, and that of the mpi_f08 module if the program uses it.
 extern "C" {
-OMPI_DECLSPEC Conversion mpi_conversion_fn_null_;
-[[gnu::weak]] OMPI_DECLSPEC Conversion __mpi_f08_callbacks_MOD_mpi_conversion_fn_null;
+[[gnu::visibility("default")]] Conversion mpi_conversion_fn_null_;
+[[gnu::weak]] [[gnu::visibility(
+    "default")]] Conversion __mpi_f08_callbacks_MOD_mpi_conversion_fn_null;
 }
 
 namespace {
@@ -30,7 +30,7 @@ template <Conversion* Representation::*direction>
 int convert(void* userbuf, MPI_Datatype datatype, int count, void* filebuf, MPI_Offset position,
             void* state) {
   Representation representation = Closures<Representation>::at(state);
-  MPI_Fint type = from_c(datatype);
+  MPI_Fint type = Datatype::from_c(datatype);
   MPI_Fint code = MPI_SUCCESS;
   (representation.*direction)(userbuf, &type, &count, filebuf, &position,
                               &representation.extra_state, &code);
@@ -39,7 +39,7 @@ int convert(void* userbuf, MPI_Datatype datatype, int count, void* filebuf, MPI_
 
 int extent_in_file(MPI_Datatype datatype, MPI_Aint* extent, void* state) {
   Representation representation = Closures<Representation>::at(state);
-  MPI_Fint type = from_c(datatype);
+  MPI_Fint type = Datatype::from_c(datatype);
   MPI_Fint code = MPI_SUCCESS;
   representation.extent(&type, extent, &representation.extra_state, &code);
   return code;

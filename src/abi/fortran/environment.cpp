@@ -1,7 +1,6 @@
 // Procedures whose Fortran arguments differ from C's, or that only Fortran has.
 
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 extern "C" {

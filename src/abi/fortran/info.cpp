@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 namespace {
@@ -38,8 +37,8 @@ void plumb_mpi_info_get(const MPI_Fint* info, const char* key, const MPI_Fint* v
                         int value_length) {
   const int usable = usable_length(*valuelen, value_length);
   std::string text(std::max(usable, 0), '\0');
-  const int code = PMPI_Info_get(to_c<MPI_Info>(*info), trimmed(key, key_length).c_str(), usable,
-                                 text.data(), flag);
+  const int code =
+      PMPI_Info_get(Info::to_c(*info), trimmed(key, key_length).c_str(), usable, text.data(), flag);
   if (code == MPI_SUCCESS && *flag) store_padded(text.c_str(), value, value_length);
   finish(ierror, code);
 }
@@ -49,7 +48,7 @@ void plumb_mpi_info_get_string(const MPI_Fint* info, const char* key, MPI_Fint* 
                                MPI_Fint* flag, MPI_Fint* ierror, int key_length, int value_length) {
   finish(ierror, fetch_string(buflen, value, value_length, [&](int* room, char* text, int* found) {
            const int code = PMPI_Info_get_string(
-               to_c<MPI_Info>(*info), trimmed(key, key_length).c_str(), room, text, found);
+               Info::to_c(*info), trimmed(key, key_length).c_str(), room, text, found);
            *flag = *found;
            return code;
          }));
@@ -57,7 +56,7 @@ void plumb_mpi_info_get_string(const MPI_Fint* info, const char* key, MPI_Fint* 
 PLUMB_FORTRAN_NAMES(mpi_info_get_string, MPI_INFO_GET_STRING, MPI_Info_get_string)
 
 void plumb_mpi_info_create_env(MPI_Fint* info, MPI_Fint* ierror) {
-  finish(ierror, PMPI_Info_create_env(0, nullptr, HandleResult<MPI_Info>(info, Access::write)));
+  finish(ierror, PMPI_Info_create_env(0, nullptr, HandleResult<Info>(info, Access::write)));
 }
 PLUMB_FORTRAN_NAMES(mpi_info_create_env, MPI_INFO_CREATE_ENV, MPI_Info_create_env)
 
@@ -65,8 +64,8 @@ void plumb_mpi_session_get_nth_pset(const MPI_Fint* session, const MPI_Fint* inf
                                     const MPI_Fint* n, MPI_Fint* pset_len, char* pset_name,
                                     MPI_Fint* ierror, int name_length) {
   finish(ierror, fetch_string(pset_len, pset_name, name_length, [&](int* room, char* text, int*) {
-           return PMPI_Session_get_nth_pset(to_c<MPI_Session>(*session), to_c<MPI_Info>(*info), *n,
-                                            room, text);
+           return PMPI_Session_get_nth_pset(Session::to_c(*session), Info::to_c(*info), *n, room,
+                                            text);
          }));
 }
 PLUMB_FORTRAN_NAMES(mpi_session_get_nth_pset, MPI_SESSION_GET_NTH_PSET, MPI_Session_get_nth_pset)

@@ -3,7 +3,6 @@
 #include <deque>
 
 #include "src/abi/fortran/arguments.hpp"
-#include "src/abi/fortran/names.hpp"
 
 namespace plumb::fortran {
 namespace {
@@ -30,7 +29,7 @@ class StringLists {
 };
 
 int* error_codes_of(MPI_Fint* codes) {
-  return codes == &mpi_fortran_errcodes_ignore_ ? MPI_ERRCODES_IGNORE : codes;
+  return codes == errcodes_ignore ? MPI_ERRCODES_IGNORE : codes;
 }
 
 }  // namespace
@@ -42,13 +41,13 @@ void plumb_mpi_comm_spawn(const char* command, const char* argv, const MPI_Fint*
                           MPI_Fint* intercomm, MPI_Fint* array_of_errcodes, MPI_Fint* ierror,
                           int command_length, int argv_length) {
   const bool is_root = shape_of(comm).rank == *root;
-  const bool has_arguments = is_root && argv != &mpi_fortran_argv_null_;
+  const bool has_arguments = is_root && argv != argv_null;
   StringLists strings;
   finish(ierror,
          PMPI_Comm_spawn(strings.string(command, is_root ? command_length : 0),
                          has_arguments ? strings.arguments(argv, argv_length, 1) : MPI_ARGV_NULL,
-                         *maxprocs, is_root ? to_c<MPI_Info>(*info) : MPI_INFO_NULL, *root,
-                         to_c<MPI_Comm>(*comm), HandleResult<MPI_Comm>(intercomm, Access::write),
+                         *maxprocs, is_root ? Info::to_c(*info) : MPI_INFO_NULL, *root,
+                         Comm::to_c(*comm), HandleResult<Comm>(intercomm, Access::write),
                          error_codes_of(array_of_errcodes)));
 }
 PLUMB_FORTRAN_NAMES(mpi_comm_spawn, MPI_COMM_SPAWN, MPI_Comm_spawn)
@@ -66,14 +65,14 @@ void plumb_mpi_comm_spawn_multiple(const MPI_Fint* count, const char* array_of_c
   std::vector<char**> arguments;
   for (ptrdiff_t index = 0; index < known; ++index) {
     commands.push_back(strings.string(array_of_commands + index * command_length, command_length));
-    if (array_of_argv != &mpi_fortran_argvs_null_)
+    if (array_of_argv != argvs_null)
       arguments.push_back(
           strings.arguments(array_of_argv + index * argv_length, argv_length, known));
   }
   finish(ierror, PMPI_Comm_spawn_multiple(
                      *count, commands.data(), arguments.empty() ? MPI_ARGVS_NULL : arguments.data(),
-                     array_of_maxprocs, HandleArray<MPI_Info>(array_of_info, known, Access::update),
-                     *root, to_c<MPI_Comm>(*comm), HandleResult<MPI_Comm>(intercomm, Access::write),
+                     array_of_maxprocs, HandleArray<Info>(array_of_info, known, Access::update),
+                     *root, Comm::to_c(*comm), HandleResult<Comm>(intercomm, Access::write),
                      error_codes_of(array_of_errcodes)));
 }
 PLUMB_FORTRAN_NAMES(mpi_comm_spawn_multiple, MPI_COMM_SPAWN_MULTIPLE, MPI_Comm_spawn_multiple)

@@ -13,17 +13,17 @@ enum class Language : uint8_t {
 
 class AttributeValue {
  public:
-  AttributeValue(void* pointer = nullptr) : number_(reinterpret_cast<MPI_Aint>(pointer)) {}
-  AttributeValue(Language language, MPI_Aint number)
-      : number_(number), integer_(static_cast<MPI_Fint>(number)), language_(language) {}
+  AttributeValue(void* pointer = nullptr) : number_(reinterpret_cast<int64_t>(pointer)) {}
+  AttributeValue(Language language, int64_t number)
+      : number_(number), integer_(static_cast<int>(number)), language_(language) {}
 
   // C's own pointer, or the address of Fortran's number within this object.
   void* for_c();
-  MPI_Aint for_fortran() const { return number_; }
+  int64_t for_fortran() const { return number_; }
 
  private:
-  MPI_Aint number_;
-  MPI_Fint integer_ = 0;
+  int64_t number_;
+  int integer_ = 0;
   Language language_ = Language::c;
 };
 
@@ -64,10 +64,12 @@ class Attributes {
 class Annotated : public Object {
  public:
   std::string_view name() const override { return name_; }
-  void set_name(std::string_view name) { name_ = name.substr(0, MPI_MAX_OBJECT_NAME - 1); }
+  void set_name(std::string_view name) { name_ = name; }
   Attributes& attributes() { return attributes_; }
   // For a predefined key such as MPI_WIN_SIZE: the pointer that C is given.
-  virtual bool predefined_attribute(int /*keyval*/, void*& /*value*/) { return false; }
+  virtual bool predefined_attribute(const Front& /*front*/, int /*keyval*/, void*& /*value*/) {
+    return false;
+  }
   void abandon() override { attributes_.forget(); }
 
  protected:

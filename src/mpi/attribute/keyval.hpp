@@ -6,16 +6,15 @@ namespace plumb::mpi {
 
 // A key's callbacks, with the signatures of `language`. A null one does nothing.
 struct KeyvalCallbacks {
-  using Function = void (*)();
-
+  const Front& front;
   Language language = Language::c;
-  Function copy = nullptr;
-  Function erase = nullptr;
+  AnyFunction* copy = nullptr;
+  AnyFunction* erase = nullptr;
   // C's pointer or Fortran's number.
-  MPI_Aint extra_state = 0;
+  int64_t extra_state = 0;
 };
 
-// An attribute key. Its number is its Fortran handle, and so above the predefined keys.
+// An attribute key. Its number is its slot's index, which no ABI's predefined key can be.
 class Keyval final : public Object {
  public:
   static constexpr Kind own_kind = Kind::keyval;
@@ -32,10 +31,10 @@ class Keyval final : public Object {
 
  private:
   template <class Number>
-  int copy_in_fortran(MPI_Fint owner, const AttributeValue& value, AttributeValue& copy,
+  int copy_in_fortran(int owner, const AttributeValue& value, AttributeValue& copy,
                       int& flag) const;
   template <class Number>
-  int delete_in_fortran(MPI_Fint owner, const AttributeValue& value) const;
+  int delete_in_fortran(int owner, const AttributeValue& value) const;
   void check(int code, const char* callback) const;
 
   Kind served_;
@@ -46,8 +45,8 @@ class Keyval final : public Object {
 int create_keyval(Kind kind, KeyvalCallbacks callbacks);
 void free_keyval(Kind kind, int& keyval);
 void set_attribute(Annotated& object, int keyval, AttributeValue value);
-bool get_attribute(Annotated& object, int keyval, void*& value);
-bool get_fortran_attribute(Annotated& object, int keyval, MPI_Aint& value);
+bool get_attribute(const Front& front, Annotated& object, int keyval, void*& value);
+bool get_fortran_attribute(const Front& front, Annotated& object, int keyval, int64_t& value);
 void delete_attribute(Annotated& object, int keyval);
 
 }  // namespace plumb::mpi

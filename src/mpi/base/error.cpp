@@ -48,6 +48,13 @@ void throw_failure(int code, fmt::string_view text, fmt::format_args args) {
   throw Failure(code, fmt::vformat(text, args));
 }
 
+std::string shown(int value) {
+  if (!Front::is_constant(value)) return std::to_string(value);
+  std::string_view names = constant_names;
+  for (; value > first_constant; --value) names.remove_prefix(names.find(' ') + 1);
+  return std::string(names.substr(0, names.find(' ')));
+}
+
 Failure current_failure() noexcept {
   try {
     return translate_current_exception();

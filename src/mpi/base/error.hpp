@@ -29,6 +29,9 @@ template <class... Args>
   throw_failure(code, text, fmt::make_format_args(args...));
 }
 
+// For a message: the name of one of the core's constants, or else the number.
+std::string shown(int value);
+
 // Inside a catch block: the exception in flight, be it the device's or std::bad_alloc, as a
 // Failure. For Fault::unreachable it first waits; see device/bootstrap/first_cause.hpp.
 Failure current_failure() noexcept;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -8,24 +9,6 @@
 #include "src/mpi/base/object.hpp"
 
 namespace plumb::mpi {
-
-// What a handle points at. A predefined handle's exported object starts with one, initialised as
-// `Slot::predefined(kind, fortran_value)`. The others are in a table that stays mapped, so that a
-// freed handle can be recognised.
-struct Slot {
-  static constexpr uint32_t mark_of(Kind kind) { return 0x504c4d00 | static_cast<uint32_t>(kind); }
-  static constexpr int32_t first_dynamic = 128;
-  static constexpr Slot predefined(Kind kind, int32_t index) { return {mark_of(kind), index}; }
-
-  uint32_t mark = 0;
-  int32_t index = 0;         // the Fortran handle
-  Object* object = nullptr;  // null unless the handle may be used
-  uint32_t holds = 0;        // times that the application has still to free it
-  uint32_t site = 0;         // the observer's own
-  uint32_t borrows = 0;
-  uint32_t shard = 0;  // whose lock guards it
-  Slot* next_free = nullptr;
-};
 
 // Hears of each handle given to the application, and of each freed; also of further holds on one.
 class HandleObserver {
@@ -40,11 +23,14 @@ class HandleObserver {
 // Every handle of the process.
 class Handles {
  public:
+  Handles();
+  ~Handles();
+
   // One more hold by the application. An object keeps one handle value for life.
   // A request or message that belongs to a shard needs only that shard's lock, here and below.
   Slot& publish(Object& object, uint32_t shard = 0) {
     Slot& slot = open(object, shard);
-    if (slot.index < Slot::first_dynamic) return slot;
+    if (slot.is_predefined()) return slot;
     ++slot.holds;
     ++stocks_[slot.shard].held[static_cast<size_t>(object.kind())];
     if (observer_) [[unlikely]]
@@ -54,7 +40,7 @@ class Handles {
   // One hold fewer, which may destroy the object. Predefined handles are not counted.
   void retire(Object& object) {
     Slot& slot = *object.slot_;
-    if (slot.index < Slot::first_dynamic) return;
+    if (slot.is_predefined()) return;
     if (slot.holds == 0) [[unlikely]]
       reject_retiring(slot);
     --slot.holds;
@@ -65,12 +51,19 @@ class Handles {
   }
   // The slot, whether or not the application holds it. Null if it was never published.
   static Slot* slot_of(const Object& object) { return object.slot_; }
-  // For a Fortran handle of a dynamic object; null if there is none.
-  Slot* find(int32_t index) const;
+  // The dynamic slot with this index, or null. It needs no lock.
+  static Slot* find(uint64_t index) {
+    const uint64_t number = index - Slot::first_dynamic;
+    if (number >= Slot::index_limit - Slot::first_dynamic) return nullptr;
+    Slot* chunk = directory_[number / chunk_slots].load(std::memory_order_acquire);
+    return chunk ? chunk + number % chunk_slots : nullptr;
+  }
 
-  // Makes a predefined handle name `object`, until `unbind` or the library's end.
-  void bind(void* handle, Ref<Object> object);
-  void unbind(void* handle);
+  // Makes a predefined slot name `object`, until `unbind` or the library's end.
+  void bind(Slot& slot, Ref<Object> object);
+  void unbind(Slot& slot);
+  // From now on `copy` names what the predefined slot of its index does.
+  static void mirror(Slot& copy);
 
   template <class Visit>
   void for_each_held(Visit visit) {
@@ -90,7 +83,7 @@ class Handles {
  private:
   friend class Object;
   friend class Borrowed;
-  static constexpr size_t chunk_slots = 512;
+  static constexpr size_t chunk_slots = 1024;
   // A freed slot rests until this many more have been freed.
   static constexpr size_t quarantine = 256;
 
@@ -115,14 +108,14 @@ class Handles {
       slot->mark = Slot::mark_of(object.kind());
       slot->site = 0;
       object.slot_ = slot;
-    } else if (slot->object || slot->index < Slot::first_dynamic) {
+    } else if (slot->object || slot->is_predefined()) {
       return *slot;
     }
     slot->object = Ref<Object>(object).disown();
     return *slot;
   }
   static void close_if_unused(Slot& slot) {
-    if (slot.holds == 0 && slot.borrows == 0 && slot.index >= Slot::first_dynamic)
+    if (slot.holds == 0 && slot.borrows == 0 && !slot.is_predefined())
       Ref<Object>::adopt(std::exchange(slot.object, nullptr));
   }
   Slot& at(size_t number) const { return (*chunks_[number / chunk_slots])[number % chunk_slots]; }
@@ -132,6 +125,8 @@ class Handles {
     stock.last_free = &slot;
   }
 
+  // The chunks again, where a reader without the lock can find them.
+  static std::atomic<Slot*> directory_[Slot::index_limit / chunk_slots];
   std::vector<std::unique_ptr<std::array<Slot, chunk_slots>>> chunks_;
   size_t used_ = 0;
   std::array<Stock, 1 + most_side_shards> stocks_;

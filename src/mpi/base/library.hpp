@@ -16,50 +16,58 @@ struct Library {
   static constexpr Lock& lock = process_lock;
   Handles handles;
   // The process may exit in this state with threads still in MPI, so no static object is then
-  // destroyed; see src/abi/static_objects.hpp.
+  // destroyed; see last_destructors.hpp.
   bool running = false;
 };
 
-extern Library* const the_library;
-inline Library& library() { return *the_library; }
+extern Library the_library;
+inline Library& library() { return the_library; }
 
-[[noreturn, gnu::cold]] void reject_handle(Kind kind, const void* handle, const void* null_handle,
+template <class T>
+using HandleOf = Handle<T::own_kind>;
+
+[[noreturn, gnu::cold]] void reject_handle(Kind kind, const Slot* slot, bool is_null,
                                            const char* argument);
 
 // The object that a handle names. `argument` is for the error message.
 template <class T>
-T& resolve(typename T::Handle handle, const char* argument) {
-  const auto* slot = reinterpret_cast<const Slot*>(handle);
-  if (!slot || slot->mark != Slot::mark_of(T::own_kind) || !slot->object) [[unlikely]]
-    reject_handle(T::own_kind, handle, T::null_handle(), argument);
-  return static_cast<T&>(*slot->object);
+T& resolve(HandleOf<T> handle, const char* argument) {
+  Object* object = handle.object();
+  if (!object) [[unlikely]]
+    reject_handle(T::own_kind, handle.slot, handle == null_handle<T::own_kind>, argument);
+  return static_cast<T&>(*object);
 }
 
 // The same, but null for the null handle.
 template <class T>
-T* resolve_optional(typename T::Handle handle, const char* argument) {
-  return handle == T::null_handle() ? nullptr : &resolve<T>(handle, argument);
+T* resolve_optional(HandleOf<T> handle, const char* argument) {
+  Object* object = handle.object();
+  if (!object && (!handle.slot || handle != null_handle<T::own_kind>)) [[unlikely]]
+    reject_handle(T::own_kind, handle.slot, false, argument);
+  return static_cast<T*>(object);
 }
 
 // Gives the application a handle that it must free.
 template <class T>
-typename T::Handle publish(T& object, uint32_t shard) {
-  return reinterpret_cast<typename T::Handle>(&library().handles.publish(object, shard));
+HandleOf<T> publish(T& object, uint32_t shard) {
+  return {&library().handles.publish(object, shard)};
 }
+
 template <class T>
-typename T::Handle publish(T& object) {
+HandleOf<T> publish(T& object) {
   return publish(object, 0);
 }
+
 template <class T>
-typename T::Handle publish(const Ref<T>& object) {
-  return object ? publish(*object) : T::null_handle();
+HandleOf<T> publish(const Ref<T>& object) {
+  return object ? publish(*object) : null_handle<T::own_kind>;
 }
 
 // Frees the application's handle, and sets it to null.
 template <class T>
-void retire(typename T::Handle& handle, const char* argument) {
+void retire(HandleOf<T>& handle, const char* argument) {
   library().handles.retire(resolve<T>(handle, argument));
-  handle = T::null_handle();
+  handle = null_handle<T::own_kind>;
 }
 
 // A handle that is good for a scope, for a callback, even if the application has freed its own.
@@ -70,11 +78,11 @@ class Borrowed {
   Borrowed& operator=(const Borrowed&) = delete;
   ~Borrowed();
 
-  template <class Handle>
-  Handle as() const {
-    return reinterpret_cast<Handle>(&slot_);
+  template <class T>
+  HandleOf<T> as() const {
+    return {&slot_};
   }
-  MPI_Fint fortran() const { return slot_.index; }
+  const Slot& slot() const { return slot_; }
 
  private:
   Slot& slot_;

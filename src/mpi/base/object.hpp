@@ -1,43 +1,19 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <string_view>
 
 #include "device/core/ref.hpp"
-
-// Open MPI 5's, which 4.1's header lacks.
-#if OMPI_MAJOR_VERSION < 5
-using MPI_Session = struct ompi_instance_t*;
-#endif
+#include "src/mpi/base/front.hpp"
 
 namespace plumb::mpi {
-
-enum class Kind : uint8_t {
-  communicator,
-  group,
-  datatype,
-  op,
-  request,
-  message,
-  info,
-  keyval,
-  error_handler,
-  file,
-  window,
-  session,
-};
-inline constexpr size_t kinds = 12;
 
 // Such as "communicator" and "error handler".
 std::string_view name_of(Kind kind);
 
 class ErrorHandler;
-struct Slot;
 
 // What a handle names. The application's handles share its ownership with every Ref, so freeing it
-// under a pending operation is safe. Each class gives `static constexpr Kind own_kind`, and
-// `Handle` and `null_handle()` for its C type.
+// under a pending operation is safe. Each class gives `static constexpr Kind own_kind`.
 class Object : public Counted {
  public:
   Kind kind() const { return kind_; }

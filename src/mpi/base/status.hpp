@@ -1,24 +1,20 @@
 #pragma once
 
-#include <mpi.h>
-
-#include <cstddef>
+#include "src/mpi/base/front.hpp"
 
 namespace plumb::mpi {
 
-// Fills all but MPI_ERROR, which only the calls that complete several requests may set. `status`
-// may be MPI_STATUS_IGNORE. The count is kept in bytes.
-inline void set_status(MPI_Status* status, int source, int tag, size_t bytes,
-                       bool cancelled = false) {
-  if (!status) return;
-  status->MPI_SOURCE = source;
-  status->MPI_TAG = tag;
-  status->_cancelled = cancelled ? 1 : 0;
-  status->_ucount = bytes;
-}
+// A status without MPI_ERROR, which only the calls that complete requests may set.
+struct Status {
+  int source = MPI_ANY_SOURCE;
+  int tag = MPI_ANY_TAG;
+  size_t bytes = 0;
+  bool is_cancelled = false;
+};
 
-inline void set_empty_status(MPI_Status* status) {
-  set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+// `status` is null for MPI_STATUS_IGNORE.
+inline void set_status(Status* status, int source, int tag, size_t bytes, bool cancelled = false) {
+  if (status) *status = {source, tag, bytes, cancelled};
 }
 
 }  // namespace plumb::mpi

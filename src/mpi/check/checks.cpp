@@ -1,16 +1,17 @@
 #include "src/mpi/check/checks.hpp"
 
 #include "src/audit/failure/failure.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
 namespace {
 
-class ChecksLife final : Extension {
-  void start() override { active_checks = runtime().instance.audit->checks(); }
-  void stop() override { active_checks = nullptr; }
-} checks_life;
+class ChecksLife final : public ChapterOf<ChecksLife> {
+ public:
+  ~ChecksLife() override { active_checks = nullptr; }
+  ChecksLife() { active_checks = runtime().instance.audit->checks(); }
+};
 
 const Datatype& type_in(const Portion& portion) {
   return static_cast<const Datatype&>(*portion.type);
@@ -52,6 +53,10 @@ constexpr Portion::Typing datatype_typing{
         }};
 
 }  // namespace
+
+constinit Checks* active_checks = nullptr;
+
+std::unique_ptr<Chapter> open_checks() { return std::make_unique<ChecksLife>(); }
 
 Portion portion_of(Datatype& type, int64_t count) {
   const bool has_gaps = !Buffer(nullptr, count, type.layout()).is_contiguous();

@@ -2,13 +2,16 @@
 
 #include "src/events/checks.hpp"
 #include "src/mpi/datatype/datatype.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 // This folder is MPI's side of the audit's checks. The other chapters reach it through one branch
 // on `active_checks`.
 namespace plumb::mpi {
 
+std::unique_ptr<Chapter> open_checks();
+
 // Null unless the level is strict, or the program has AddressSanitizer.
-inline Checks* active_checks = nullptr;
+extern Checks* active_checks;
 
 // `count` elements as the audit sees them.
 Portion portion_of(Datatype& type, int64_t count);

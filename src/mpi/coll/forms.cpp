@@ -1,11 +1,12 @@
 #include "src/mpi/coll/forms.hpp"
 
 #include "device/collective/dispatch.hpp"
+#include "mpi/collectives.hpp"
 #include "src/mpi/check/checks.hpp"
-#include "src/mpi/coll/hints.hpp"
 #include "src/mpi/coll/observed.hpp"
+#include "src/mpi/coll/plain.hpp"
+#include "src/mpi/comm/hints.hpp"
 #include "src/mpi/request/request.hpp"
-#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -21,9 +22,9 @@ namespace {
     if (const Rule* rule = decide(hinted)) return rule->choice();
   }
   if (comm.hints()) {
-    Ref<Counted>& cached = comm.collective_choices();
+    Ref<const HintedRules>& cached = comm.collective_choices();
     if (!cached) cached = make_ref<HintedRules>(*comm.hints());
-    if (const Rule* rule = decide(static_cast<const HintedRules&>(*cached))) return rule->choice();
+    if (const Rule* rule = decide(*cached)) return rule->choice();
   }
   return table.choose(plan.call());
 }
@@ -97,12 +98,12 @@ class CollectiveRequest final : public TaskRequest {
     if (shard().progress.prefers_to_leave(plan_.call().bytes))
       task = after_the_call(Team(operation_), std::move(task));
     const bool calls_application = plan_.op() && plan_.op()->which() == Operator::user;
-    task.set_reach({.stays_in_shard = true,
-                    .needs_caller = calls_application && !may_call_back_from_any_thread()});
+    task.set_reach(
+        {.stays_in_shard = true, .needs_caller = calls_application && !thread_use.is_multiple});
     launch(std::move(task));
   }
 
-  void report(MPI_Status* into) override {
+  void report(Status* into) override {
     if (hold_) hold_->conclude();
     TaskRequest::report(into);
     try {
@@ -138,15 +139,16 @@ void perform_collective(Comm& comm, const Arguments& arguments) {
   operation.check();
 }
 
-void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments) {
+void start_collective(Comm& comm, RequestHandle& request, const Arguments& arguments) {
   request = MPI_REQUEST_NULL;
+  if (arguments.collective == Collective::barrier) comm.had_nonblocking_barrier() = true;
   const auto made = make_request<CollectiveRequest>(comm.shard(), comm, arguments,
                                                     Operation::nonblocking, nullptr);
   made->restart();
   request = publish<Request>(*made);
 }
 
-void init_collective(Comm& comm, const Info* info, MPI_Request& request,
+void init_collective(Comm& comm, const Info* info, RequestHandle& request,
                      const Arguments& arguments) {
   request = MPI_REQUEST_NULL;
   request = publish<Request>(
@@ -154,3 +156,5 @@ void init_collective(Comm& comm, const Info* info, MPI_Request& request,
 }
 
 }  // namespace plumb::mpi
+
+#include "mpi/collectives.inc"

@@ -8,8 +8,8 @@
 namespace plumb::mpi {
 
 [[gnu::noinline]] void perform_collective(Comm& comm, const Arguments& arguments);
-void start_collective(Comm& comm, MPI_Request& request, const Arguments& arguments);
-void init_collective(Comm& comm, const Info* info, MPI_Request& request,
+void start_collective(Comm& comm, RequestHandle& request, const Arguments& arguments);
+void init_collective(Comm& comm, const Info* info, RequestHandle& request,
                      const Arguments& arguments);
 
 }  // namespace plumb::mpi

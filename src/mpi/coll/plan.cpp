@@ -17,20 +17,23 @@ const Plan::Names Plan::Names::scattered_result{"recvbuf", "recvcount", "datatyp
 
 namespace {
 
-int64_t count_in_array(const int* counts, int index, const char* name) {
+int64_t count_in_array(Integers counts, int index, const char* name) {
   if (counts[index] < 0)
     raise(MPI_ERR_COUNT, "{}[{}] is {}, which is negative", name, index, counts[index]);
   return counts[index];
 }
 
-void require_array(const void* array, const char* name) {
-  if (!array) raise(MPI_ERR_ARG, "the array of {} is a null pointer", name);
+int64_t total_of(int64_t each, int blocks, int64_t others = 0) {
+  int64_t total = 0;
+  if (__builtin_mul_overflow(each, blocks, &total) || __builtin_add_overflow(total, others, &total))
+      [[unlikely]]
+    raise(MPI_ERR_COUNT, "the counts of all blocks together overflow 63 bits");
+  return total;
 }
 
-bool overlap(const Buffer& one, const Buffer& other) {
-  const auto start = reinterpret_cast<uintptr_t>(one.data());
-  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
-  return start < other_start + other.bytes() && other_start < start + one.bytes();
+template <class Array>
+void require_array(const Array& array, const char* name) {
+  if (!array) raise(MPI_ERR_ARG, "the array of {} is a null pointer", name);
 }
 
 }  // namespace
@@ -56,12 +59,13 @@ Blocks Plan::blocks(const Side& side, Held& held, const Names& names, int count)
   if (side.varies) return listed_blocks(side, held, names);
   const Count each(side.count, names.count);
   held.type = resolve<Datatype>(side.type, names.type);
-  return {held.type->buffer(side.address, each * count, names.buffer), each * held.type->size()};
+  return {held.type->buffer(side.address, total_of(each, count), names.buffer),
+          each * held.type->size()};
 }
 
 Blocks Plan::listed_blocks(const Side& side, Held& held, const Names& names) {
-  const bool wide = call_.collective == Collective::neighbor_alltoallw;
-  const bool typed = wide || call_.collective == Collective::alltoallw;
+  const bool typed = call_.collective == Collective::neighbor_alltoallw ||
+                     call_.collective == Collective::alltoallw;
   if (!typed) held.type = resolve<Datatype>(side.type, names.type);
   if (held.blocks == 0) return {};
   require_array(side.counts, names.counts);
@@ -74,8 +78,7 @@ Blocks Plan::listed_blocks(const Side& side, Held& held, const Names& names) {
     if (count == 0) continue;
     if (typed) listed.types[block] = resolve<Datatype>(side.types[block], names.types);
     const Datatype& type = typed ? *listed.types[block] : *held.type;
-    int64_t offset = wide ? static_cast<const MPI_Aint*>(side.displacements)[block]
-                          : static_cast<const int*>(side.displacements)[block];
+    int64_t offset = side.displacements[block];
     if (!typed && __builtin_mul_overflow(offset, type.extent(), &offset))
       raise(MPI_ERR_ARG, "the displacement of block {} of {} overflows", block, names.buffer);
     // With MPI_BOTTOM, a displacement in bytes may be the address.
@@ -125,7 +128,7 @@ void Plan::reject_aliases(const Arguments& arguments) const {
     raise(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap; pass MPI_IN_PLACE to use one buffer");
 }
 
-void Plan::bind(MPI_Op op, Datatype& type) {
+void Plan::bind(OpHandle op, Datatype& type) {
   op_ = &resolve<Op>(op, "op");
   if (op_->which() == Operator::replace || op_->which() == Operator::no_op) [[unlikely]]
     raise(MPI_ERR_OP, "op is {}, which only one-sided calls may use", op_->name());
@@ -139,14 +142,14 @@ bool Plan::take_root() {
     return root_ == MPI_ROOT;
   }
   if (root_ < 0 || root_ >= comm_.peers().size()) [[unlikely]]
-    raise(MPI_ERR_ROOT, "root is {}, but the {} has {} ranks", root_,
+    raise(MPI_ERR_ROOT, "root is {}, but the {} has {} ranks", shown(root_),
           comm_.sides() ? "remote group" : "communicator", comm_.peers().size());
   call_.root = root_;
   return !comm_.sides() && root_ == comm_.rank();
 }
 
 bool Plan::takes_in_place(const Side& side) {
-  return call_.in_place = side.address == MPI_IN_PLACE && !comm_.sides();
+  return call_.in_place = is_in_place(side.address) && !comm_.sides();
 }
 
 void Plan::plan_bcast(const Arguments& arguments) {
@@ -175,9 +178,9 @@ void Plan::plan_reduce_scatter(const Arguments& arguments) {
   const Side& given = arguments.receive;
   const int ranks = comm_.size();
   if (given.varies) require_array(given.counts, "recvcounts");
-  int64_t total = given.varies ? 0 : Count(given.count, "recvcount") * ranks;
+  int64_t total = given.varies ? 0 : total_of(Count(given.count, "recvcount"), ranks);
   for (int rank = 0; given.varies && rank < ranks; ++rank)
-    total += count_in_array(given.counts, rank, "recvcounts");
+    total = total_of(count_in_array(given.counts, rank, "recvcounts"), 1, total);
   const Side own(given.address, given.varies ? given.counts[comm_.rank()] : given.count,
                  given.type);
   call_.out = one_block(own, receive_, Names::scattered_result);

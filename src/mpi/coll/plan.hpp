@@ -7,6 +7,13 @@
 
 namespace plumb::mpi {
 
+// Of contiguous buffers.
+inline bool overlap(const Buffer& one, const Buffer& other) {
+  const auto start = reinterpret_cast<uintptr_t>(one.data());
+  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
+  return start < other_start + other.bytes() && other_start < start + one.bytes();
+}
+
 // A collective's arguments, checked and turned into the device's terms. It holds the datatypes and
 // the op, and keeps no pointer to the application's arrays of counts, displacements or types.
 class Plan {
@@ -53,7 +60,7 @@ class Plan {
   Blocks blocks(const Side& side, Held& held, const Names& names, int count);
   [[gnu::noinline]] Blocks listed_blocks(const Side& side, Held& held, const Names& names);
   Blocks own_block(const Blocks& all, const Held& theirs, Held& held, int rank);
-  void bind(MPI_Op op, Datatype& type);
+  void bind(OpHandle op, Datatype& type);
   bool take_root();
   bool takes_in_place(const Side& side);
   void reject_aliases(const Arguments& arguments) const;

@@ -19,7 +19,7 @@ Task Agreement::reach(Team team) {
   if (minima.failed_rank != team.size()) {
     struct Notice {
       int code;
-      char text[MPI_MAX_ERROR_STRING];
+      char text[256];
     } notice = {};
     if (failure_) {
       notice.code = failure_->code;

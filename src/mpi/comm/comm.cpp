@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "src/mpi/coll/hints.hpp"
 #include "src/mpi/comm/api.hpp"
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/comm/hints.hpp"
 #include "src/mpi/error/codes.hpp"
-#include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -33,36 +31,25 @@ Ref<const Counted> other_jobs_of(const Geometry& geometry) {
   return others;
 }
 
-// The application is given pointers to these.
-class PredefinedValues final : Extension {
- public:
-  void start() override {
-    const Identity& identity = runtime().bootstrap->identity();
-    application_ = identity.application;
-    universe_size_ = identity.universe_size;
+// The application is given pointers to these, and may keep them.
+int* predefined_value(const Front& front, int keyval) {
+  static int largest_tag = INT32_MAX, time_is_global = 0, application = 0, universe_size = 1;
+  const Identity& identity = runtime().bootstrap->identity();
+  const auto holding = [](int& place, int value) {
+    if (place != value) place = value;
+    return &place;
+  };
+  switch (keyval) {
+    case MPI_TAG_UB: return &largest_tag;
+    case MPI_HOST: return front.address_of(MPI_PROC_NULL);
+    case MPI_IO: return front.address_of(MPI_ANY_SOURCE);
+    case MPI_WTIME_IS_GLOBAL: return &time_is_global;
+    case MPI_APPNUM: return holding(application, identity.application);
+    case MPI_LASTUSEDCODE: return &last_used_code(front);
+    case MPI_UNIVERSE_SIZE: return holding(universe_size, identity.universe_size);
+    default: return nullptr;
   }
-
-  int* find(int keyval) {
-    switch (keyval) {
-      case MPI_TAG_UB: return &largest_tag_;
-      case MPI_HOST: return &host_;
-      case MPI_IO: return &io_;
-      case MPI_WTIME_IS_GLOBAL: return &time_is_global_;
-      case MPI_APPNUM: return &application_;
-      case MPI_LASTUSEDCODE: return &last_used_code();
-      case MPI_UNIVERSE_SIZE: return &universe_size_;
-      default: return nullptr;
-    }
-  }
-
- private:
-  int largest_tag_ = INT32_MAX;
-  int host_ = MPI_PROC_NULL;
-  int io_ = MPI_ANY_SOURCE;
-  int time_is_global_ = 0;
-  int application_ = 0;
-  int universe_size_ = 1;
-} predefined_values;
+}
 
 Borrowed* parent_handle = nullptr;
 
@@ -79,6 +66,7 @@ Comm::Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> s
 
 Comm::Comm(const Comm* parent)
     : Annotated(own_kind),
+      session_buffer(parent->session_buffer),
       handler_(parent->handler_),
       sides_(parent->sides_),
       peers_(parent->peers_),
@@ -112,8 +100,8 @@ const Sides& Comm::require_inter(const char* argument) const {
   return *sides_;
 }
 
-bool Comm::predefined_attribute(int keyval, void*& value) {
-  int* found = predefined_values.find(keyval);
+bool Comm::predefined_attribute(const Front& front, int keyval, void*& value) {
+  int* found = predefined_value(front, keyval);
   if (found) value = found;
   return found != nullptr;
 }
@@ -129,7 +117,11 @@ Ref<const Info> copy_hints(const Info* info) {
   return info->clone();
 }
 
-MPI_Comm parent_comm() { return parent_handle ? parent_handle->as<MPI_Comm>() : MPI_COMM_NULL; }
+GroupHandle publish_group_of(const Comm& comm) {
+  return publish(make_ref<Group>(comm.local_group(), comm.session_buffer));
+}
+
+CommHandle parent_comm() { return parent_handle ? parent_handle->as<Comm>() : MPI_COMM_NULL; }
 
 void set_parent_comm(Comm* parent) {
   delete std::exchange(parent_handle, parent ? new Borrowed(*parent) : nullptr);
@@ -141,16 +133,14 @@ void Comm_rank(Comm& comm, int& rank) { rank = comm.rank(); }
 
 void Comm_size(Comm& comm, int& size) { size = comm.size(); }
 
-void Comm_group(Comm& comm, MPI_Group& group) {
-  group = publish(make_ref<Group>(comm.local_group()));
-}
+void Comm_group(Comm& comm, GroupHandle& group) { group = publish_group_of(comm); }
 
 void Comm_test_inter(Comm& comm, int& flag) { flag = comm.sides() ? 1 : 0; }
 
 void Comm_remote_size(Comm& comm, int& size) { size = comm.require_inter().remote->size(); }
 
-void Comm_remote_group(Comm& comm, MPI_Group& group) {
-  group = publish(make_ref<Group>(comm.require_inter().remote));
+void Comm_remote_group(Comm& comm, GroupHandle& group) {
+  group = publish(make_ref<Group>(comm.require_inter().remote, comm.session_buffer));
 }
 
 void Comm_compare(Comm& comm1, Comm& comm2, int& result) {
@@ -172,22 +162,41 @@ void Comm_set_info(Comm& comm, Info* info) {
   comm.set_hints(hints);
 }
 
-void Comm_get_info(Comm& comm, MPI_Info& info_used) {
+void Comm_get_info(Comm& comm, InfoHandle& info_used) {
   info_used = publish(comm.hints() ? comm.hints()->clone() : make_ref<Info>());
 }
 
-void Comm_free(MPI_Comm& comm) {
+void Comm_free(CommHandle& comm) {
   // A callback may overwrite the variable that holds the handle.
-  MPI_Comm handle = comm;
-  Comm& freed = resolve<Comm>(handle, "comm");
+  CommHandle handle = comm;
+  const Ref<Comm> kept = resolve<Comm>(handle, "comm");
+  Comm& freed = *kept;
   if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF)
     raise(MPI_ERR_COMM, "comm is predefined, and cannot be freed");
   if (!freed.attributes().empty()) freed.attributes().delete_all(freed);
+  raise_tool_event(ToolEvent::communicator_freed, {freed.size(), freed.rank()});
   if (handle == parent_comm())
     set_parent_comm(nullptr);
   else
     retire<Comm>(handle, "comm");
   comm = MPI_COMM_NULL;
+}
+
+void Comm_create_errhandler(const Front& front, AnyFunction* function,
+                            ErrhandlerHandle& errhandler) {
+  errhandler = create_error_handler(front, Kind::communicator, {function});
+}
+
+void Comm_set_errhandler(Comm& comm, ErrorHandler& errhandler) {
+  comm.set_error_handler(suitable_error_handler(errhandler, Kind::communicator), true);
+}
+
+void Comm_get_errhandler(Comm& comm, ErrhandlerHandle& errhandler) {
+  errhandler = publish(*comm.error_handler());
+}
+
+void Comm_call_errhandler(const Front& front, Comm&, int errorcode) {
+  call_error_handler(front, errorcode);
 }
 
 }  // namespace api

@@ -6,8 +6,11 @@
 #include "device/geometry/geometry.hpp"
 #include "device/geometry/sides.hpp"
 #include "src/mpi/attribute/attributes.hpp"
+#include "src/mpi/comm/hints.hpp"
 #include "src/mpi/error/error_handler.hpp"
 #include "src/mpi/info/info.hpp"
+#include "src/mpi/runtime/send_buffer.hpp"
+#include "src/mpi/runtime/tool_events.hpp"
 
 namespace plumb::mpi {
 
@@ -23,8 +26,6 @@ class Topology : public Counted {
 class Comm final : public Annotated {
  public:
   static constexpr Kind own_kind = Kind::communicator;
-  using Handle = MPI_Comm;
-  static Handle null_handle() { return MPI_COMM_NULL; }
 
   Comm(OwnedGeometry geometry, Ref<ErrorHandler> handler, Ref<const Sides> sides = nullptr);
 
@@ -58,18 +59,28 @@ class Comm final : public Annotated {
   // Raise MPI_ERR_COMM for the other sort.
   void require_intra(const char* argument = "comm") const;
   const Sides& require_inter(const char* argument = "comm") const;
-  bool predefined_attribute(int keyval, void*& value) override;
+  bool predefined_attribute(const Front& front, int keyval, void*& value) override;
 
   ErrorHandler* error_handler() const override { return handler_.get(); }
-  void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
+  void set_error_handler(Ref<ErrorHandler> handler, bool is_chosen) {
+    handler_ = std::move(handler);
+    has_chosen_handler_ = is_chosen;
+  }
+  // The application has set its handler.
+  bool has_chosen_handler() const { return has_chosen_handler_; }
 
   // The hints set on it, or null. Never changed in place.
   const Info* hints() const { return hints_.get(); }
   void set_hints(Ref<const Info> hints);
   // What the collectives made of the hints. It is cleared whenever they change.
-  Ref<Counted>& collective_choices() { return collective_choices_; }
+  Ref<const HintedRules>& collective_choices() { return collective_choices_; }
   // Whether MPI_Ibarrier has been called since a constructor last waited for all. All ranks agree.
   bool& had_nonblocking_barrier() { return had_nonblocking_barrier_; }
+
+  // Null until one is first attached to it.
+  Ref<SendBuffer> own_buffer;
+  // Of the session that it derives from, or null.
+  Ref<SendBuffer> session_buffer;
 
  private:
   [[noreturn, gnu::cold]] static void reject_incomplete();
@@ -80,19 +91,28 @@ class Comm final : public Annotated {
   Ref<const ConnectionTable> peers_;
   int rank_;
   bool had_nonblocking_barrier_ = false;
+  bool has_chosen_handler_ = false;
   Ref<const Topology> topology_;
   Ref<const Info> hints_;
-  Ref<Counted> collective_choices_;
+  Ref<const HintedRules> collective_choices_;
   // The other jobs that it has members of. A job stays connected while it is held here.
   Ref<const Counted> other_jobs_;
 };
 
-// Collective. A duplicate for a file or window: no handle, attributes, hints or topology.
-Ref<Comm> private_duplicate(Comm& parent);
+template <>
+inline CommHandle publish<Comm>(Comm& object) {
+  const CommHandle handle = publish(object, 0);
+  raise_tool_event(ToolEvent::communicator_created, {object.size(), object.rank()});
+  return handle;
+}
+
+GroupHandle publish_group_of(const Comm& comm);
+// A private copy of the hints given to a constructor, or null.
+Ref<const Info> copy_hints(const Info* info);
 
 // What MPI_Comm_get_parent gives. The application may free it, but need not, so its handle is not
 // counted as one that the application holds.
-MPI_Comm parent_comm();
+CommHandle parent_comm();
 void set_parent_comm(Comm* parent);
 
 }  // namespace plumb::mpi

@@ -5,25 +5,36 @@
 namespace plumb::mpi {
 namespace {
 
+using Values = std::vector<int64_t>;
+
 // An array argument with no entry below `least`.
-std::span<const int> given_array(const int* values, int64_t count, int least, const char* name) {
-  const std::span<const int> array = checked_array(values, count, name);
-  for (size_t index = 0; index < array.size(); ++index)
+Values given_array(Integers values, int64_t count, int64_t least, const char* name) {
+  check_array(static_cast<bool>(values), count, name);
+  Values array(count);
+  for (int64_t index = 0; index < count; ++index) {
+    array[index] = values[index];
     if (array[index] < least)
       raise(MPI_ERR_ARG, "{}[{}] is {}, but must be at least {}", name, index, array[index], least);
+  }
   return array;
 }
 
-std::span<const int> given_lengths(const int* lengths, int64_t count) {
+Values given_constants(const Front& front, ConstantSet set, Integers values, int count,
+                       const char* name) {
+  Values array = given_array(values, count, INT64_MIN, name);
+  for (int64_t& value : array) value = front.to_core(set, static_cast<int>(value));
+  return array;
+}
+
+Values given_lengths(Integers lengths, int64_t count) {
   return given_array(lengths, count, 0, "array_of_blocklengths");
 }
 
-template <class T>
-std::span<const T> given_displacements(const T* displacements, int64_t count) {
-  return checked_array(displacements, count, "array_of_displacements");
+Values given_displacements(Integers displacements, int64_t count) {
+  return given_array(displacements, count, INT64_MIN, "array_of_displacements");
 }
 
-int given_length(int length) {
+int64_t given_length(int64_t length) {
   if (length < 0) raise(MPI_ERR_ARG, "blocklength is {}, which is negative", length);
   return length;
 }
@@ -42,54 +53,55 @@ int given_order(int order) {
 // Gathers a constructor's arguments in the order of MPI_Type_get_contents.
 class Recipe {
  public:
-  explicit Recipe(int combiner) { contents_.combiner = combiner; }
+  Recipe(int combiner, CountForm form) : contents_{.combiner = combiner, .form = form} {}
 
   Recipe& integer(int64_t value) {
-    contents_.integers.push_back(static_cast<int>(value));
+    contents_.integers.push_back(value);
     return *this;
   }
-  Recipe& integers(std::span<const int> values) {
+  Recipe& integers(const Values& values) {
     contents_.integers.insert(contents_.integers.end(), values.begin(), values.end());
     return *this;
   }
-  Recipe& address(MPI_Aint value) {
+  Recipe& address(int64_t value) {
     contents_.addresses.push_back(value);
     return *this;
   }
-  Recipe& addresses(std::span<const MPI_Aint> values) {
-    contents_.addresses.assign(values.begin(), values.end());
+  Recipe& addresses(Values values) {
+    contents_.addresses = std::move(values);
     return *this;
   }
   Recipe& type(Datatype& value) {
     contents_.types.emplace_back(value);
     return *this;
   }
-  MPI_Datatype build() { return publish(make_ref<Datatype>(std::move(contents_))); }
+  DatatypeHandle build() { return publish(make_ref<Datatype>(std::move(contents_))); }
 
  private:
   Contents contents_;
 };
 
-void check_distribution(int axis, int size, int distribution, int block, int processes) {
+void check_distribution(int axis, int64_t size, int64_t distribution, int64_t block,
+                        int64_t processes) {
   if (distribution == MPI_DISTRIBUTE_NONE) return;
   if (distribution != MPI_DISTRIBUTE_BLOCK && distribution != MPI_DISTRIBUTE_CYCLIC)
     raise(MPI_ERR_ARG, "array_of_distribs[{}] is {}, which is no distribution", axis, distribution);
   if (block == MPI_DISTRIBUTE_DFLT_DARG) return;
   if (block < 1) raise(MPI_ERR_ARG, "array_of_dargs[{}] is {}, but must be positive", axis, block);
-  if (distribution == MPI_DISTRIBUTE_BLOCK && int64_t{block} * processes < size)
+  if (distribution == MPI_DISTRIBUTE_BLOCK && block * processes < size)
     raise(MPI_ERR_ARG, "array_of_dargs[{}] is {}: {} such blocks do not cover {} elements", axis,
           block, processes, size);
 }
 
 }  // namespace
 
-void api::Type_contiguous(Count count, Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_CONTIGUOUS).integer(count).type(oldtype).build();
+void api::Type_contiguous(CountForm form, Count count, Datatype& oldtype, DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_CONTIGUOUS, form).integer(count).type(oldtype).build();
 }
 
-void api::Type_vector(Count count, int blocklength, int stride, Datatype& oldtype,
-                      MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_VECTOR)
+void api::Type_vector(CountForm form, Count count, int64_t blocklength, int64_t stride,
+                      Datatype& oldtype, DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_VECTOR, form)
                 .integer(count)
                 .integer(given_length(blocklength))
                 .integer(stride)
@@ -97,9 +109,9 @@ void api::Type_vector(Count count, int blocklength, int stride, Datatype& oldtyp
                 .build();
 }
 
-void api::Type_create_hvector(Count count, int blocklength, MPI_Aint stride, Datatype& oldtype,
-                              MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_HVECTOR)
+void api::Type_create_hvector(CountForm form, Count count, int64_t blocklength, int64_t stride,
+                              Datatype& oldtype, DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_HVECTOR, form)
                 .integer(count)
                 .integer(given_length(blocklength))
                 .address(stride)
@@ -107,9 +119,9 @@ void api::Type_create_hvector(Count count, int blocklength, MPI_Aint stride, Dat
                 .build();
 }
 
-void api::Type_indexed(Count count, const int* blocklengths, const int* displacements,
-                       Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_INDEXED)
+void api::Type_indexed(CountForm form, Count count, Integers blocklengths, Integers displacements,
+                       Datatype& oldtype, DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_INDEXED, form)
                 .integer(count)
                 .integers(given_lengths(blocklengths, count))
                 .integers(given_displacements(displacements, count))
@@ -117,9 +129,9 @@ void api::Type_indexed(Count count, const int* blocklengths, const int* displace
                 .build();
 }
 
-void api::Type_create_hindexed(Count count, const int* blocklengths, const MPI_Aint* displacements,
-                               Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_HINDEXED)
+void api::Type_create_hindexed(CountForm form, Count count, Integers blocklengths,
+                               Integers displacements, Datatype& oldtype, DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_HINDEXED, form)
                 .integer(count)
                 .integers(given_lengths(blocklengths, count))
                 .addresses(given_displacements(displacements, count))
@@ -127,9 +139,10 @@ void api::Type_create_hindexed(Count count, const int* blocklengths, const MPI_A
                 .build();
 }
 
-void api::Type_create_indexed_block(Count count, int blocklength, const int* displacements,
-                                    Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_INDEXED_BLOCK)
+void api::Type_create_indexed_block(CountForm form, Count count, int64_t blocklength,
+                                    Integers displacements, Datatype& oldtype,
+                                    DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_INDEXED_BLOCK, form)
                 .integer(count)
                 .integer(given_length(blocklength))
                 .integers(given_displacements(displacements, count))
@@ -137,9 +150,10 @@ void api::Type_create_indexed_block(Count count, int blocklength, const int* dis
                 .build();
 }
 
-void api::Type_create_hindexed_block(Count count, int blocklength, const MPI_Aint* displacements,
-                                     Datatype& oldtype, MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_HINDEXED_BLOCK)
+void api::Type_create_hindexed_block(CountForm form, Count count, int64_t blocklength,
+                                     Integers displacements, Datatype& oldtype,
+                                     DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_HINDEXED_BLOCK, form)
                 .integer(count)
                 .integer(given_length(blocklength))
                 .addresses(given_displacements(displacements, count))
@@ -147,20 +161,22 @@ void api::Type_create_hindexed_block(Count count, int blocklength, const MPI_Ain
                 .build();
 }
 
-void api::Type_create_struct(Count count, const int* blocklengths, const MPI_Aint* displacements,
-                             const MPI_Datatype* types, MPI_Datatype& newtype) {
-  Recipe recipe(MPI_COMBINER_STRUCT);
+void api::Type_create_struct(CountForm form, Count count, Integers blocklengths,
+                             Integers displacements, DatatypeList types, DatatypeHandle& newtype) {
+  Recipe recipe(MPI_COMBINER_STRUCT, form);
   recipe.integer(count)
       .integers(given_lengths(blocklengths, count))
       .addresses(given_displacements(displacements, count));
-  for (MPI_Datatype type : checked_array(types, count, "array_of_types"))
-    recipe.type(resolve<Datatype>(type, "an entry of array_of_types"));
+  check_array(static_cast<bool>(types), count, "array_of_types");
+  for (int64_t index = 0; index < count; ++index)
+    recipe.type(resolve<Datatype>(types[index], "an entry of array_of_types"));
   newtype = recipe.build();
 }
 
-void api::Type_create_subarray(int ndims, const int* sizes, const int* subsizes, const int* starts,
-                               int order, Datatype& oldtype, MPI_Datatype& newtype) {
-  Recipe recipe(MPI_COMBINER_SUBARRAY);
+void api::Type_create_subarray(CountForm form, int ndims, Integers sizes, Integers subsizes,
+                               Integers starts, int order, Datatype& oldtype,
+                               DatatypeHandle& newtype) {
+  Recipe recipe(MPI_COMBINER_SUBARRAY, form);
   // The standard wants at least 1 element on each axis, but codes with empty ranks rely on 0.
   recipe.integer(given_dimensions(ndims))
       .integers(given_array(sizes, ndims, 1, "array_of_sizes"))
@@ -174,34 +190,37 @@ void api::Type_create_subarray(int ndims, const int* sizes, const int* subsizes,
   newtype = recipe.type(oldtype).build();
 }
 
-void api::Type_create_darray(int size, int rank, int ndims, const int* gsizes, const int* distribs,
-                             const int* dargs, const int* psizes, int order, Datatype& oldtype,
-                             MPI_Datatype& newtype) {
+void api::Type_create_darray(const Front& front, CountForm form, int size, int rank, int ndims,
+                             Integers gsizes, Integers distribs, Integers dargs, Integers psizes,
+                             int order, Datatype& oldtype, DatatypeHandle& newtype) {
   if (rank < 0 || rank >= size) raise(MPI_ERR_ARG, "rank is {}, but size is {}", rank, size);
-  Recipe recipe(MPI_COMBINER_DARRAY);
+  Recipe recipe(MPI_COMBINER_DARRAY, form);
   recipe.integer(size)
       .integer(rank)
       .integer(given_dimensions(ndims))
-      .integers(given_array(gsizes, ndims, 1, "array_of_gsizes"))
-      .integers(checked_array(distribs, ndims, "array_of_distribs"))
-      .integers(checked_array(dargs, ndims, "array_of_dargs"))
+      .integers(given_array(gsizes, ndims, 1, "array_of_gsizes"));
+  const Values distributions =
+      given_constants(front, distribution_set, distribs, ndims, "array_of_distribs");
+  const Values blocks = given_constants(front, block_size_set, dargs, ndims, "array_of_dargs");
+  recipe.integers(distributions)
+      .integers(blocks)
       .integers(given_array(psizes, ndims, 1, "array_of_psizes"))
       .integer(given_order(order));
   int64_t grid = 1;
   for (int axis = 0; axis < ndims; ++axis) {
-    check_distribution(axis, gsizes[axis], distribs[axis], dargs[axis], psizes[axis]);
+    check_distribution(axis, gsizes[axis], distributions[axis], blocks[axis], psizes[axis]);
     grid = std::min(grid * psizes[axis], int64_t{size} + 1);
   }
   if (grid != size) raise(MPI_ERR_ARG, "the product of array_of_psizes is not size, {}", size);
   newtype = recipe.type(oldtype).build();
 }
 
-void api::Type_create_resized(Datatype& oldtype, MPI_Aint lb, MPI_Aint extent,
-                              MPI_Datatype& newtype) {
-  newtype = Recipe(MPI_COMBINER_RESIZED).address(lb).address(extent).type(oldtype).build();
+void api::Type_create_resized(CountForm form, Datatype& oldtype, int64_t lb, int64_t extent,
+                              DatatypeHandle& newtype) {
+  newtype = Recipe(MPI_COMBINER_RESIZED, form).address(lb).address(extent).type(oldtype).build();
 }
 
-void api::Type_dup(Datatype& oldtype, MPI_Datatype& newtype) {
+void api::Type_dup(Datatype& oldtype, DatatypeHandle& newtype) {
   Contents contents{.combiner = MPI_COMBINER_DUP};
   contents.types.emplace_back(oldtype);
   const auto duplicate = make_ref<Datatype>(oldtype, std::move(contents));
@@ -210,9 +229,11 @@ void api::Type_dup(Datatype& oldtype, MPI_Datatype& newtype) {
   newtype = publish(duplicate);
 }
 
-void api::Type_commit(MPI_Datatype& datatype) { resolve<Datatype>(datatype, "datatype").commit(); }
+void api::Type_commit(DatatypeHandle& datatype) {
+  resolve<Datatype>(datatype, "datatype").commit();
+}
 
-void api::Type_free(MPI_Datatype& datatype) {
+void api::Type_free(DatatypeHandle& datatype) {
   const Ref<Datatype> type = resolve<Datatype>(datatype, "datatype");
   if (type->is_permanent())
     raise(MPI_ERR_TYPE, "datatype is {}, which is predefined and cannot be freed", describe(*type));

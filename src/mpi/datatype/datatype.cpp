@@ -132,14 +132,14 @@ void Datatype::check_unusual_buffer(const void* address, int64_t count,
   // No process maps the first page, so displacements within it cannot be addresses.
   constexpr int64_t lowest_address = 4096;
   if (checked_bytes(count) == 0) return;
-  if (address == MPI_IN_PLACE)
+  if (is_in_place(address))
     raise(MPI_ERR_BUFFER, "{} is MPI_IN_PLACE, which is not allowed here", argument);
   if (!address && layout_->true_lower_bound() < lowest_address)
     raise(MPI_ERR_BUFFER, "{} is a null pointer, but the count is {}", argument, count);
 }
 
-MPI_Datatype publish_equivalent(const Datatype& type) {
-  if (type.is_permanent()) return reinterpret_cast<MPI_Datatype>(Handles::slot_of(type));
+DatatypeHandle publish_equivalent(const Datatype& type) {
+  if (type.is_permanent()) return {Handles::slot_of(type)};
   return publish(make_ref<Datatype>(type, type.contents()));
 }
 

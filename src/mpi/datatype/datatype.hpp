@@ -4,6 +4,7 @@
 
 #include "device/data/buffer.hpp"
 #include "src/mpi/attribute/attributes.hpp"
+#include "src/mpi/base/argument.hpp"
 #include "src/mpi/datatype/primitive.hpp"
 #include "src/mpi/datatype/signature.hpp"
 #include "src/mpi/datatype/type_map.hpp"
@@ -12,19 +13,18 @@ namespace plumb::mpi {
 
 class Datatype;
 
-// A constructor's arguments, arranged as MPI_Type_get_contents gives them.
+// A constructor's arguments, arranged as MPI_Type_get_contents gives those of a classic form.
 struct Contents {
   int combiner = MPI_COMBINER_NAMED;
-  std::vector<int> integers;
-  std::vector<MPI_Aint> addresses;
+  std::vector<int64_t> integers;
+  std::vector<int64_t> addresses;
   std::vector<Ref<Datatype>> types;
+  CountForm form = CountForm::classic;
 };
 
 class Datatype final : public Annotated {
  public:
   static constexpr Kind own_kind = Kind::datatype;
-  using Handle = MPI_Datatype;
-  static Handle null_handle() { return MPI_DATATYPE_NULL; }
   // Constructors applied one to the result of another.
   static constexpr int max_depth = 1024;
 
@@ -122,7 +122,7 @@ class Datatype final : public Annotated {
 };
 
 // A new handle to an equal type, which the application frees; a permanent type's own handle.
-MPI_Datatype publish_equivalent(const Datatype& type);
+DatatypeHandle publish_equivalent(const Datatype& type);
 
 // For messages: its name, or "a derived datatype".
 std::string describe(const Datatype& type);

@@ -26,26 +26,26 @@ void require_external32(std::string_view datarep) {
 
 }  // namespace
 
-void api::Pack(const void* inbuf, Count incount, Datatype& datatype, void* outbuf, int outsize,
-               int& position, Comm& /*comm*/) {
+void api::Pack(const void* inbuf, Count incount, Datatype& datatype, void* outbuf, int64_t outsize,
+               int64_t& position, Comm& /*comm*/) {
   const Buffer data = datatype.buffer(inbuf, incount, "inbuf");
   data.pack(0, packed_part(outbuf, outsize, position, data.bytes(), "outbuf"));
-  position += static_cast<int>(data.bytes());
+  position += static_cast<int64_t>(data.bytes());
 }
 
-void api::Unpack(const void* inbuf, int insize, int& position, void* outbuf, Count outcount,
+void api::Unpack(const void* inbuf, int64_t insize, int64_t& position, void* outbuf, Count outcount,
                  Datatype& datatype, Comm& /*comm*/) {
   const Buffer data = datatype.buffer(outbuf, outcount, "outbuf");
   data.unpack(0, packed_part(inbuf, insize, position, data.bytes(), "inbuf"));
-  position += static_cast<int>(data.bytes());
+  position += static_cast<int64_t>(data.bytes());
 }
 
-void api::Pack_size(Count incount, Datatype& datatype, Comm& /*comm*/, int& size) {
+void api::Pack_size(Count incount, Datatype& datatype, Comm& /*comm*/, int64_t& size) {
   if (__builtin_mul_overflow(int64_t{incount}, datatype.size(), &size)) size = MPI_UNDEFINED;
 }
 
 void api::Pack_external(std::string_view datarep, const void* inbuf, Count incount,
-                        Datatype& datatype, void* outbuf, MPI_Aint outsize, MPI_Aint& position) {
+                        Datatype& datatype, void* outbuf, int64_t outsize, int64_t& position) {
   require_external32(datarep);
   External32 converter(datatype.buffer(inbuf, incount, "inbuf"), datatype, incount);
   const int64_t bytes = incount * datatype.external_size();
@@ -53,8 +53,8 @@ void api::Pack_external(std::string_view datarep, const void* inbuf, Count incou
   position += bytes;
 }
 
-void api::Unpack_external(std::string_view datarep, const void* inbuf, MPI_Aint insize,
-                          MPI_Aint& position, void* outbuf, Count outcount, Datatype& datatype) {
+void api::Unpack_external(std::string_view datarep, const void* inbuf, int64_t insize,
+                          int64_t& position, void* outbuf, Count outcount, Datatype& datatype) {
   require_external32(datarep);
   External32 converter(datatype.buffer(outbuf, outcount, "outbuf"), datatype, outcount);
   const int64_t bytes = outcount * datatype.external_size();
@@ -63,7 +63,7 @@ void api::Unpack_external(std::string_view datarep, const void* inbuf, MPI_Aint 
 }
 
 void api::Pack_external_size(std::string_view datarep, Count incount, Datatype& datatype,
-                             MPI_Aint& size) {
+                             int64_t& size) {
   require_external32(datarep);
   int64_t bytes = 0;
   if (__builtin_mul_overflow(int64_t{incount}, datatype.external_size(), &bytes))

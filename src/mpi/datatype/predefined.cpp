@@ -1,7 +1,7 @@
 #include <type_traits>
 
-#include "src/mpi/base/newer_abi.hpp"
-#include "src/mpi/datatype/datatype.hpp"
+#include <optional>
+#include "src/mpi/datatype/api.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -20,45 +20,41 @@ constexpr OpSet fortran_integer_ops =
     real_ops | op_set(Operator::bitwise_and, Operator::bitwise_or, Operator::bitwise_xor);
 constexpr OpSet c_integer_ops = fortran_integer_ops | logical_ops;
 
-using Symbol = ompi_predefined_datatype_t;
+using TypeName = Predefined<Kind::datatype>;
 
 struct PredefinedType {
-  Symbol* handle;
+  TypeName handle;
   std::string_view name;
   Primitive primitive;
-  Symbol* first = nullptr;
-  Symbol* second = nullptr;
+  std::optional<std::pair<TypeName, TypeName>> members;
 };
 
-const PredefinedType predefined_types[] = {
-#define SCALAR(symbol, name, element, ops, external) \
-  {&ompi_mpi_##symbol, name, {element, ops, external}},
-#define PAIR(symbol, name, element, ops, first, second) \
-  {&ompi_mpi_##symbol, name, {element, ops}, &ompi_mpi_##first, &ompi_mpi_##second},
+constexpr PredefinedType predefined_types[] = {
+#define SCALAR(handle, name, element, ops, external) {handle, name, {element, ops, external}},
+#define PAIR(handle, name, element, ops, first, second) \
+  {handle, name, {element, ops}, std::pair(first, second)},
 #include "src/mpi/datatype/predefined.inc"
 #undef SCALAR
 #undef PAIR
 };
 
-Datatype& bound_to(Symbol* handle) {
-  return resolve<Datatype>(reinterpret_cast<MPI_Datatype>(handle), "a member");
-}
+Datatype& bound_to(TypeName handle) { return resolve<Datatype>(handle, "a member"); }
 
-void bind_datatype(Symbol* handle, std::string_view name, const Ref<Datatype>& type) {
+void bind_datatype(TypeName handle, std::string_view name, const Ref<Datatype>& type) {
   type->set_name(name);
-  library().handles.bind(handle, type);
+  library().handles.bind(handle.slot(), type);
 }
 
 bool bind_datatypes() {
   for (const PredefinedType& row : predefined_types) {
     bind_datatype(row.handle, row.name,
-                  row.first
-                      ? make_ref<Datatype>(row.primitive, bound_to(row.first), bound_to(row.second))
-                      : make_ref<Datatype>(row.primitive, &row - predefined_types));
+                  row.members ? make_ref<Datatype>(row.primitive, bound_to(row.members->first),
+                                                   bound_to(row.members->second))
+                              : make_ref<Datatype>(row.primitive, &row - predefined_types));
   }
-  bind_datatype(&ompi_mpi_lb, "MPI_LB",
+  bind_datatype(MPI_LB, "MPI_LB",
                 make_ref<Datatype>(Bounds{.is_empty = false, .lower_is_marked = true}));
-  bind_datatype(&ompi_mpi_ub, "MPI_UB",
+  bind_datatype(MPI_UB, "MPI_UB",
                 make_ref<Datatype>(Bounds{.is_empty = false, .upper_is_marked = true}));
   return true;
 }
@@ -66,4 +62,15 @@ bool bind_datatypes() {
 [[maybe_unused]] const bool datatypes_are_bound = bind_datatypes();
 
 }  // namespace
+
+// Only the named pairs can be reduced, so there are no others.
+void api::Type_get_value_index(Datatype& value_type, Datatype& index_type,
+                               DatatypeHandle& pair_type) {
+  pair_type = MPI_DATATYPE_NULL;
+  for (const PredefinedType& row : predefined_types)
+    if (row.primitive.ops == location_ops && &bound_to(row.members->first) == &value_type &&
+        &bound_to(row.members->second) == &index_type)
+      pair_type = row.handle;
+}
+
 }  // namespace plumb::mpi

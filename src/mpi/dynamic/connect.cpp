@@ -6,17 +6,17 @@
 
 #include "device/core/text.hpp"
 #include "src/mpi/comm/api.hpp"
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/construction/construction.hpp"
 #include "src/mpi/dynamic/api.hpp"
 #include "src/mpi/dynamic/meeting.hpp"
 #include "src/mpi/dynamic/other_jobs.hpp"
 #include "src/mpi/request/request.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 namespace {
 
-struct OpenPorts final : Extension {
+struct OpenPorts final : public ChapterOf<OpenPorts> {
   std::vector<Ref<Port>>::iterator find(const char* name) {
     auto port = ports.begin();
     while (port != ports.end() && !(name && (*port)->name() == name)) ++port;
@@ -24,14 +24,13 @@ struct OpenPorts final : Extension {
       raise(MPI_ERR_PORT, "port_name is not a port that this process has open");
     return port;
   }
-  void stop() override { std::vector<Ref<Port>>().swap(ports); }
 
   std::vector<Ref<Port>> ports;
-} open_ports;
+};
 
 int64_t connect_seconds() { return runtime().settings.integer("PLUMB_CONNECT_SECONDS"); }
 
-int64_t timeout_of(MPI_Info handle, int64_t fallback) {
+int64_t timeout_of(InfoHandle handle, int64_t fallback) {
   const Info* info = resolve_optional<Info>(handle, "info");
   const std::optional<std::string_view> text = info ? info->get("timeout") : std::nullopt;
   if (!text) return fallback;
@@ -90,29 +89,33 @@ bool ask_name_service(int code, Ask ask) {
 
 }  // namespace
 
+std::unique_ptr<Chapter> open_ports() { return std::make_unique<OpenPorts>(); }
+
 namespace api {
 
-void Open_port(Info*, char& port_name) {
-  copy_text(open_ports.ports.emplace_back(make_ref<Port>())->name(), &port_name,
-            MPI_MAX_PORT_NAME - 1);
+void Open_port(const Front& front, Info*, char& port_name) {
+  copy_text(OpenPorts::get().ports.emplace_back(make_ref<Port>())->name(), &port_name,
+            front.max_port_name - 1);
 }
 
 void Close_port(const char* port_name) {
-  const auto port = open_ports.find(port_name);
+  const auto port = OpenPorts::get().find(port_name);
   (*port)->close();
-  open_ports.ports.erase(port);
+  OpenPorts::get().ports.erase(port);
 }
 
-void Comm_accept(const char* port_name, MPI_Info info, int root, Comm& comm, MPI_Comm& newcomm) {
+void Comm_accept(const char* port_name, InfoHandle info, int root, Comm& comm,
+                 CommHandle& newcomm) {
   newcomm = MPI_COMM_NULL;
   check_meeting_root(comm, root);
   newcomm = publish(meet_over_stream(comm, root, [&] {
-    const Ref<Port> port = *open_ports.find(port_name);
+    const Ref<Port> port = *OpenPorts::get().find(port_name);
     return port->accept(timeout_of(info, 0));
   }));
 }
 
-void Comm_connect(const char* port_name, MPI_Info info, int root, Comm& comm, MPI_Comm& newcomm) {
+void Comm_connect(const char* port_name, InfoHandle info, int root, Comm& comm,
+                  CommHandle& newcomm) {
   newcomm = MPI_COMM_NULL;
   check_meeting_root(comm, root);
   newcomm = publish(meet_over_stream(comm, root, [&] {
@@ -121,7 +124,7 @@ void Comm_connect(const char* port_name, MPI_Info info, int root, Comm& comm, MP
   }));
 }
 
-void Comm_join(int fd, MPI_Comm& intercomm) {
+void Comm_join(int fd, CommHandle& intercomm) {
   intercomm = MPI_COMM_NULL;
   const Ref<Port> port = make_ref<Port>(leads_to_other_host(fd));
   const std::string theirs = swap_port_names(fd, port->name());
@@ -133,7 +136,7 @@ void Comm_join(int fd, MPI_Comm& intercomm) {
   }));
 }
 
-void Comm_disconnect(MPI_Comm& comm) {
+void Comm_disconnect(CommHandle& comm) {
   {
     const Ref<Comm> leaving = resolve<Comm>(comm, "comm");
     if (leaving->is_predefined())
@@ -147,10 +150,11 @@ void Comm_disconnect(MPI_Comm& comm) {
   flush_to_other_jobs();
 }
 
-void Publish_name(std::string_view service_name, Info*, std::string_view port_name) {
-  if (port_name.size() >= MPI_MAX_PORT_NAME)
+void Publish_name(const Front& front, std::string_view service_name, Info*,
+                  std::string_view port_name) {
+  if (std::ssize(port_name) >= front.max_port_name)
     raise(MPI_ERR_PORT, "port_name has {} characters, but at most {} fit", port_name.size(),
-          MPI_MAX_PORT_NAME - 1);
+          front.max_port_name - 1);
   const std::string service(service_name), port(port_name);
   if (!ask_name_service(MPI_ERR_SERVICE,
                         [&](Bootstrap& launcher) { return launcher.publish_name(service, port); }))
@@ -164,13 +168,13 @@ void Unpublish_name(std::string_view service_name, Info*, std::string_view) {
     raise(MPI_ERR_SERVICE, "the name \"{}\" is not published", printable(service));
 }
 
-void Lookup_name(std::string_view service_name, Info*, char& port_name) {
+void Lookup_name(const Front& front, std::string_view service_name, Info*, char& port_name) {
   const std::string service(service_name);
   std::string port;
   if (!ask_name_service(MPI_ERR_NAME,
                         [&](Bootstrap& launcher) { return launcher.lookup_name(service, port); }))
     raise(MPI_ERR_NAME, "the name \"{}\" is not published", printable(service));
-  copy_text(port, &port_name, MPI_MAX_PORT_NAME - 1);
+  copy_text(port, &port_name, front.max_port_name - 1);
 }
 
 }  // namespace api

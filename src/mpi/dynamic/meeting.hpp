@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/mpi/comm/bridge.hpp"
+#include "src/mpi/dynamic/bridge.hpp"
 #include "src/mpi/dynamic/port.hpp"
 
 namespace plumb::mpi {

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "device/transport/socket/socket_transport.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/dynamic/api.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -25,7 +26,7 @@ Ref<const Job> read_job(WireReader& from) {
   return make_ref<Job>(id, std::move(nodes), std::move(domains));
 }
 
-class ConnectedJobs final : Extension {
+class ConnectedJobs final : public ChapterOf<ConnectedJobs> {
  public:
   SocketTransport& transport() {
     if (transport_) return *transport_;
@@ -83,15 +84,15 @@ class ConnectedJobs final : Extension {
     }
   }
 
-  void stop() override { transport_ = nullptr; }
-
   SocketTransport* transport_ = nullptr;
-} other_jobs;
+};
 
 }  // namespace
 
+std::unique_ptr<Chapter> open_connected_jobs() { return std::make_unique<ConnectedJobs>(); }
+
 SocketAddress own_socket_address(bool from_other_hosts) {
-  Listener& listener = other_jobs.transport().listener();
+  Listener& listener = ConnectedJobs::get().transport().listener();
   if (from_other_hosts) listener.open_to_other_hosts();
   return listener.address();
 }
@@ -110,7 +111,7 @@ std::vector<Ref<const Job>> admit_jobs(WireReader& description,
                                        const std::vector<ProcessName>& names,
                                        const std::vector<SocketAddress>& addresses) {
   Directory& directory = device().directory();
-  SocketTransport& transport = other_jobs.transport();
+  SocketTransport& transport = ConnectedJobs::get().transport();
   std::vector<Ref<const Job>> jobs;
   for (auto count = description.value<uint64_t>(); count > 0; --count) {
     const Ref<const Job> job = read_job(description);
@@ -132,11 +133,11 @@ std::vector<Ref<const Job>> admit_jobs(WireReader& description,
   return jobs;
 }
 
-void release_unused_jobs() { other_jobs.release_unused(); }
+void release_unused_jobs() { ConnectedJobs::get().release_unused(); }
 
-void mind_lost_jobs(bool mind) { other_jobs.mind_losses(mind); }
+void mind_lost_jobs(bool mind) { ConnectedJobs::get().mind_losses(mind); }
 
-void flush_to_other_jobs() { other_jobs.flush(); }
+void flush_to_other_jobs() { ConnectedJobs::get().flush(); }
 
 std::vector<std::string> shared_settings() {
   std::vector<std::string> lines;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/transport/socket/listener.hpp"
-#include "src/mpi/comm/wire.hpp"
+#include "src/mpi/dynamic/wire.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 // The jobs that this process is connected to. One stays so while anything but the directory holds

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "device/core/text.hpp"
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/construction/construction.hpp"
 #include "src/mpi/dynamic/api.hpp"
 #include "src/mpi/dynamic/meeting.hpp"
 #include "src/mpi/dynamic/other_jobs.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -50,7 +50,7 @@ struct SpawnArguments {
   const char* const* programs;
   char*** words;
   const int* processes;
-  const MPI_Info* infos;
+  std::function<InfoHandle(int index)> info_at;
 
   // 0 if they make no sense.
   int total() const {
@@ -70,7 +70,7 @@ struct SpawnArguments {
     for (int index = 0; index < count; ++index) {
       if (!programs || !programs[index]) raise(MPI_ERR_ARG, "command is a null pointer");
       if (processes[index] == 0) continue;
-      const Info* info = infos ? resolve_optional<Info>(infos[index], "info") : nullptr;
+      const Info* info = resolve_optional<Info>(info_at(index), "info");
       SpawnCommand& command = result.emplace_back();
       command.arguments.push_back(find_program(programs[index], info));
       for (char** word = words ? words[index] : nullptr; word && *word; ++word)
@@ -108,12 +108,13 @@ Stream start_children(const std::vector<SpawnCommand>& commands) {
   }
 }
 
-MPI_Comm spawn(const SpawnArguments& arguments, int root, Comm& comm, int* errcodes) {
+CommHandle spawn(const Front& front, const SpawnArguments& arguments, int root, Comm& comm,
+                 int* errcodes) {
   check_meeting_root(comm, root);
   int total = comm.rank() == root ? arguments.total() : 0;
   Operation operation(comm.geometry(), Operation::internal);
   run_blocking(broadcast(Team(operation), Buffer::of(total), root));
-  if (errcodes) std::fill_n(errcodes, total, MPI_ERR_SPAWN);
+  if (errcodes) std::fill_n(errcodes, total, front.from_core(MPI_ERR_SPAWN));
   Ref<Comm> children;
   try {
     children = meet_over_stream(comm, root, [&] { return start_children(arguments.commands()); });
@@ -125,7 +126,11 @@ MPI_Comm spawn(const SpawnArguments& arguments, int root, Comm& comm, int* errco
   return publish(children);
 }
 
-class Parent final : Extension {
+class Parent final : public ChapterOf<Parent> {
+ public:
+  ~Parent() override { set_parent_comm(nullptr); }
+
+ private:
   void greet() override {
     const std::string& port = runtime().bootstrap->identity().parent_port;
     // MPI may start again after it has ended, and the parent accepts only once.
@@ -136,29 +141,32 @@ class Parent final : Extension {
     parent->set_name("MPI_COMM_PARENT");
     set_parent_comm(parent.get());
   }
-  void stop() override { set_parent_comm(nullptr); }
 
-  bool greeted_ = false;
-} parent_job;
+  static inline bool greeted_ = false;
+};
 
 }  // namespace
 
+std::unique_ptr<Chapter> open_parent() { return std::make_unique<Parent>(); }
+
 namespace api {
 
-void Comm_spawn(const char* command, char** argv, int maxprocs, MPI_Info info, int root, Comm& comm,
-                MPI_Comm& intercomm, int* errcodes) {
+void Comm_spawn(const Front& front, const char* command, char** argv, int maxprocs, InfoHandle info,
+                int root, Comm& comm, CommHandle& intercomm, int* errcodes) {
   intercomm = MPI_COMM_NULL;
-  intercomm = spawn({1, &command, &argv, &maxprocs, &info}, root, comm, errcodes);
+  intercomm = spawn(front, {1, &command, &argv, &maxprocs, [&](int) { return info; }}, root, comm,
+                    errcodes);
 }
 
-void Comm_spawn_multiple(int count, char** commands, char*** argvs, const int* maxprocs,
-                         const MPI_Info* infos, int root, Comm& comm, MPI_Comm& intercomm,
-                         int* errcodes) {
+void Comm_spawn_multiple(const Front& front, int count, char** commands, char*** argvs,
+                         const int* maxprocs, HandleList<Kind::info> infos, int root, Comm& comm,
+                         CommHandle& intercomm, int* errcodes) {
   intercomm = MPI_COMM_NULL;
-  intercomm = spawn({count, commands, argvs, maxprocs, infos}, root, comm, errcodes);
+  const auto info_at = [&](int index) { return infos ? infos[index] : MPI_INFO_NULL; };
+  intercomm = spawn(front, {count, commands, argvs, maxprocs, info_at}, root, comm, errcodes);
 }
 
-void Comm_get_parent(MPI_Comm& parent) { parent = parent_comm(); }
+void Comm_get_parent(CommHandle& parent) { parent = parent_comm(); }
 
 }  // namespace api
 }  // namespace plumb::mpi

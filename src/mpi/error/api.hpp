@@ -1,19 +1,17 @@
 #pragma once
 
-#include "src/mpi/comm/comm.hpp"
+#include "src/mpi/error/error_handler.hpp"
 
 namespace plumb::mpi::api {
 
-void Error_class(int errorcode, int& errorclass);
-void Error_string(int errorcode, char& string, int& resultlen);
-void Add_error_class(int& errorclass);
-void Add_error_code(int errorclass, int& errorcode);
-void Add_error_string(int errorcode, std::string_view string);
-
-void Errhandler_free(MPI_Errhandler& errhandler);
-void Comm_create_errhandler(MPI_Comm_errhandler_function* function, MPI_Errhandler& errhandler);
-void Comm_set_errhandler(Comm& comm, ErrorHandler& errhandler);
-void Comm_get_errhandler(Comm& comm, MPI_Errhandler& errhandler);
-void Comm_call_errhandler(Comm& comm, int errorcode);
+void Error_class(const Front& front, int errorcode, int& errorclass);
+void Error_string(const Front& front, int errorcode, char& string, int& resultlen);
+void Add_error_class(const Front& front, int& errorclass);
+void Add_error_code(const Front& front, int errorclass, int& errorcode);
+void Add_error_string(const Front& front, int errorcode, std::string_view string);
+void Remove_error_class(const Front& front, int errorclass);
+void Remove_error_code(const Front& front, int errorcode);
+void Remove_error_string(const Front& front, int errorcode);
+void Errhandler_free(ErrhandlerHandle& errhandler);
 
 }  // namespace plumb::mpi::api

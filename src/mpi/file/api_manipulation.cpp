@@ -6,7 +6,7 @@ namespace plumb::mpi {
 namespace {
 
 // Collective. Rank 0 makes the change, once every rank's earlier accesses are over.
-void change_size(File& file, MPI_Offset size, void (PosixFile::*change)(int64_t) const) {
+void change_size(File& file, int64_t size, void (PosixFile::*change)(int64_t) const) {
   file.finish_accesses();
   Agreement ready;
   ready.require_same(size, "size");
@@ -26,12 +26,12 @@ Ref<ErrorHandler>& handler_of(File* file) {
 
 }  // namespace
 
-void api::File_open(Comm& comm, const char* filename, int amode, Info* info, MPI_File& fh) {
+void api::File_open(Comm& comm, const char* filename, int amode, Info* info, FileHandle& fh) {
   fh = MPI_FILE_NULL;
   fh = publish(make_ref<File>(comm, filename, amode, info));
 }
 
-void api::File_close(MPI_File& fh) {
+void api::File_close(FileHandle& fh) {
   const Ref<File> file = resolve<File>(fh, "fh");
   Agreement outcome;
   outcome.attempt([&] { file->close(); });
@@ -48,26 +48,26 @@ void api::File_delete(std::string_view filename, Info* /*info*/) {
   PosixFile::remove(path_of(filename));
 }
 
-void api::File_set_size(File& fh, MPI_Offset size) { change_size(fh, size, &PosixFile::resize); }
+void api::File_set_size(File& fh, int64_t size) { change_size(fh, size, &PosixFile::resize); }
 
-void api::File_preallocate(File& fh, MPI_Offset size) {
+void api::File_preallocate(File& fh, int64_t size) {
   change_size(fh, size, &PosixFile::preallocate);
 }
 
-void api::File_get_size(File& fh, MPI_Offset& size) { size = fh.storage.size(); }
+void api::File_get_size(File& fh, int64_t& size) { size = fh.storage.size(); }
 
-void api::File_get_group(File& fh, MPI_Group& group) {
-  group = publish(make_ref<Group>(Ref<const ConnectionTable>(fh.geometry().members())));
+void api::File_get_group(File& fh, GroupHandle& group) {
+  group = publish(make_ref<Group>(Ref<const ConnectionTable>(fh.geometry().members()), nullptr));
 }
 
 void api::File_get_amode(File& fh, int& amode) { amode = fh.mode(); }
 
 void api::File_set_info(File& fh, Info* info) { fh.hints.apply(info, fh.geometry().size()); }
 
-void api::File_get_info(File& fh, MPI_Info& info_used) {
+void api::File_get_info(File& fh, InfoHandle& info_used) {
   const Ref<Info> info = fh.hints.to_info();
   info->set("plumb_locks", fh.storage.locks_every_access() ? "enable" : "disable");
-  if (fh.name().size() < MPI_MAX_INFO_VAL) info->set("filename", fh.name());
+  if (fh.name().size() < own_value_limit) info->set("filename", fh.name());
   info_used = publish(info);
 }
 
@@ -88,19 +88,21 @@ void api::File_sync(File& fh) {
   });
 }
 
-void api::File_create_errhandler(MPI_File_errhandler_function* function,
-                                 MPI_Errhandler& errhandler) {
-  errhandler = create_error_handler(Kind::file, function);
+void api::File_create_errhandler(const Front& front, AnyFunction* function,
+                                 ErrhandlerHandle& errhandler) {
+  errhandler = create_error_handler(front, Kind::file, {function});
 }
 
 void api::File_set_errhandler(File* file, ErrorHandler& errhandler) {
   handler_of(file) = suitable_error_handler(errhandler, Kind::file);
 }
 
-void api::File_get_errhandler(File* file, MPI_Errhandler& errhandler) {
+void api::File_get_errhandler(File* file, ErrhandlerHandle& errhandler) {
   errhandler = publish(handler_of(file));
 }
 
-void api::File_call_errhandler(File* /*fh*/, int errorcode) { call_error_handler(errorcode); }
+void api::File_call_errhandler(const Front& front, File* /*fh*/, int errorcode) {
+  call_error_handler(front, errorcode);
+}
 
 }  // namespace plumb::mpi

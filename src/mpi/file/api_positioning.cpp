@@ -7,7 +7,7 @@ namespace plumb::mpi {
 namespace {
 
 // Where a seek leads, in bytes of the view's stream.
-size_t seek_target(File& file, size_t current, MPI_Offset offset, int whence) {
+size_t seek_target(File& file, size_t current, int64_t offset, int whence) {
   const FileView& view = *file.view;
   size_t origin = 0;
   if (whence == MPI_SEEK_CUR)
@@ -36,19 +36,19 @@ int64_t settled_shared_position(File& file) {
 
 }  // namespace
 
-void api::File_set_view(File& fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datatype filetype,
-                        const char* datarep, Info* info) {
+void api::File_set_view(const Front& front, File& fh, int64_t disp, DatatypeHandle etype,
+                        DatatypeHandle filetype, const char* datarep, Info* info) {
   fh.finish_accesses();
   const bool is_sequential = (fh.mode() & MPI_MODE_SEQUENTIAL) != 0;
   const int64_t current = is_sequential ? settled_shared_position(fh) : 0;
   Ref<const FileView> view;
   Agreement agreement;
   agreement.attempt([&] {
-    if (disp == MPI_DISPLACEMENT_CURRENT && !is_sequential)
+    if (disp == front.displacement_current && !is_sequential)
       raise(MPI_ERR_ARG, "disp is MPI_DISPLACEMENT_CURRENT, which needs MPI_MODE_SEQUENTIAL");
     if (!datarep) raise(MPI_ERR_ARG, "datarep is a null pointer");
     view = make_ref<FileView>(
-        disp == MPI_DISPLACEMENT_CURRENT ? current : disp, resolve<Datatype>(etype, "etype"),
+        disp == front.displacement_current ? current : disp, resolve<Datatype>(etype, "etype"),
         resolve<Datatype>(filetype, "filetype"), Representation::find(datarep));
     agreement.require_same(static_cast<int64_t>(std::hash<std::string_view>()(datarep)), "datarep");
   });
@@ -65,7 +65,7 @@ void api::File_set_view(File& fh, MPI_Offset disp, MPI_Datatype etype, MPI_Datat
   Agreement().reach(fh.geometry());
 }
 
-void api::File_get_view(File& fh, MPI_Offset& disp, MPI_Datatype& etype, MPI_Datatype& filetype,
+void api::File_get_view(File& fh, int64_t& disp, DatatypeHandle& etype, DatatypeHandle& filetype,
                         char& datarep) {
   const std::string& name = fh.view->representation().name();
   std::memcpy(&datarep, name.c_str(), name.size() + 1);
@@ -74,24 +74,24 @@ void api::File_get_view(File& fh, MPI_Offset& disp, MPI_Datatype& etype, MPI_Dat
   filetype = publish_equivalent(fh.view->filetype());
 }
 
-void api::File_get_type_extent(File& fh, Datatype& datatype, MPI_Aint& extent) {
+void api::File_get_type_extent(File& fh, Datatype& datatype, int64_t& extent) {
   const Ref<const FileView> view = fh.view;
   extent = view->representation().map_in_file(datatype).extent();
 }
 
-void api::File_seek(File& fh, MPI_Offset offset, int whence) {
+void api::File_seek(File& fh, int64_t offset, int whence) {
   fh.individual_pointer = seek_target(fh, fh.individual_pointer, offset, whence);
 }
 
-void api::File_get_position(File& fh, MPI_Offset& offset) {
+void api::File_get_position(File& fh, int64_t& offset) {
   offset = fh.view->etypes_in(fh.individual_pointer);
 }
 
-void api::File_get_byte_offset(File& fh, MPI_Offset offset, MPI_Offset& disp) {
+void api::File_get_byte_offset(File& fh, int64_t offset, int64_t& disp) {
   disp = fh.view->position_of(fh.view->bytes_of(offset));
 }
 
-void api::File_seek_shared(File& fh, MPI_Offset offset, int whence) {
+void api::File_seek_shared(File& fh, int64_t offset, int whence) {
   Agreement ready;
   ready.require_same(static_cast<int64_t>(static_cast<uint64_t>(offset) * 8 + whence),
                      "offset or whence");
@@ -103,7 +103,7 @@ void api::File_seek_shared(File& fh, MPI_Offset offset, int whence) {
   });
 }
 
-void api::File_get_position_shared(File& fh, MPI_Offset& offset) {
+void api::File_get_position_shared(File& fh, int64_t& offset) {
   const size_t bytes = shared_offset(fh);
   offset = fh.view->etypes_in(bytes);
 }

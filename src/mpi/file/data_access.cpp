@@ -3,7 +3,6 @@
 #include "device/collective/collectives.hpp"
 #include "src/mpi/file/access.hpp"
 #include "src/mpi/request/request.hpp"
-#include "src/mpi/runtime/life.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -95,35 +94,35 @@ Task independent_task(Access access, size_t& moved) {
   co_return;
 }
 
-void report_bytes(MPI_Status* status, size_t bytes) {
+void report_bytes(Status* status, size_t bytes) {
   set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, bytes);
 }
 
 }  // namespace
 
-void run_independent(const AccessCall& call, MPI_Status* status) {
+void run_independent(const AccessCall& call, Status* status) {
   report_bytes(status, 0);
   report_bytes(status, access_independently(plan(call)));
 }
 
-void run_collective(const AccessCall& call, MPI_Status* status) {
+void run_collective(const AccessCall& call, Status* status) {
   report_bytes(status, 0);
   report_bytes(status, collective_bytes(call));
 }
 
 // The data move before this returns; the request only carries the result.
-MPI_Request start_independent(const AccessCall& call) {
+RequestHandle start_independent(const AccessCall& call) {
   const auto request = make_ref<TaskRequest>(&call.file);
-  request->launch(independent_task(plan(call), request->status._ucount));
+  request->launch(independent_task(plan(call), request->status.bytes));
   return publish<Request>(*request);
 }
 
-MPI_Request start_collective(const AccessCall& call) {
+RequestHandle start_collective(const AccessCall& call) {
   const auto request = make_ref<TaskRequest>(&call.file);
-  Task task = collective_task(call, Operation::nonblocking, request->status._ucount);
+  Task task = collective_task(call, Operation::nonblocking, request->status.bytes);
   task.set_reach({.needs_caller = call.direction == Direction::read &&
                                   call.file.view->representation().calls_application() &&
-                                  !may_call_back_from_any_thread()});
+                                  !thread_use.is_multiple});
   request->launch(std::move(task));
   return publish<Request>(*request);
 }
@@ -134,7 +133,7 @@ void begin_split(const AccessCall& call) {
   call.file.split = {call.direction, call.positioning, collective_bytes(call)};
 }
 
-void end_split(File& file, Direction direction, Positioning positioning, MPI_Status* status) {
+void end_split(File& file, Direction direction, Positioning positioning, Status* status) {
   if (!file.split || file.split->direction != direction || file.split->positioning != positioning)
     raise(MPI_ERR_REQUEST, "no matching split collective has begun on the file");
   report_bytes(status, file.split->bytes);

@@ -14,14 +14,14 @@ struct AccessCall {
   int64_t count;
   Datatype& type;
   // Only for Positioning::explicit_offset.
-  MPI_Offset offset = 0;
+  int64_t offset = 0;
 };
 
-void run_independent(const AccessCall& call, MPI_Status* status);
-void run_collective(const AccessCall& call, MPI_Status* status);
-MPI_Request start_independent(const AccessCall& call);
-MPI_Request start_collective(const AccessCall& call);
+void run_independent(const AccessCall& call, Status* status);
+void run_collective(const AccessCall& call, Status* status);
+RequestHandle start_independent(const AccessCall& call);
+RequestHandle start_collective(const AccessCall& call);
 void begin_split(const AccessCall& call);
-void end_split(File& file, Direction direction, Positioning positioning, MPI_Status* status);
+void end_split(File& file, Direction direction, Positioning positioning, Status* status);
 
 }  // namespace plumb::mpi

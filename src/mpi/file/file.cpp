@@ -6,6 +6,7 @@
 
 #include "device/collective/collectives.hpp"
 #include "src/mpi/comm/agreement.hpp"
+#include "src/mpi/construction/construction.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -15,7 +16,7 @@ void check_access_mode(int mode) {
   constexpr int directions = MPI_MODE_RDONLY | MPI_MODE_WRONLY | MPI_MODE_RDWR;
   constexpr int known = directions | MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_DELETE_ON_CLOSE |
                         MPI_MODE_UNIQUE_OPEN | MPI_MODE_APPEND | MPI_MODE_SEQUENTIAL;
-  if ((mode & ~known) != 0) raise(MPI_ERR_AMODE, "amode is {}, which has unknown bits", mode);
+  if ((mode & ~known) != 0) raise(MPI_ERR_AMODE, "amode has unknown bits");
   if (!std::has_single_bit(static_cast<unsigned>(mode & directions)))
     raise(MPI_ERR_AMODE, "amode must have exactly one of MPI_MODE_RDONLY, _WRONLY and _RDWR");
   if ((mode & MPI_MODE_RDONLY) != 0 && (mode & (MPI_MODE_CREATE | MPI_MODE_EXCL)) != 0)

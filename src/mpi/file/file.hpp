@@ -22,8 +22,6 @@ struct SplitCollective {
 class File final : public Object {
  public:
   static constexpr Kind own_kind = Kind::file;
-  using Handle = MPI_File;
-  static Handle null_handle() { return MPI_FILE_NULL; }
 
   // Collective: it fails on every rank or on none.
   File(Comm& parent, const char* filename, int mode, const Info* info);

@@ -7,7 +7,7 @@
 #include "src/mpi/datatype/combiners.hpp"
 #include "src/mpi/datatype/external32.hpp"
 #include "src/mpi/file/api.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 namespace {
@@ -64,11 +64,17 @@ class External32Representation final : public Representation {
 
 // What MPI_Register_datarep is given.
 struct DatarepCallbacks {
-  MPI_Datarep_conversion_function* read;
-  MPI_Datarep_conversion_function* write;
-  MPI_Datarep_extent_function* extent;
+  const Front& front;
+  AnyFunction* read;
+  AnyFunction* write;
+  AnyFunction* extent;
   void* state;
 };
+
+// The classic form's count is an int, which it finds in the same register.
+using Conversion = int(void* userbuf, uintptr_t datatype, int64_t count, void* filebuf,
+                       int64_t position, void* state);
+using Extent = int(uintptr_t datatype, int64_t* extent, void* state);
 
 class UserConverter final : public Converter {
  public:
@@ -129,14 +135,13 @@ class UserConverter final : public Converter {
     return portion.native_bytes;
   }
 
-  void call(MPI_Datarep_conversion_function* function, const Portion& portion,
-            const std::byte* file_data) const {
+  void call(AnyFunction* function, const Portion& portion, const std::byte* file_data) const {
     if (portion.scalars == 0) return;
     const Borrowed type(*data_.type);
     const Unlocked unlocked(library().lock);
-    const int code =
-        function(data_.address, type.as<MPI_Datatype>(), static_cast<int>(portion.scalars),
-                 const_cast<std::byte*>(file_data), position_, callbacks_.state);
+    const int code = reinterpret_cast<Conversion*>(function)(
+        data_.address, callbacks_.front.c_handle(type.slot()), portion.scalars,
+        const_cast<std::byte*>(file_data), position_, callbacks_.state);
     if (code != MPI_SUCCESS)
       raise(MPI_ERR_CONVERSION, "the conversion function of datarep \"{}\" returned {}",
             printable(representation_.name()), code);
@@ -166,12 +171,13 @@ class UserRepresentation final : public Representation {
  private:
   size_t scalar_bytes(const Datatype& scalar) override {
     if (const auto known = sizes_.find(&scalar); known != sizes_.end()) return known->second;
-    MPI_Datatype handle = publish_equivalent(scalar);
-    MPI_Aint extent = 0;
+    DatatypeHandle handle = publish_equivalent(scalar);
+    int64_t extent = 0;
     int code = MPI_SUCCESS;
     {
       const Unlocked unlocked(library().lock);
-      code = callbacks_.extent(handle, &extent, callbacks_.state);
+      code = reinterpret_cast<Extent*>(callbacks_.extent)(callbacks_.front.c_handle(*handle.slot),
+                                                          &extent, callbacks_.state);
     }
     if (code != MPI_SUCCESS || extent < 1 || extent > max_scalar_bytes)
       raise(MPI_ERR_CONVERSION,
@@ -189,7 +195,7 @@ class UserRepresentation final : public Representation {
   std::map<const Datatype*, size_t> sizes_;
 };
 
-class Representations final : Extension {
+class Representations final : public ChapterOf<Representations> {
  public:
   Ref<Representation> find(std::string_view name) {
     if (known_.empty())
@@ -202,10 +208,8 @@ class Representations final : Extension {
   void add(Ref<Representation> representation) { known_.push_back(std::move(representation)); }
 
  private:
-  void stop() override { std::vector<Ref<Representation>>().swap(known_); }
-
   std::vector<Ref<Representation>> known_;
-} representations;
+};
 
 // Rebuilds a datatype's map. A type that is used many times over is rebuilt once.
 class FileMapper {
@@ -239,11 +243,13 @@ class FileMapper {
 
 }  // namespace
 
+std::unique_ptr<Chapter> open_representations() { return std::make_unique<Representations>(); }
+
 Ref<Representation> Representation::find(std::string_view name) {
-  Ref<Representation> found = representations.find(name);
+  Ref<Representation> found = Representations::get().find(name);
   // Fortran programs spell the standard's names in capitals, which other libraries accept.
   if (!found && (name == "NATIVE" || name == "INTERNAL" || name == "EXTERNAL32"))
-    found = representations.find(lower_case(name));
+    found = Representations::get().find(lower_case(name));
   if (!found)
     raise(MPI_ERR_UNSUPPORTED_DATAREP,
           "datarep \"{}\" is not native, internal, external32 or registered", printable(name));
@@ -259,17 +265,16 @@ TypeMap Representation::map_in_file(const Datatype& type) {
   }
 }
 
-void api::Register_datarep(std::string_view datarep, MPI_Datarep_conversion_function* read,
-                           MPI_Datarep_conversion_function* write,
-                           MPI_Datarep_extent_function* extent, void* extra_state) {
-  if (datarep.empty() || datarep.size() >= MPI_MAX_DATAREP_STRING)
+void api::Register_datarep(const Front& front, std::string_view datarep, AnyFunction* read,
+                           AnyFunction* write, AnyFunction* extent, void* extra_state) {
+  if (datarep.empty() || std::ssize(datarep) >= front.max_datarep_string)
     raise(MPI_ERR_ARG, "datarep has {} characters, but must have from 1 to {}", datarep.size(),
-          MPI_MAX_DATAREP_STRING - 1);
-  if (representations.find(datarep))
+          front.max_datarep_string - 1);
+  if (Representations::get().find(datarep))
     raise(MPI_ERR_DUP_DATAREP, "datarep \"{}\" exists already", printable(datarep));
   if (!extent) raise(MPI_ERR_ARG, "dtype_file_extent_fn is a null pointer");
-  representations.add(
-      make_ref<UserRepresentation>(datarep, DatarepCallbacks{read, write, extent, extra_state}));
+  Representations::get().add(make_ref<UserRepresentation>(
+      datarep, DatarepCallbacks{front, read, write, extent, extra_state}));
 }
 
 }  // namespace plumb::mpi

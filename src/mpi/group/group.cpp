@@ -10,18 +10,20 @@ namespace plumb::mpi {
 namespace {
 
 const struct EmptyGroup {
-  EmptyGroup() { library().handles.bind(MPI_GROUP_EMPTY, make_ref<Group>(nullptr)); }
+  EmptyGroup() {
+    library().handles.bind(MPI_GROUP_EMPTY.slot(), make_ref<Group>(nullptr, nullptr));
+  }
 } empty_group;
 
-MPI_Group publish_processes(RankMap processes) {
+GroupHandle publish_processes(const Group& origin, RankMap processes) {
   if (processes.size() == 0) return MPI_GROUP_EMPTY;
-  return publish(
-      make_ref<Group>(make_ref<ConnectionTable>(device().ledger(), std::move(processes))));
+  return publish(make_ref<Group>(make_ref<ConnectionTable>(device().ledger(), std::move(processes)),
+                                 origin.session_buffer));
 }
 
-MPI_Group publish_ranks(const Group& group, const RankMap& ranks) {
+GroupHandle publish_ranks(const Group& group, const RankMap& ranks) {
   if (ranks.size() == 0) return MPI_GROUP_EMPTY;
-  return publish_processes(group.members()->processes().select(ranks));
+  return publish_processes(group, group.members()->processes().select(ranks));
 }
 
 // Appends those of `group` that are in `other`, or those that are not.
@@ -31,10 +33,10 @@ void append_members(const Group& group, const Group& other, bool in_other, std::
       into.push_back(static_cast<int>(group[rank]));
 }
 
-MPI_Group publish_filtered(const Group& group, const Group& other, bool in_other) {
+GroupHandle publish_filtered(const Group& group, const Group& other, bool in_other) {
   std::vector<int> processes;
   append_members(group, other, in_other, processes);
-  return publish_processes(RankMap(std::move(processes)));
+  return publish_processes(group, RankMap(std::move(processes)));
 }
 
 void check_group_rank(const Group& group, int64_t rank, const char* argument) {
@@ -121,11 +123,13 @@ void Group_size(Group& group, int& size) { size = group.size(); }
 
 void Group_rank(Group& group, int& rank) { rank = or_undefined(group.own_rank()); }
 
-void Group_translate_ranks(Group& group1, int n, const int* ranks1, Group& group2, int* ranks2) {
+void Group_translate_ranks(const Front& front, Group& group1, int n, const int* ranks1,
+                           Group& group2, int* ranks2) {
   checked_array(ranks2, n, "ranks2");
   for (const int rank : checked_array(ranks1, n, "ranks1")) {
-    if (rank != MPI_PROC_NULL) check_group_rank(group1, rank, "ranks1");
-    *ranks2++ = rank == MPI_PROC_NULL ? rank : or_undefined(group2.rank_of(group1[rank]));
+    const bool is_null = rank == front.from_core(MPI_PROC_NULL);
+    if (!is_null) check_group_rank(group1, rank, "ranks1");
+    *ranks2++ = is_null ? rank : or_undefined(group2.rank_of(group1[rank]));
   }
 }
 
@@ -136,38 +140,38 @@ void Group_compare(Group& group1, Group& group2, int& result) {
     result = group1.size() == 0 ? MPI_IDENT : compare_members(*group1.members(), *group2.members());
 }
 
-void Group_union(Group& group1, Group& group2, MPI_Group& newgroup) {
+void Group_union(Group& group1, Group& group2, GroupHandle& newgroup) {
   std::vector<int> processes(group1.size());
   for (int rank = 0; rank < group1.size(); ++rank) processes[rank] = static_cast<int>(group1[rank]);
   append_members(group2, group1, false, processes);
-  newgroup = publish_processes(RankMap(std::move(processes)));
+  newgroup = publish_processes(group1.size() != 0 ? group1 : group2, RankMap(std::move(processes)));
 }
 
-void Group_intersection(Group& group1, Group& group2, MPI_Group& newgroup) {
+void Group_intersection(Group& group1, Group& group2, GroupHandle& newgroup) {
   newgroup = publish_filtered(group1, group2, true);
 }
 
-void Group_difference(Group& group1, Group& group2, MPI_Group& newgroup) {
+void Group_difference(Group& group1, Group& group2, GroupHandle& newgroup) {
   newgroup = publish_filtered(group1, group2, false);
 }
 
-void Group_incl(Group& group, int n, const int* ranks, MPI_Group& newgroup) {
+void Group_incl(Group& group, int n, const int* ranks, GroupHandle& newgroup) {
   newgroup = publish_ranks(group, listed_ranks(group, n, ranks));
 }
 
-void Group_excl(Group& group, int n, const int* ranks, MPI_Group& newgroup) {
+void Group_excl(Group& group, int n, const int* ranks, GroupHandle& newgroup) {
   newgroup = publish_ranks(group, other_ranks(group, listed_ranks(group, n, ranks)));
 }
 
-void Group_range_incl(Group& group, int n, int (*ranges)[3], MPI_Group& newgroup) {
+void Group_range_incl(Group& group, int n, int (*ranges)[3], GroupHandle& newgroup) {
   newgroup = publish_ranks(group, ranks_of_ranges(group, n, ranges));
 }
 
-void Group_range_excl(Group& group, int n, int (*ranges)[3], MPI_Group& newgroup) {
+void Group_range_excl(Group& group, int n, int (*ranges)[3], GroupHandle& newgroup) {
   newgroup = publish_ranks(group, other_ranks(group, ranks_of_ranges(group, n, ranges)));
 }
 
-void Group_free(MPI_Group& group) { retire<Group>(group, "group"); }
+void Group_free(GroupHandle& group) { retire<Group>(group, "group"); }
 
 }  // namespace api
 }  // namespace plumb::mpi

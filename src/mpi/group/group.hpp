@@ -4,17 +4,16 @@
 
 #include "device/connection/connection_table.hpp"
 #include "src/mpi/base/library.hpp"
+#include "src/mpi/runtime/send_buffer.hpp"
 
 namespace plumb::mpi {
 
 class Group : public Object {
  public:
   static constexpr Kind own_kind = Kind::group;
-  using Handle = MPI_Group;
-  static Handle null_handle() { return MPI_GROUP_NULL; }
 
-  explicit Group(Ref<const ConnectionTable> members)
-      : Object(own_kind), members_(std::move(members)) {}
+  Group(Ref<const ConnectionTable> members, Ref<SendBuffer> of_session)
+      : Object(own_kind), session_buffer(std::move(of_session)), members_(std::move(members)) {}
 
   int size() const { return members_ ? members_->size() : 0; }
   // -1 for a process that is no member.
@@ -24,6 +23,9 @@ class Group : public Object {
   ProcessId operator[](int rank) const { return (*members_)[rank]; }
   // Null for the empty group.
   const Ref<const ConnectionTable>& members() const { return members_; }
+
+  // Of the session that it derives from, or null.
+  const Ref<SendBuffer> session_buffer;
 
  private:
   static constexpr int unknown_rank = -2;

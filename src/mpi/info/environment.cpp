@@ -6,7 +6,6 @@
 
 #include "device/platform/file_descriptor.hpp"
 #include "src/mpi/info/api.hpp"
-#include "src/mpi/runtime/extension.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -22,7 +21,7 @@ std::string own_command_line() {
 
 void describe_environment(Info& info, std::string command_line) {
   const auto set = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) info.set(key, value.substr(0, MPI_MAX_INFO_VAL - 1));
+    if (!value.empty()) info.set(key, value.substr(0, own_value_limit - 1));
   };
   if (command_line.ends_with('\0')) command_line.pop_back();
   const size_t command_end = command_line.find('\0');
@@ -41,17 +40,16 @@ void describe_environment(Info& info, std::string command_line) {
   if (char directory[4096]; getcwd(directory, sizeof directory)) set("wdir", directory);
 }
 
-class EnvironmentInfo final : Extension {
- public:
-  EnvironmentInfo() { library().handles.bind(MPI_INFO_ENV, make_ref<Info>()); }
-  void start() override {
-    describe_environment(resolve<Info>(MPI_INFO_ENV, "info"), own_command_line());
-  }
-} environment_info;
+[[maybe_unused]] const bool environment_is_bound =
+    (library().handles.bind(MPI_INFO_ENV.slot(), make_ref<Info>()), true);
 
 }  // namespace
 
-void api::Info_create_env(int argc, char** argv, MPI_Info& info) {
+void describe_own_environment() {
+  describe_environment(resolve<Info>(MPI_INFO_ENV, "info"), own_command_line());
+}
+
+void api::Info_create_env(int argc, char** argv, InfoHandle& info) {
   if (argc < 0) raise(MPI_ERR_ARG, "argc is {}, which is negative", argc);
   std::string command_line;
   for (int index = 0; argv && index < argc && argv[index]; ++index)

@@ -13,9 +13,7 @@ namespace plumb::mpi {
 class Info : public Object {
  public:
   static constexpr Kind own_kind = Kind::info;
-  using Handle = MPI_Info;
   using Entries = std::list<std::pair<std::string, std::string>>;
-  static Handle null_handle() { return MPI_INFO_NULL; }
 
   Info() : Object(own_kind) {}
 
@@ -35,6 +33,12 @@ class Info : public Object {
   Entries::iterator cursor_ = entries_.end();
   int64_t cursor_number_ = 0;
 };
+
+// The longest value, with its terminator, that the library itself sets. Every ABI has room for it.
+inline constexpr size_t own_value_limit = 256;
+
+// Fills MPI_INFO_ENV, once the runtime has started.
+void describe_own_environment();
 
 // Copies at most `limit` characters, and a terminator.
 inline void copy_text(std::string_view text, char* into, size_t limit) {

@@ -11,7 +11,7 @@
 #include "device/core/text.hpp"
 #include "device/transport/shm/shared_heap.hpp"
 #include "src/mpi/memory/api.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -33,36 +33,31 @@ bool prepare_shared_heap() {
                         [] { shared_heap.after_fork_in_child(); }) == 0;
 }
 
-class BlockSource final : Extension {
- public:
-  // An empty block still gets an address of its own, so that it is freed like any other.
-  void* allocate(size_t bytes, size_t alignment) {
-    void* base = nullptr;
-    if (node_) {
-      static const bool is_prepared = prepare_shared_heap();
-      if (is_prepared) base = shared_heap.allocate(*node_, bytes, alignment);
-    }
-    if (!base && posix_memalign(&base, alignment, std::max<size_t>(bytes, 1)) != 0)
-      raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", bytes, alignment);
-    return base;
-  }
-  static void release(void* base, size_t bytes) {
-    if (!shared_heap.release(base, bytes)) std::free(base);
-  }
+// While it exists, blocks can come from memory that the node shares.
+struct BlockSource final : ChapterOf<BlockSource> {
+  ~BlockSource() override { shared_heap.close(); }
+  NodeHeaps* node = device().settings().flag("PLUMB_SHARED_HEAP") ? device().heaps() : nullptr;
+};
 
- private:
-  void start() override {
-    if (device().settings().flag("PLUMB_SHARED_HEAP")) node_ = device().heaps();
+// An empty block still gets an address of its own, so that it is freed like any other.
+void* allocate_block(size_t bytes, size_t alignment) {
+  void* base = nullptr;
+  if (const BlockSource* source = BlockSource::current(); source && source->node) {
+    static const bool is_prepared = prepare_shared_heap();
+    if (is_prepared) base = shared_heap.allocate(*source->node, bytes, alignment);
   }
-  void stop() override {
-    node_ = nullptr;
-    shared_heap.close();
-  }
+  if (!base && posix_memalign(&base, alignment, std::max<size_t>(bytes, 1)) != 0)
+    raise(MPI_ERR_NO_MEM, "cannot allocate {} bytes aligned to {}", bytes, alignment);
+  return base;
+}
 
-  NodeHeaps* node_ = nullptr;
-} block_source;
+void release_block(void* base, size_t bytes) {
+  if (!shared_heap.release(base, bytes)) std::free(base);
+}
 
 }  // namespace
+
+std::unique_ptr<Chapter> open_block_source() { return std::make_unique<BlockSource>(); }
 
 MemoryBlocks& memory_blocks() { return all_blocks; }
 
@@ -80,13 +75,13 @@ size_t memory_alignment(const Info* info) {
   return std::max(alignment, cache_line);
 }
 
-void api::Alloc_mem(MPI_Aint size, Info* info, void* baseptr) {
+void api::Alloc_mem(int64_t size, Info* info, void* baseptr) {
   if (size < 0) raise(MPI_ERR_ARG, "size is {}, which is negative", size);
   if (!baseptr) raise(MPI_ERR_ARG, "baseptr is a null pointer");
   const size_t alignment = memory_alignment(info);
   const auto bytes = static_cast<size_t>(size);
-  void* base = block_source.allocate(bytes, alignment);
-  const auto release = [bytes](void* block) { BlockSource::release(block, bytes); };
+  void* base = allocate_block(bytes, alignment);
+  const auto release = [bytes](void* block) { release_block(block, bytes); };
   std::unique_ptr<void, decltype(release)> owner(base, release);
 
   MemoryBlocks& blocks = memory_blocks();
@@ -109,7 +104,7 @@ void api::Free_mem(void* base) {
     raise(MPI_ERR_BASE, "base is {}, which MPI_Alloc_mem did not return or which is already freed",
           base);
   if (holding_events) holding_events->released(found->second.site);
-  BlockSource::release(base, blocks.held.extract(found).mapped().bytes);
+  release_block(base, blocks.held.extract(found).mapped().bytes);
 }
 
 }  // namespace plumb::mpi

@@ -5,8 +5,9 @@
 
 namespace plumb::mpi::api {
 
-void Op_create(MPI_User_function* function, int commute, MPI_Op& op);
-void Op_free(MPI_Op& op);
+void Op_create(const Front& front, AnyFunction* function, int commute, OpHandle& op);
+void Op_create_c(const Front& front, AnyFunction* function, int commute, OpHandle& op);
+void Op_free(OpHandle& op);
 void Op_commutative(Op& op, int& commute);
 void Reduce_local(const void* inbuf, void* inoutbuf, Count count, Datatype& datatype, Op& op);
 

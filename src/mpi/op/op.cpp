@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <bit>
 #include "device/data/kernels.hpp"
 #include "src/mpi/op/api.hpp"
 #include "src/mpi/op/user_reduction.hpp"
@@ -10,8 +11,8 @@ namespace plumb::mpi {
 namespace {
 
 bool bind_ops() {
-  const auto bind = [](MPI_Op handle, Operator which, std::string_view name) {
-    library().handles.bind(handle, make_ref<Op>(which, name));
+  const auto bind = [](Predefined<Kind::op> handle, Operator which, std::string_view name) {
+    library().handles.bind(handle.slot(), make_ref<Op>(which, name));
   };
   bind(MPI_MAX, Operator::max, "MPI_MAX");
   bind(MPI_MIN, Operator::min, "MPI_MIN");
@@ -31,12 +32,6 @@ bool bind_ops() {
 }
 
 [[maybe_unused]] const bool ops_are_bound = bind_ops();
-
-// Through void(*)(), which tells the compiler that the change of type is meant.
-template <class Function>
-Function* with_signature(MPI_User_function* function) {
-  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(function));
-}
 
 void reduce_scattered(const Reduction& reduction, const Buffer& in, const Buffer& inout) {
   std::byte left[4096];
@@ -64,24 +59,33 @@ Op::Op(Operator which, std::string_view name)
       kernels_[index] = reduction->kernel;
 }
 
-Op::Op(MPI_User_function* function, bool commutative)
-    : Object(own_kind), which_(Operator::user), commutative_(commutative), function_(function) {}
+Op::Op(const Front& front, AnyFunction* function, bool commutative)
+    : Object(own_kind),
+      which_(Operator::user),
+      commutative_(commutative),
+      front_(&front),
+      function_(function) {}
 
-void Op::call(const void* in, void* inout, int count, Datatype& type) const {
+void Op::call(const void* in, void* inout, int64_t count, Datatype& type) const {
   const WholeLock whole(library().lock);
   const Borrowed borrowed(type);
-  auto handle = borrowed.as<MPI_Datatype>();
-  MPI_Fint fortran_handle = borrowed.fortran();
-  void* operand = const_cast<void*>(in);
   const Unlocked unlocked(library().lock);
-  if (is_fortran_)
-    with_signature<void(void*, void*, MPI_Fint*, MPI_Fint*)>(function_)(operand, inout, &count,
-                                                                        &fortran_handle);
-  else if (cxx_callback_)
-    with_signature<void(void*, void*, int*, MPI_Datatype*, MPI_User_function*)>(function_)(
-        operand, inout, &count, &handle, cxx_callback_);
-  else
-    function_(operand, inout, &count, &handle);
+  const int64_t most = convention_ == Convention::c_large ? INT64_MAX : INT32_MAX;
+  for (int64_t done = 0; done < count; done += std::min(most, count - done)) {
+    // The function finds an int, or a handle that is one, in the low bytes of these.
+    static_assert(std::endian::native == std::endian::little);
+    int64_t length = std::min(most, count - done);
+    uintptr_t handle = convention_ == Convention::fortran ? front_->fortran_handle(borrowed.slot())
+                                                          : front_->c_handle(borrowed.slot());
+    void* left = displace(in, done * type.extent());
+    void* right = displace(inout, done * type.extent());
+    if (cxx_callback_)
+      reinterpret_cast<void (*)(void*, void*, void*, void*, AnyFunction*)>(function_)(
+          left, right, &length, &handle, cxx_callback_);
+    else
+      reinterpret_cast<void (*)(void*, void*, void*, void*)>(function_)(left, right, &length,
+                                                                        &handle);
+  }
 }
 
 void BoundOp::bind_unusual() {
@@ -103,12 +107,17 @@ void BoundOp::bind_unusual() {
   }
 }
 
-void api::Op_create(MPI_User_function* function, int commute, MPI_Op& op) {
+void api::Op_create(const Front& front, AnyFunction* function, int commute, OpHandle& op) {
   if (!function) raise(MPI_ERR_ARG, "function is a null pointer");
-  op = publish(make_ref<Op>(function, commute != 0));
+  op = publish(make_ref<Op>(front, function, commute != 0));
 }
 
-void api::Op_free(MPI_Op& op) {
+void api::Op_create_c(const Front& front, AnyFunction* function, int commute, OpHandle& op) {
+  Op_create(front, function, commute, op);
+  resolve<Op>(op, "op").set_convention(Op::Convention::c_large);
+}
+
+void api::Op_free(OpHandle& op) {
   const Op& freed = resolve<Op>(op, "op");
   if (freed.which() != Operator::user)
     raise(MPI_ERR_OP, "op is {}, which is predefined and cannot be freed", freed.name());
@@ -125,8 +134,7 @@ void api::Reduce_local(const void* inbuf, void* inoutbuf, Count count, Datatype&
   const Buffer inout = datatype.buffer(inoutbuf, count, "inoutbuf");
   if (in.bytes() == 0) return;
   const Reduction& reduction = bound.reduction();
-  if (op.which() == Operator::user)
-    return op.call(inbuf, inoutbuf, static_cast<int>(count), datatype);
+  if (op.which() == Operator::user) return op.call(inbuf, inoutbuf, count, datatype);
   const Unlocked unlocked(library().lock);
   if (in.is_contiguous())
     reduction(in.data(), inout.data(), inout.data(), in.bytes() / reduction.element_bytes);

@@ -11,12 +11,10 @@ namespace plumb::mpi {
 class Op final : public Object {
  public:
   static constexpr Kind own_kind = Kind::op;
-  using Handle = MPI_Op;
-  static Handle null_handle() { return MPI_OP_NULL; }
 
   // `name` is a literal.
   Op(Operator which, std::string_view name);
-  Op(MPI_User_function* function, bool commutative);
+  Op(const Front& front, AnyFunction* function, bool commutative);
 
   Operator which() const { return which_; }
   bool is_commutative() const { return commutative_; }
@@ -24,20 +22,23 @@ class Op final : public Object {
   // Of a predefined op; null where it has no meaning.
   Reduction::Kernel kernel(Element element) const { return kernels_[static_cast<size_t>(element)]; }
 
-  // The function is Fortran's, and is given a Fortran datatype handle.
-  void use_fortran_convention() { is_fortran_ = true; }
+  // Of the application's function. Fortran's is given a Fortran datatype handle, and C's large form
+  // an MPI_Count.
+  enum class Convention : uint8_t { c, c_large, fortran };
+  void set_convention(Convention convention) { convention_ = convention; }
   // The function is the C++ bindings' interceptor, and is given `callback` as a fifth argument.
-  void set_cxx_callback(MPI_User_function* callback) { cxx_callback_ = callback; }
+  void set_cxx_callback(AnyFunction* callback) { cxx_callback_ = callback; }
   // Calls the application's function, without the lock, on elements laid out as `type` says.
-  void call(const void* in, void* inout, int count, Datatype& type) const;
+  void call(const void* in, void* inout, int64_t count, Datatype& type) const;
 
  private:
   Operator which_;
   bool commutative_;
-  bool is_fortran_ = false;
+  Convention convention_ = Convention::c;
+  const Front* front_ = nullptr;
   std::string_view name_;
-  MPI_User_function* function_ = nullptr;
-  MPI_User_function* cxx_callback_ = nullptr;
+  AnyFunction* function_ = nullptr;
+  AnyFunction* cxx_callback_ = nullptr;
   std::array<Reduction::Kernel, element_kinds> kernels_{};
 };
 

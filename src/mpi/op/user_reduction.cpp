@@ -95,11 +95,11 @@ void reduce_batch(const Op& op, Datatype& type, const std::byte* left, const std
   const std::optional<void*> inout = usable_in_place(type, out);
   if (inout && (out != left || staged_in)) {
     if (out != right) std::memcpy(out, right, bytes);
-    return op.call(*in, *inout, static_cast<int>(count), type);
+    return op.call(*in, *inout, static_cast<int64_t>(count), type);
   }
   const Staging staged_inout(type, count);
   layout.unpack(staged_inout.base(), 0, {right, bytes});
-  op.call(*in, staged_inout.base(), static_cast<int>(count), type);
+  op.call(*in, staged_inout.base(), static_cast<int64_t>(count), type);
   layout.pack(staged_inout.base(), 0, {out, bytes});
 }
 

@@ -5,7 +5,7 @@
 namespace plumb::mpi {
 
 // Reduction::Kernel's contract, met by an application's function. That expects aligned elements in
-// their datatype's layout, an int count, and a result that overwrites its right operand.
+// their datatype's layout, and a result that overwrites its right operand.
 void reduce_by_user_function(const Op& op, Datatype& type, const void* left, const void* right,
                              void* out, size_t count);
 

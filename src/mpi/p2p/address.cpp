@@ -3,12 +3,12 @@
 namespace plumb::mpi {
 
 void reject_rank(const Comm& comm, int rank, const char* argument) {
-  raise(MPI_ERR_RANK, "{} is {}, but the {} has ranks 0 to {}", argument, rank,
+  raise(MPI_ERR_RANK, "{} is {}, but the {} has ranks 0 to {}", argument, shown(rank),
         comm.sides() ? "remote group" : "communicator", comm.peers().size() - 1);
 }
 
 void reject_tag(int tag, const char* argument) {
-  raise(MPI_ERR_TAG, "{} is {}, which is negative", argument, tag);
+  raise(MPI_ERR_TAG, "{} is {}, which is negative", argument, shown(tag));
 }
 
 void reject_truncation(const Arrival& arrival, size_t capacity) {

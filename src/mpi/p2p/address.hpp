@@ -9,7 +9,7 @@ namespace plumb::mpi {
 [[noreturn, gnu::cold]] void reject_rank(const Comm& comm, int rank, const char* argument);
 [[noreturn, gnu::cold]] void reject_tag(int tag, const char* argument);
 
-// The other end of a message, checked. MPI's wildcards have the device's values.
+// The other end of a message, checked. Its wildcards are the device's.
 struct Address {
   static Address to(const Comm& comm, int dest, int tag, const char* tag_name = "tag") {
     if (!is_peer(comm, dest) && dest != MPI_PROC_NULL) [[unlikely]]
@@ -19,10 +19,16 @@ struct Address {
     return {comm, dest, tag};
   }
   static Address from(const Comm& comm, int source, int tag, const char* tag_name = "tag") {
-    if (!is_peer(comm, source) && source != MPI_PROC_NULL && source != MPI_ANY_SOURCE) [[unlikely]]
-      reject_rank(comm, source, "source");
-    if (tag < MPI_ANY_TAG) [[unlikely]]
-      reject_tag(tag, tag_name);
+    if (!is_peer(comm, source) && source != MPI_PROC_NULL) {
+      if (source != MPI_ANY_SOURCE) [[unlikely]]
+        reject_rank(comm, source, "source");
+      source = any_source;
+    }
+    if (tag < 0) {
+      if (tag != MPI_ANY_TAG) [[unlikely]]
+        reject_tag(tag, tag_name);
+      tag = any_tag;
+    }
     return {comm, source, tag};
   }
 
@@ -44,21 +50,19 @@ struct Address {
   }
 };
 
-inline void report_null_peer(MPI_Status* status) {
-  set_status(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
-}
+inline void report_null_peer(Status* status) { set_status(status, MPI_PROC_NULL, MPI_ANY_TAG, 0); }
 
 [[noreturn, gnu::cold]] void reject_truncation(const Arrival& arrival, size_t capacity);
 [[noreturn, gnu::cold]] void reject_failed_transfer();
 
 // Fills the status, and raises if the message did not fit.
-inline void report_arrival(const Arrival& arrival, size_t capacity, MPI_Status* status) {
+inline void report_arrival(const Arrival& arrival, size_t capacity, Status* status) {
   set_status(status, arrival.source, arrival.tag, std::min(arrival.bytes, capacity));
   if (arrival.bytes > capacity) [[unlikely]]
     reject_truncation(arrival, capacity);
 }
 
-inline void report_receive(const Receive& receive, MPI_Status* status) {
+inline void report_receive(const Receive& receive, Status* status) {
   if (receive.cancelled()) return set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, true);
   if (receive.failed()) reject_failed_transfer();
   report_arrival(receive.arrival(), receive.capacity(), status);

@@ -1,5 +1,5 @@
-#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/checked.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
 namespace plumb::mpi {
@@ -19,7 +19,7 @@ bool send_half_at_once(const Half& out) {
 }
 
 Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool replace,
-                     MPI_Status* status) {
+                     Status* status) {
   Scratch copy;
   Send send;
   Receive receive;
@@ -43,7 +43,7 @@ Task exchange_halves(Messenger& messenger, Half out, bool sent, Half in, bool re
     report_receive(receive, status);
 }
 
-void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status* status) {
+void exchange_blocking(const Half& out, const Half& in, bool replace, Status* status) {
   if (active_checks) [[unlikely]]
     return (void)check::exchange(check::Form::blocking, out.checked(), in.checked(), replace,
                                  status);
@@ -54,7 +54,7 @@ void exchange_blocking(const Half& out, const Half& in, bool replace, MPI_Status
       exchange_halves(out.address.messenger(), out, false, in, replace, status));
 }
 
-MPI_Request exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
+RequestHandle exchange_nonblocking(Comm& comm, const Half& out, const Half& in, bool replace) {
   if (active_checks)
     return check::exchange(check::Form::nonblocking, out.checked(), in.checked(), replace);
   const auto request = make_request<TaskRequest>(comm.shard(), &comm, false, comm.shard());
@@ -77,27 +77,27 @@ Half incoming(void* buf, Count count, Datatype& type, int source, int tag, Comm&
 
 void api::Sendrecv(const void* sendbuf, Count sendcount, Datatype& sendtype, int dest, int sendtag,
                    void* recvbuf, Count recvcount, Datatype& recvtype, int source, int recvtag,
-                   Comm& comm, MPI_Status* status) {
+                   Comm& comm, Status* status) {
   exchange_blocking(outgoing(sendbuf, sendcount, sendtype, dest, sendtag, comm),
                     incoming(recvbuf, recvcount, recvtype, source, recvtag, comm), false, status);
 }
 
 void api::Sendrecv_replace(void* buf, Count count, Datatype& datatype, int dest, int sendtag,
-                           int source, int recvtag, Comm& comm, MPI_Status* status) {
+                           int source, int recvtag, Comm& comm, Status* status) {
   exchange_blocking(outgoing(buf, count, datatype, dest, sendtag, comm),
                     incoming(buf, count, datatype, source, recvtag, comm), true, status);
 }
 
 void api::Isendrecv(const void* sendbuf, Count sendcount, Datatype& sendtype, int dest, int sendtag,
                     void* recvbuf, Count recvcount, Datatype& recvtype, int source, int recvtag,
-                    Comm& comm, MPI_Request& request) {
+                    Comm& comm, RequestHandle& request) {
   request =
       exchange_nonblocking(comm, outgoing(sendbuf, sendcount, sendtype, dest, sendtag, comm),
                            incoming(recvbuf, recvcount, recvtype, source, recvtag, comm), false);
 }
 
 void api::Isendrecv_replace(void* buf, Count count, Datatype& datatype, int dest, int sendtag,
-                            int source, int recvtag, Comm& comm, MPI_Request& request) {
+                            int source, int recvtag, Comm& comm, RequestHandle& request) {
   request = exchange_nonblocking(comm, outgoing(buf, count, datatype, dest, sendtag, comm),
                                  incoming(buf, count, datatype, source, recvtag, comm), true);
 }

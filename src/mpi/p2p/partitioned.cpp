@@ -21,7 +21,7 @@ struct Partitioning {
 template <class End>
 struct SetUp final : Request {
   SetUp() : Request(nullptr, end.done, false) {}
-  void report(MPI_Status* /*status*/) override {}
+  void report(Status* /*status*/) override {}
 
   Partitioning partitioning;
   End end;
@@ -33,7 +33,7 @@ class PartitionedRequest : public TaskRequest {
     if (partition < 0 || partition >= partitions_)
       raise(MPI_ERR_ARG, "partition is {}, but the request has {}", partition, partitions_);
   }
-  void report(MPI_Status* into) override {
+  void report(Status* into) override {
     for (const Ref<BufferHold>& hold : std::exchange(holds_, {})) hold->conclude();
     TaskRequest::report(into);
   }
@@ -177,13 +177,13 @@ End& partitioned(Request& request, const char* what) {
 }  // namespace
 
 void api::Psend_init(const void* buf, int partitions, Count count, Datatype& datatype, int dest,
-                     int tag, Comm& comm, Info*, MPI_Request& request) {
+                     int tag, Comm& comm, Info*, RequestHandle& request) {
   request = publish<Request>(*make_ref<PartitionedSend>(comm, Address::to(comm, dest, tag), buf,
                                                         partitions, count, datatype));
 }
 
 void api::Precv_init(void* buf, int partitions, Count count, Datatype& datatype, int source,
-                     int tag, Comm& comm, Info*, MPI_Request& request) {
+                     int tag, Comm& comm, Info*, RequestHandle& request) {
   if (source == MPI_ANY_SOURCE) reject_rank(comm, source, "source");
   if (tag == MPI_ANY_TAG) reject_tag(tag, "tag");
   request = publish<Request>(*make_ref<PartitionedReceive>(comm, Address::from(comm, source, tag),

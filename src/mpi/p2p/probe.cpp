@@ -1,5 +1,5 @@
-#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/checked.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
 namespace plumb::mpi {
@@ -8,8 +8,6 @@ namespace {
 class MatchedMessage final : public Object {
  public:
   static constexpr Kind own_kind = Kind::message;
-  using Handle = MPI_Message;
-  static Handle null_handle() { return MPI_MESSAGE_NULL; }
 
   explicit MatchedMessage(Comm* owner = nullptr) : Object(own_kind), comm(owner) {}
 
@@ -18,10 +16,10 @@ class MatchedMessage final : public Object {
 };
 
 [[maybe_unused]] const bool no_proc_message_is_bound =
-    (library().handles.bind(MPI_MESSAGE_NO_PROC, make_ref<MatchedMessage>()), true);
+    (library().handles.bind(MPI_MESSAGE_NO_PROC.slot(), make_ref<MatchedMessage>()), true);
 
 // Looks for a message once more after a round of progress, or until there is one.
-bool look_for(const Address& address, bool wait, MPI_Status* status) {
+bool look_for(const Address& address, bool wait, Status* status) {
   if (address.is_null()) {
     report_null_peer(status);
     return true;
@@ -46,13 +44,13 @@ bool look_for(const Address& address, bool wait, MPI_Status* status) {
 }
 
 // Null if there is none.
-MPI_Message look_and_claim(const Address& address, Comm& comm, bool wait, MPI_Status* status) {
+MessageHandle look_and_claim(const Address& address, Comm& comm, bool wait, Status* status) {
   const Ref<Comm> kept(comm);
   while (look_for(address, wait, status)) {
     if (address.is_null()) return MPI_MESSAGE_NO_PROC;
     const auto matched = make_ref<MatchedMessage>(&comm);
     // The handle comes first, so that no message is lost for want of one. That may drop the lock.
-    MPI_Message handle = publish(*matched, comm.shard().shard);
+    MessageHandle handle = publish(*matched, comm.shard().shard);
     matched->message =
         active_checks ? check::claim(address) : address.messenger().claim(address.pattern());
     if (const Message* message = matched->message.get()) {
@@ -64,7 +62,7 @@ MPI_Message look_and_claim(const Address& address, Comm& comm, bool wait, MPI_St
   return MPI_MESSAGE_NULL;
 }
 
-Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message& handle) {
+Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MessageHandle& handle) {
   MatchedMessage& matched = resolve<MatchedMessage>(handle, "message");
   const Buffer into = type.buffer(buf, count);
   if (!matched.comm) {
@@ -88,26 +86,26 @@ Ref<Request> receive_matched(void* buf, Count count, Datatype& type, MPI_Message
 
 }  // namespace
 
-void api::Probe(int source, int tag, Comm& comm, MPI_Status* status) {
+void api::Probe(int source, int tag, Comm& comm, Status* status) {
   look_for(Address::from(comm, source, tag), true, status);
 }
 
-void api::Iprobe(int source, int tag, Comm& comm, int& flag, MPI_Status* status) {
+void api::Iprobe(int source, int tag, Comm& comm, int& flag, Status* status) {
   flag = look_for(Address::from(comm, source, tag), false, status);
 }
 
-void api::Mprobe(int source, int tag, Comm& comm, MPI_Message& message, MPI_Status* status) {
+void api::Mprobe(int source, int tag, Comm& comm, MessageHandle& message, Status* status) {
   message = look_and_claim(Address::from(comm, source, tag), comm, true, status);
 }
 
-void api::Improbe(int source, int tag, Comm& comm, int& flag, MPI_Message& message,
-                  MPI_Status* status) {
+void api::Improbe(int source, int tag, Comm& comm, int& flag, MessageHandle& message,
+                  Status* status) {
   message = look_and_claim(Address::from(comm, source, tag), comm, false, status);
   flag = message != MPI_MESSAGE_NULL;
 }
 
-void api::Mrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message,
-                MPI_Status* status) {
+void api::Mrecv(void* buf, Count count, Datatype& datatype, MessageHandle& message,
+                Status* status) {
   const Ref<Request> request = receive_matched(buf, count, datatype, message);
   request->shard().progress.wait(request->done());
   try {
@@ -118,8 +116,8 @@ void api::Mrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message
   }
 }
 
-void api::Imrecv(void* buf, Count count, Datatype& datatype, MPI_Message& message,
-                 MPI_Request& request) {
+void api::Imrecv(void* buf, Count count, Datatype& datatype, MessageHandle& message,
+                 RequestHandle& request) {
   request = publish(receive_matched(buf, count, datatype, message));
 }
 

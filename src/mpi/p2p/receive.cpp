@@ -1,12 +1,12 @@
-#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/checked.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
 namespace plumb::mpi {
 namespace {
 
 [[gnu::noinline]] void receive_and_wait(Address address, Envelope pattern, Buffer into,
-                                        MPI_Status* status) {
+                                        Status* status) {
   const Waiting waiting({}, address.described());
   Receive receive;
   address.messenger().start(receive, pattern, into);
@@ -16,13 +16,12 @@ namespace {
 
 }  // namespace
 
-void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
-                      MPI_Status* status) {
+void receive_blocking(const Address& address, Datatype& type, const Buffer& into, Status* status) {
   if (address.is_null()) return report_null_peer(status);
   const Kept<Datatype> kept_type(type);
   const Ref<const Comm> kept_comm(address.comm);
   const Envelope pattern = address.pattern();
-  if (address.rank != MPI_ANY_SOURCE) {
+  if (address.rank != any_source) {
     const ProcessId sender = address.process();
     Arrival arrival;
     if (address.shard().progress.take_soon(sender, pattern, copying(into, arrival)))
@@ -32,7 +31,7 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 }
 
 [[gnu::flatten]] void api::Recv(void* buf, Count count, Datatype& datatype, int source, int tag,
-                                Comm& comm, MPI_Status* status) {
+                                Comm& comm, Status* status) {
   if (active_checks) [[unlikely]]
     return (void)check::receive(check::Form::blocking, buf, count, datatype, source, tag, comm,
                                 status);
@@ -41,7 +40,7 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 }
 
 [[gnu::flatten]] void api::Irecv(void* buf, Count count, Datatype& datatype, int source, int tag,
-                                 Comm& comm, MPI_Request& request) {
+                                 Comm& comm, RequestHandle& request) {
   if (active_checks) [[unlikely]]
     return (void)(request = check::receive(check::Form::nonblocking, buf, count, datatype, source,
                                            tag, comm));
@@ -54,7 +53,7 @@ void receive_blocking(const Address& address, Datatype& type, const Buffer& into
 }
 
 void api::Recv_init(void* buf, Count count, Datatype& datatype, int source, int tag, Comm& comm,
-                    MPI_Request& request) {
+                    RequestHandle& request) {
   if (active_checks)
     return (void)(request = check::receive(check::Form::persistent, buf, count, datatype, source,
                                            tag, comm));

@@ -16,7 +16,7 @@ class FinishedRequest final : public Request {
       : Request(nullptr, done_, false, shard), source_(source) {
     done_.set(shard.messenger.scheduler());
   }
-  void report(MPI_Status* status) override { set_status(status, source_, MPI_ANY_TAG, 0); }
+  void report(Status* status) override { set_status(status, source_, MPI_ANY_TAG, 0); }
 
  private:
   Signal done_;
@@ -59,7 +59,7 @@ class SendRequest final : public MessageRequest<Send> {
 
   void restart() override { send(transfer_.buffer()); }
   void send(Buffer data);
-  void report(MPI_Status* status) override;
+  void report(Status* status) override;
 
  private:
   Mode mode_;
@@ -80,7 +80,7 @@ class ReceiveRequest final : public MessageRequest<Receive> {
   void take(ClaimedMessage message, const Buffer& into) {
     shard().messenger.start(transfer_, std::move(message), into);
   }
-  void report(MPI_Status* status) override {
+  void report(Status* status) override {
     if (address_.is_null()) return report_null_peer(status);
     if (transfer_.truncated() && !transfer_.cancelled()) [[unlikely]]
       check::note_posting(posted_from_);
@@ -95,7 +95,6 @@ class ReceiveRequest final : public MessageRequest<Receive> {
 void send_buffered(const Address& address, const Buffer& data);
 
 // Blocking. `type` is kept alive, in case another thread frees it meanwhile.
-void receive_blocking(const Address& address, Datatype& type, const Buffer& into,
-                      MPI_Status* status);
+void receive_blocking(const Address& address, Datatype& type, const Buffer& into, Status* status);
 
 }  // namespace plumb::mpi

@@ -1,19 +1,19 @@
-#include "src/mpi/check/messages.hpp"
 #include "src/mpi/p2p/api.hpp"
+#include "src/mpi/p2p/checked.hpp"
 #include "src/mpi/p2p/requests.hpp"
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 namespace {
 
 // One request stands for every send that was over at once, as in Open MPI; but the audit needs one
 // for each, to name those that are never waited for.
-class FinishedSends final : Extension {
+class FinishedSends final : public ChapterOf<FinishedSends> {
  public:
-  MPI_Request publish_one(Services& shard) {
+  RequestHandle publish_one(Services& shard) {
     if (library().handles.is_observed())
       return publish<Request>(*make_request<FinishedRequest>(shard, shard));
-    Request*& shared = shared_[shard.shard];
+    const Ref<Request>& shared = shared_[shard.shard];
     if (!shared) [[unlikely]]
       make_shared(shard);
     return publish(*shared, shard.shard);
@@ -26,14 +26,10 @@ class FinishedSends final : Extension {
     if (shared_[shard.shard]) return;
     Ref<Request> request = make_request<FinishedRequest>(shard, shard);
     library().handles.retire(*library().handles.publish(*request, shard.shard).object);
-    shared_[shard.shard] = request.disown();
+    shared_[shard.shard] = request;
   }
-  void stop() override {
-    for (Request*& shared : shared_) Ref<Request>::adopt(std::exchange(shared, nullptr));
-  }
-  // Owned, but not by a destructor: exit may come without finalize.
-  std::array<Request*, 1 + most_side_shards> shared_{};
-} finished_sends;
+  std::array<Ref<Request>, 1 + most_side_shards> shared_{};
+};
 
 SendMode device_mode(Mode mode) {
   return mode == Mode::synchronous ? SendMode::synchronous : SendMode::standard;
@@ -68,27 +64,27 @@ SendMode device_mode(Mode mode) {
   if (!send_at_once(address, data, mode)) send_and_wait(address, type, data, mode);
 }
 
-[[gnu::noinline]] MPI_Request send_by_request(Comm& comm, Address address, Datatype& type,
-                                              Buffer data, Mode mode) {
+[[gnu::noinline]] RequestHandle send_by_request(Comm& comm, Address address, Datatype& type,
+                                                Buffer data, Mode mode) {
   const auto request =
       make_request<SendRequest>(comm.shard(), comm, address, type, data, mode, false);
   request->send(data);
   return publish<Request>(*request);
 }
 
-[[gnu::always_inline]] inline MPI_Request send_nonblocking(const void* buf, Count count,
-                                                           Datatype& type, int dest, int tag,
-                                                           Comm& comm, Mode mode) {
+[[gnu::always_inline]] inline RequestHandle send_nonblocking(const void* buf, Count count,
+                                                             Datatype& type, int dest, int tag,
+                                                             Comm& comm, Mode mode) {
   if (active_checks) [[unlikely]]
     return check::send(check::Form::nonblocking, buf, count, type, dest, tag, comm, mode);
   const Address address = Address::to(comm, dest, tag);
   const Buffer data = type.buffer(buf, count);
-  if (send_at_once(address, data, mode)) return finished_sends.publish_one(comm.shard());
+  if (send_at_once(address, data, mode)) return FinishedSends::get().publish_one(comm.shard());
   return send_by_request(comm, address, type, data, mode);
 }
 
-MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,
-                            Comm& comm, Mode mode) {
+RequestHandle send_persistent(const void* buf, Count count, Datatype& type, int dest, int tag,
+                              Comm& comm, Mode mode) {
   if (active_checks)
     return check::send(check::Form::persistent, buf, count, type, dest, tag, comm, mode);
   return publish<Request>(*make_request<SendRequest>(
@@ -96,6 +92,8 @@ MPI_Request send_persistent(const void* buf, Count count, Datatype& type, int de
 }
 
 }  // namespace
+
+std::unique_ptr<Chapter> open_finished_sends() { return std::make_unique<FinishedSends>(); }
 
 void SendRequest::send(Buffer data) {
   if (address_.is_null() || mode_ == Mode::buffered) {
@@ -106,7 +104,7 @@ void SendRequest::send(Buffer data) {
                           device_mode(mode_));
 }
 
-void SendRequest::report(MPI_Status* status) {
+void SendRequest::report(Status* status) {
   set_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, transfer_.cancelled());
   if (transfer_.failed()) reject_failed_transfer();
 }
@@ -117,12 +115,12 @@ void SendRequest::report(MPI_Status* status) {
 }
 
 [[gnu::flatten]] void api::Isend(const void* buf, Count count, Datatype& datatype, int dest,
-                                 int tag, Comm& comm, MPI_Request& request) {
+                                 int tag, Comm& comm, RequestHandle& request) {
   request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 
 void api::Send_init(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
-                    MPI_Request& request) {
+                    RequestHandle& request) {
   request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 
@@ -132,12 +130,12 @@ void api::Rsend(const void* buf, Count count, Datatype& datatype, int dest, int 
 }
 
 void api::Irsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
-                 MPI_Request& request) {
+                 RequestHandle& request) {
   request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 
 void api::Rsend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
-                     Comm& comm, MPI_Request& request) {
+                     Comm& comm, RequestHandle& request) {
   request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::standard);
 }
 
@@ -146,12 +144,12 @@ void api::Ssend(const void* buf, Count count, Datatype& datatype, int dest, int 
 }
 
 void api::Issend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
-                 MPI_Request& request) {
+                 RequestHandle& request) {
   request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::synchronous);
 }
 
 void api::Ssend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
-                     Comm& comm, MPI_Request& request) {
+                     Comm& comm, RequestHandle& request) {
   request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::synchronous);
 }
 
@@ -160,12 +158,12 @@ void api::Bsend(const void* buf, Count count, Datatype& datatype, int dest, int 
 }
 
 void api::Ibsend(const void* buf, Count count, Datatype& datatype, int dest, int tag, Comm& comm,
-                 MPI_Request& request) {
+                 RequestHandle& request) {
   request = send_nonblocking(buf, count, datatype, dest, tag, comm, Mode::buffered);
 }
 
 void api::Bsend_init(const void* buf, Count count, Datatype& datatype, int dest, int tag,
-                     Comm& comm, MPI_Request& request) {
+                     Comm& comm, RequestHandle& request) {
   request = send_persistent(buf, count, datatype, dest, tag, comm, Mode::buffered);
 }
 

@@ -1,5 +1,3 @@
-#include "src/mpi/request/generalized.hpp"
-
 #include <optional>
 
 #include "src/mpi/request/api.hpp"
@@ -7,25 +5,32 @@
 namespace plumb::mpi {
 namespace {
 
+// A null one does nothing.
+struct GeneralizedCallbacks {
+  const Front& front;
+  int (*query)(void* state, void* status);
+  int (*free)(void* state);
+  int (*cancel)(void* state, int is_complete);
+  void* state;
+};
+
 class GeneralizedRequest final : public Request {
  public:
-  explicit GeneralizedRequest(std::unique_ptr<GeneralizedCallbacks> callbacks)
-      : Request(nullptr, complete_, false), callbacks_(std::move(callbacks)) {}
+  explicit GeneralizedRequest(const GeneralizedCallbacks& callbacks)
+      : Request(nullptr, complete_, false), callbacks_(callbacks) {}
 
-  void report(MPI_Status* status) override {
-    MPI_Status filled{};
-    set_empty_status(&filled);
-    call("query_fn", [&] { return callbacks_->query(filled); });
-    set_status(status, filled.MPI_SOURCE, filled.MPI_TAG, filled._ucount, filled._cancelled != 0);
+  void report(Status* status) override {
+    // Room for any ABI's.
+    std::array<int64_t, 4> filled{};
+    callbacks_.front.store_status(Status(), filled.data());
+    call("query_fn", callbacks_.query, static_cast<void*>(filled.data()));
+    if (status) *status = callbacks_.front.load_status(filled.data());
   }
 
-  void cancel() override {
-    const bool complete = is_done();
-    call("cancel_fn", [&] { return callbacks_->cancel(complete); });
-  }
+  void cancel() override { call("cancel_fn", callbacks_.cancel, is_done() ? 1 : 0); }
 
   void release() override {
-    if (is_done()) return call("free_fn", [&] { return callbacks_->free(); });
+    if (is_done()) return call("free_fn", callbacks_.free);
     kept_.emplace(*this);
   }
 
@@ -42,50 +47,34 @@ class GeneralizedRequest final : public Request {
   void abandon() override { kept_.reset(); }
 
  private:
-  template <class Callback>
-  static void call(const char* name, Callback callback) {
+  template <class... Arguments>
+  void call(const char* name, int (*callback)(void*, Arguments...), Arguments... arguments) const {
+    const GeneralizedCallbacks callbacks = callbacks_;
     int code = MPI_SUCCESS;
-    {
+    if (callback) {
       const Unlocked unlocked(library().lock);
-      code = callback();
+      code = callback(callbacks.state, arguments...);
     }
-    if (code != MPI_SUCCESS) raise(code, "the generalized request's {} returned {}", name, code);
+    if (code != MPI_SUCCESS)
+      raise(callbacks.front.to_core(error_set, code), "the generalized request's {} returned {}",
+            name, code);
   }
 
   Signal complete_;
-  std::unique_ptr<GeneralizedCallbacks> callbacks_;
+  GeneralizedCallbacks callbacks_;
   // A copy of the handle must still work for MPI_Grequest_complete after MPI_Request_free.
   std::optional<Borrowed> kept_;
 };
 
-class CallbacksInC final : public GeneralizedCallbacks {
- public:
-  CallbacksInC(MPI_Grequest_query_function* query, MPI_Grequest_free_function* free,
-               MPI_Grequest_cancel_function* cancel, void* state)
-      : query_(query), free_(free), cancel_(cancel), state_(state) {}
-
-  int query(MPI_Status& status) override { return query_ ? query_(state_, &status) : MPI_SUCCESS; }
-  int free() override { return free_ ? free_(state_) : MPI_SUCCESS; }
-  int cancel(bool complete) override { return cancel_ ? cancel_(state_, complete) : MPI_SUCCESS; }
-
- private:
-  MPI_Grequest_query_function* query_;
-  MPI_Grequest_free_function* free_;
-  MPI_Grequest_cancel_function* cancel_;
-  void* state_;
-};
-
 }  // namespace
 
-MPI_Request start_generalized_request(std::unique_ptr<GeneralizedCallbacks> callbacks) {
-  return publish<Request>(*make_ref<GeneralizedRequest>(std::move(callbacks)), 0);
-}
-
-void api::Grequest_start(MPI_Grequest_query_function* query_fn, MPI_Grequest_free_function* free_fn,
-                         MPI_Grequest_cancel_function* cancel_fn, void* extra_state,
-                         MPI_Request& request) {
-  request = start_generalized_request(
-      std::make_unique<CallbacksInC>(query_fn, free_fn, cancel_fn, extra_state));
+void api::Grequest_start(const Front& front, AnyFunction* query_fn, AnyFunction* free_fn,
+                         AnyFunction* cancel_fn, void* extra_state, RequestHandle& request) {
+  const GeneralizedCallbacks callbacks{front, reinterpret_cast<int (*)(void*, void*)>(query_fn),
+                                       reinterpret_cast<int (*)(void*)>(free_fn),
+                                       reinterpret_cast<int (*)(void*, int)>(cancel_fn),
+                                       extra_state};
+  request = publish<Request>(*make_ref<GeneralizedRequest>(callbacks), 0);
 }
 
 void api::Grequest_complete(Request& request) {

@@ -10,8 +10,6 @@ namespace plumb::mpi {
 class Request : public Object, ListNode<Request> {
  public:
   static constexpr Kind own_kind = Kind::request;
-  using Handle = MPI_Request;
-  static Handle null_handle() { return MPI_REQUEST_NULL; }
 
   // From a shard's pool: see `make_request`.
   static void* operator new(size_t bytes, Services& shard) {
@@ -40,7 +38,7 @@ class Request : public Object, ListNode<Request> {
 
   // Once done: fills `status`, which may be null, and throws if the operation failed. It may be
   // called more than once.
-  virtual void report(MPI_Status* status) = 0;
+  virtual void report(Status* status) = 0;
   virtual void cancel() {}
   // The communicator's rank and the tag that a send or receive waits for; false for other work.
   virtual bool describe_peer(bool& /*is_send*/, int& /*rank*/, int& /*tag*/) const { return false; }
@@ -97,10 +95,21 @@ Ref<T> make_request(Services& shard, Args&&... args) {
 }
 
 template <>
-inline MPI_Request publish<Request>(Request& object) {
-  MPI_Request handle = publish(object, object.shard().shard);
+inline RequestHandle publish<Request>(Request& object) {
+  RequestHandle handle = publish(object, object.shard().shard);
   object.leave();
   return handle;
+}
+
+// Takes back the application's handle, even if the request's `release` fails.
+inline void release_request(RequestHandle handle, Request& request) {
+  try {
+    request.release();
+  } catch (...) {
+    retire<Request>(handle, "request");
+    throw;
+  }
+  library().handles.retire(request);
 }
 
 // Waits for every active request of `owner`, also for those that were freed.
@@ -112,23 +121,21 @@ class TaskRequest : public Request {
  public:
   explicit TaskRequest(Object* owner, bool persistent = false,
                        Services& shard = device().services())
-      : Request(owner, finished_, persistent, shard, Progress::chain_of_steps) {
-    set_empty_status(&status);
-  }
+      : Request(owner, finished_, persistent, shard, Progress::chain_of_steps) {}
 
   void launch(Task task) {
     finished_.clear();
     task_ = std::move(task);
     task_.start(finished_, shard().messenger.scheduler());
   }
-  void report(MPI_Status* into) override {
-    set_status(into, status.MPI_SOURCE, status.MPI_TAG, status._ucount);
+  void report(Status* into) override {
+    set_status(into, status.source, status.tag, status.bytes);
     task_.rethrow();
   }
   void abandon() override { task_ = {}; }
 
   // What the wait reports; empty unless the task fills it.
-  MPI_Status status{};
+  Status status;
 
  private:
   Signal finished_;

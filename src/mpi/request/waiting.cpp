@@ -36,11 +36,9 @@ void add_request(Awaited& awaited, const Request& request) {
 void Waiting::describe(Awaited& awaited) const {
   for (const Peer* peer : {&send_, &receive_})
     if (peer->comm) add_transfer(awaited, *peer->comm, peer == &send_, peer->rank, peer->tag);
-  for (MPI_Request handle : requests_) {
-    const auto* slot = reinterpret_cast<const Slot*>(handle);
-    if (handle != MPI_REQUEST_NULL && slot->object)
-      add_request(awaited, static_cast<const Request&>(*slot->object));
-  }
+  for (size_t index = 0; index < count_; ++index)
+    if (const Object* request = requests_[index].object())
+      add_request(awaited, static_cast<const Request&>(*request));
 }
 
 }  // namespace plumb::mpi

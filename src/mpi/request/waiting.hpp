@@ -1,10 +1,9 @@
 #pragma once
 
-#include <mpi.h>
-
 #include <span>
 
 #include "src/events/waiting.hpp"
+#include "src/mpi/base/front.hpp"
 
 namespace plumb::mpi {
 
@@ -21,14 +20,15 @@ class Waiting final : DescribedWait {
 
   Waiting(Peer to, Peer from) : send_(to), receive_(from) {}
   // Some may be null, inactive or done.
-  explicit Waiting(std::span<const MPI_Request> requests) : requests_(requests) {}
+  Waiting(HandleList<Kind::request> requests, size_t count) : requests_(requests), count_(count) {}
 
  private:
   void describe(Awaited& awaited) const override;
 
   Peer send_;
   Peer receive_;  // also a probe
-  std::span<const MPI_Request> requests_;
+  HandleList<Kind::request> requests_;
+  size_t count_ = 0;
 };
 
 }  // namespace plumb::mpi

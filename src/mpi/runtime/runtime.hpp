@@ -2,12 +2,13 @@
 
 #include "src/instance/process.hpp"
 #include "src/mpi/base/library.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 
 namespace plumb::mpi {
 
 class Comm;
 
-// What exists between init and finalize.
+// What exists between init and finalize. src/mpi/life starts and stops it.
 struct Runtime final : Client, HandleObserver {
   explicit Runtime(Instance& joined);
 
@@ -26,15 +27,24 @@ struct Runtime final : Client, HandleObserver {
   Bootstrap* const bootstrap;
   Ref<Comm> world;
   Ref<Comm> self;
+  std::vector<std::unique_ptr<Chapter>> chapters;
 };
 
 // Null outside that time. The last two are also null while the audit does not listen.
-inline Runtime* current_runtime = nullptr;
-inline Device* current_device = nullptr;
-inline Events* holding_events = nullptr;
-inline Events* collective_events = nullptr;
+extern Runtime* current_runtime;
+extern Device* current_device;
+extern Events* holding_events;
+extern Events* collective_events;
 
-[[noreturn, gnu::cold]] void reject_without_runtime();
+// What the application has said of its threads.
+struct ThreadUse {
+  bool any_may_call() const { return is_multiple || has_sessions; }
+
+  // It has asked MPI_Init_thread for MPI_THREAD_MULTIPLE, so any thread may run its callbacks.
+  bool is_multiple = false;
+  bool has_sessions = false;
+};
+extern ThreadUse thread_use;
 
 inline Runtime& runtime() {
   if (!current_runtime) [[unlikely]]
@@ -49,10 +59,5 @@ inline Device& device() {
 
 // Runs a task to its end, driving progress, and throws what it threw.
 inline void run_blocking(Task task) { device().progress().run(std::move(task)); }
-
-// Both are collective over the job; life.hpp decides when they run. While the device's API holds
-// the process's instance open, the runtime stays until that lets go too.
-void start_runtime();
-void stop_runtime();
 
 }  // namespace plumb::mpi

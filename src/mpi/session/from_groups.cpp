@@ -1,8 +1,8 @@
 // Communicators that have no parent.
 #include "device/geometry/creation.hpp"
-#include "src/mpi/comm/bridge.hpp"
-#include "src/mpi/comm/construction.hpp"
-#include "src/mpi/comm/wire.hpp"
+#include "src/mpi/construction/construction.hpp"
+#include "src/mpi/dynamic/bridge.hpp"
+#include "src/mpi/dynamic/wire.hpp"
 #include "src/mpi/group/group.hpp"
 #include "src/mpi/session/api.hpp"
 
@@ -30,14 +30,17 @@ Ref<Comm> comm_from_group(const Group& group, std::string_view tag, Purpose purp
   Operation operation(view, Operation::blocking, Channel::creation, 0);
   Grant grant;
   run_blocking(agree_on_grant(Team(operation), device(), grant));
-  return make_ref<Comm>(Geometry::create(device(), grant, group.members(), view.rank()), handler);
+  const Ref<Comm> comm =
+      make_ref<Comm>(Geometry::create(device(), grant, group.members(), view.rank()), handler);
+  comm->session_buffer = group.session_buffer;
+  return comm;
 }
 
-std::string_view checked_tag(const char* tag) {
+std::string_view checked_tag(const Front& front, const char* tag) {
   if (!tag) raise(MPI_ERR_TAG, "stringtag is a null pointer");
-  if (std::strlen(tag) > MPI_MAX_STRINGTAG_LEN)
+  if (std::strlen(tag) > static_cast<size_t>(front.max_stringtag_len))
     raise(MPI_ERR_TAG, "stringtag has {} characters, but at most {} fit", std::strlen(tag),
-          MPI_MAX_STRINGTAG_LEN);
+          front.max_stringtag_len);
   return tag;
 }
 
@@ -48,7 +51,7 @@ void check_leader(const Group& group, int leader, const char* argument) {
 
 class GroupLiaison final : public Liaison {
  public:
-  GroupLiaison(MPI_Group group, int leader, std::string_view tag)
+  GroupLiaison(GroupHandle group, int leader, std::string_view tag)
       : group_(group), leader_(leader), tag_(tag) {}
 
   std::string exchange(const std::string& mine) override {
@@ -67,14 +70,14 @@ class GroupLiaison final : public Liaison {
   }
 
  private:
-  MPI_Group group_;
+  GroupHandle group_;
   int leader_;
   std::string_view tag_;
 };
 
 // Gives the application what `make` makes, and the application's handler what it throws.
 template <class Make>
-void publish_parentless(MPI_Info info, ErrorHandler* errhandler, MPI_Comm* newcomm, Make make) {
+void publish_parentless(InfoHandle info, ErrorHandler* errhandler, CommHandle* newcomm, Make make) {
   const Ref<ErrorHandler> handler =
       errhandler ? suitable_error_handler(*errhandler, Kind::communicator) : fatal_error_handler();
   try {
@@ -90,23 +93,23 @@ void publish_parentless(MPI_Info info, ErrorHandler* errhandler, MPI_Comm* newco
 
 }  // namespace
 
-void api::Comm_create_from_group(MPI_Group group, const char* stringtag, MPI_Info info,
-                                 ErrorHandler* errhandler, MPI_Comm* newcomm) {
+void api::Comm_create_from_group(const Front& front, GroupHandle group, const char* stringtag,
+                                 InfoHandle info, ErrorHandler* errhandler, CommHandle* newcomm) {
   publish_parentless(info, errhandler, newcomm, [&](ErrorHandler& handler) -> Ref<Comm> {
     const Ref<Group> members = resolve<Group>(group, "group");
-    const std::string_view tag = checked_tag(stringtag);
+    const std::string_view tag = checked_tag(front, stringtag);
     if (members->rank_of(device().directory().self()) < 0) return nullptr;
     return comm_from_group(*members, tag, Purpose::intracomm, handler);
   });
 }
 
-void api::Intercomm_create_from_groups(MPI_Group local_group, int local_leader,
-                                       MPI_Group remote_group, int remote_leader,
-                                       const char* stringtag, MPI_Info info,
-                                       ErrorHandler* errhandler, MPI_Comm* newintercomm) {
+void api::Intercomm_create_from_groups(const Front& front, GroupHandle local_group,
+                                       int local_leader, GroupHandle remote_group,
+                                       int remote_leader, const char* stringtag, InfoHandle info,
+                                       ErrorHandler* errhandler, CommHandle* newintercomm) {
   publish_parentless(info, errhandler, newintercomm, [&](ErrorHandler& handler) -> Ref<Comm> {
     const Ref<Group> members = resolve<Group>(local_group, "local_group");
-    const std::string_view tag = checked_tag(stringtag);
+    const std::string_view tag = checked_tag(front, stringtag);
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY) return nullptr;
     check_leader(*members, local_leader, "local_leader");
     if (members->rank_of(device().directory().self()) < 0)

@@ -6,7 +6,8 @@
 #include "src/mpi/base/argument.hpp"
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/group/group.hpp"
-#include "src/mpi/runtime/life.hpp"
+#include "src/mpi/life/life.hpp"
+#include "src/mpi/p2p/buffered.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "src/mpi/session/api.hpp"
 
@@ -31,7 +32,7 @@ Ref<const ConnectionTable> members_of_set(std::string_view name) {
 // Every level is granted, and the highest is the default.
 Ref<Info> session_hints(const Info* info) {
   Ref<Info> hints = info ? info->clone() : make_ref<Info>();
-  const std::string level(hints->get("thread_level").value_or(thread_levels[MPI_THREAD_MULTIPLE]));
+  const std::string level(hints->get("thread_level").value_or("MPI_THREAD_MULTIPLE"));
   if (std::find(std::begin(thread_levels), std::end(thread_levels), level) ==
       std::end(thread_levels))
     raise(MPI_ERR_INFO_VALUE, "thread_level is \"{}\", which is no thread level", printable(level));
@@ -43,7 +44,7 @@ Ref<Info> session_hints(const Info* info) {
 
 namespace api {
 
-void Session_init(MPI_Info info, ErrorHandler* errhandler, MPI_Session* session) {
+void Session_init(InfoHandle info, ErrorHandler* errhandler, SessionHandle* session) {
   const Ref<ErrorHandler> handler =
       errhandler ? suitable_error_handler(*errhandler, Kind::session) : fatal_error_handler();
   try {
@@ -58,12 +59,12 @@ void Session_init(MPI_Info info, ErrorHandler* errhandler, MPI_Session* session)
   }
 }
 
-void Session_finalize(MPI_Session& session) {
+void Session_finalize(SessionHandle& session) {
   retire<Session>(session, "session");
   end_of_session();
 }
 
-void Session_get_info(Session& session, MPI_Info& info_used) {
+void Session_get_info(Session& session, InfoHandle& info_used) {
   info_used = publish(session.hints().clone());
 }
 
@@ -85,30 +86,46 @@ void Session_get_nth_pset(Session&, Info*, int n, int& len, char* pset_name) {
   len = static_cast<int>(process_sets[n].size()) + 1;
 }
 
-void Session_get_pset_info(Session&, std::string_view pset_name, MPI_Info& info) {
+void Session_get_pset_info(Session&, std::string_view pset_name, InfoHandle& info) {
   const Ref<Info> described = make_ref<Info>();
   described->set("mpi_size", std::to_string(members_of_set(pset_name)->size()));
   info = publish(described);
 }
 
-void Group_from_session_pset(Session&, std::string_view pset_name, MPI_Group& newgroup) {
-  newgroup = publish(make_ref<Group>(members_of_set(pset_name)));
+void Group_from_session_pset(Session& session, std::string_view pset_name, GroupHandle& newgroup) {
+  newgroup = publish(make_ref<Group>(members_of_set(pset_name), session.buffer));
 }
 
-void Session_create_errhandler(MPI_Session_errhandler_function* function,
-                               MPI_Errhandler& errhandler) {
-  errhandler = create_error_handler(Kind::session, function);
+void Session_attach_buffer(const Front& front, Session& session, void* buffer, int64_t size) {
+  attach_buffer(front, *session.buffer, buffer, size);
+}
+
+void Session_detach_buffer(Session& session, void* buffer_addr, int64_t& size) {
+  detach_buffer(*session.buffer, buffer_addr, size);
+}
+
+void Session_flush_buffer(Session& session) { flush_buffer(*session.buffer); }
+
+void Session_iflush_buffer(Session& session, RequestHandle& request) {
+  request = publish(start_flush(*session.buffer, &session));
+}
+
+void Session_create_errhandler(const Front& front, AnyFunction* function,
+                               ErrhandlerHandle& errhandler) {
+  errhandler = create_error_handler(front, Kind::session, {function});
 }
 
 void Session_set_errhandler(Session& session, ErrorHandler& errhandler) {
   session.set_error_handler(suitable_error_handler(errhandler, Kind::session));
 }
 
-void Session_get_errhandler(Session& session, MPI_Errhandler& errhandler) {
+void Session_get_errhandler(Session& session, ErrhandlerHandle& errhandler) {
   errhandler = publish(*session.error_handler());
 }
 
-void Session_call_errhandler(Session&, int errorcode) { call_error_handler(errorcode); }
+void Session_call_errhandler(const Front& front, Session&, int errorcode) {
+  call_error_handler(front, errorcode);
+}
 
 }  // namespace api
 }  // namespace plumb::mpi

@@ -2,6 +2,7 @@
 
 #include "src/mpi/error/error_handler.hpp"
 #include "src/mpi/info/info.hpp"
+#include "src/mpi/runtime/send_buffer.hpp"
 
 namespace plumb::mpi {
 
@@ -9,8 +10,6 @@ namespace plumb::mpi {
 class Session : public Object {
  public:
   static constexpr Kind own_kind = Kind::session;
-  using Handle = MPI_Session;
-  static Handle null_handle() { return MPI_SESSION_NULL; }
 
   Session(Ref<ErrorHandler> handler, Ref<Info> hints)
       : Object(own_kind), handler_(std::move(handler)), hints_(std::move(hints)) {}
@@ -18,6 +17,8 @@ class Session : public Object {
   ErrorHandler* error_handler() const override { return handler_.get(); }
   void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
   Info& hints() const { return *hints_; }
+
+  const Ref<SendBuffer> buffer = make_ref<SendBuffer>();
 
  private:
   Ref<ErrorHandler> handler_;

@@ -7,19 +7,21 @@
 namespace plumb::mpi {
 namespace {
 
-// A category holds all the variables of one sort.
+// A category holds all the variables or events of one sort.
 struct Category {
   std::string_view name;
   std::string_view description;
-  bool is_control;
+  enum Sort { control, performance, event } sort;
 
-  int controls() const { return is_control ? tool::control_count() : 0; }
-  int performances() const { return is_control ? 0 : tool::performance_count(); }
+  int controls() const { return sort == control ? tool::control_count() : 0; }
+  int performances() const { return sort == performance ? tool::performance_count() : 0; }
+  int events() const { return sort == event ? tool::event_count() : 0; }
 };
 
 constexpr std::array categories = {
-    Category{"settings", "The PLUMB_* environment variables.", true},
-    Category{"counts", "Live objects and messages of this process.", false},
+    Category{"settings", "The PLUMB_* environment variables.", Category::control},
+    Category{"counts", "Live objects and messages of this process.", Category::performance},
+    Category{"events", "Errors, and the lives of communicators.", Category::event},
 };
 
 template <class Body>
@@ -73,6 +75,18 @@ int api::T_category_get_cvars(int cat_index, int len, int* indices) {
 int api::T_category_get_pvars(int cat_index, int len, int* indices) {
   return with_category(cat_index, [&](const Category& category) {
     return list_members(category.performances(), len, indices);
+  });
+}
+
+int api::T_category_get_num_events(int cat_index, int* num_events) {
+  return with_category(cat_index, [&](const Category& category) {
+    return tool::give(num_events, category.events());
+  });
+}
+
+int api::T_category_get_events(int cat_index, int len, int* indices) {
+  return with_category(cat_index, [&](const Category& category) {
+    return list_members(category.events(), len, indices);
   });
 }
 

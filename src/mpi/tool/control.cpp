@@ -29,12 +29,12 @@ std::vector<std::string_view> choices_of(const Setting& setting) {
 }
 
 // A choice's row is its enumeration.
-MPI_T_enum enumeration_of(const Setting& setting) {
-  if (setting.type != Setting::choice) return MPI_T_ENUM_NULL;
-  return reinterpret_cast<MPI_T_enum>(const_cast<Setting*>(&setting));
+ToolHandle enumeration_of(const Setting& setting) {
+  if (setting.type != Setting::choice) return ToolHandle();
+  return reinterpret_cast<ToolHandle>(const_cast<Setting*>(&setting));
 }
 
-MPI_Datatype datatype_of(const Setting& setting) {
+DatatypeHandle datatype_of(const Setting& setting) {
   if (setting.type == Setting::text) return MPI_CHAR;
   if (setting.type != Setting::integer) return MPI_INT;
   const std::string_view most = setting.range.substr(setting.range.find("..") + 2);
@@ -63,15 +63,14 @@ void read_control(const Setting& setting, void* into) {
   } else if (datatype_of(setting) == MPI_INT) {
     *static_cast<int*>(into) = static_cast<int>(settings.integer(setting.name));
   } else {
-    *static_cast<MPI_Count*>(into) = settings.integer(setting.name);
+    *static_cast<int64_t*>(into) = settings.integer(setting.name);
   }
 }
 
 std::string written_text(const Setting& setting, const void* from) {
   const auto* text = static_cast<const char*>(from);
   if (setting.type == Setting::text) return {text, strnlen(text, longest_text_value - 1)};
-  if (datatype_of(setting) == MPI_COUNT)
-    return std::to_string(*static_cast<const MPI_Count*>(from));
+  if (datatype_of(setting) == MPI_COUNT) return std::to_string(*static_cast<const int64_t*>(from));
   const int value = *static_cast<const int*>(from);
   if (setting.type == Setting::flag && value == 2 && !setting.range.empty())
     return std::string(setting.range);
@@ -81,7 +80,7 @@ std::string written_text(const Setting& setting, const void* from) {
 }
 
 template <class Body>
-int with_control(MPI_T_cvar_handle handle, const void* buffer, Body body) {
+int with_control(ToolHandle handle, const void* buffer, Body body) {
   return tool::when_initialized([&] {
     const auto found = tool::state().controls.find(handle);
     if (found == tool::state().controls.end()) return MPI_T_ERR_INVALID_HANDLE;
@@ -95,7 +94,7 @@ int with_control(MPI_T_cvar_handle handle, const void* buffer, Body body) {
 }
 
 template <class Body>
-int with_enumeration(MPI_T_enum enumeration, Body body) {
+int with_enumeration(ToolHandle enumeration, Body body) {
   return tool::when_initialized([&] {
     for (const Setting& setting : settings_table())
       if (enumeration && enumeration_of(setting) == enumeration) return body(setting);
@@ -111,7 +110,7 @@ int tool::control_count() {
   return count;
 }
 
-int api::T_enum_get_info(MPI_T_enum enumtype, int* num, char* name, int* name_len) {
+int api::T_enum_get_info(ToolHandle enumtype, int* num, char* name, int* name_len) {
   return with_enumeration(enumtype, [&](const Setting& setting) {
     tool::offer(num, static_cast<int>(choices_of(setting).size()));
     tool::offer_text(name, name_len, setting.name);
@@ -119,7 +118,7 @@ int api::T_enum_get_info(MPI_T_enum enumtype, int* num, char* name, int* name_le
   });
 }
 
-int api::T_enum_get_item(MPI_T_enum enumtype, int index, int* value, char* name, int* name_len) {
+int api::T_enum_get_item(ToolHandle enumtype, int index, int* value, char* name, int* name_len) {
   return with_enumeration(enumtype, [&](const Setting& setting) {
     const std::vector<std::string_view> choices = choices_of(setting);
     if (static_cast<size_t>(index) >= choices.size()) return MPI_T_ERR_INVALID_ITEM;
@@ -134,7 +133,7 @@ int api::T_cvar_get_num(int* num_cvar) {
 }
 
 int api::T_cvar_get_info(int cvar_index, char* name, int* name_len, int* verbosity,
-                         MPI_Datatype* datatype, MPI_T_enum* enumtype, char* desc, int* desc_len,
+                         DatatypeHandle* datatype, ToolHandle* enumtype, char* desc, int* desc_len,
                          int* bind, int* scope) {
   return tool::when_initialized([&] {
     const Setting* setting = control_at(cvar_index);
@@ -160,27 +159,26 @@ int api::T_cvar_get_index(const char* name, int* cvar_index) {
   });
 }
 
-int api::T_cvar_handle_alloc(int cvar_index, void* /*obj_handle*/, MPI_T_cvar_handle* handle,
-                             int* count) {
+int api::T_cvar_handle_alloc(int cvar_index, void* /*obj_handle*/, ToolHandle* handle, int* count) {
   return tool::when_initialized([&] {
     const Setting* setting = control_at(cvar_index);
     if (!setting) return MPI_T_ERR_INVALID_INDEX;
     if (!handle) return MPI_T_ERR_INVALID;
-    const auto made = tool::state().new_handle<MPI_T_cvar_handle>();
+    const auto made = tool::state().new_handle();
     tool::state().controls[made] = cvar_index;
     tool::offer(count, setting->type == Setting::text ? longest_text_value : 1);
     return tool::give(handle, made);
   });
 }
 
-int api::T_cvar_handle_free(MPI_T_cvar_handle* handle) {
+int api::T_cvar_handle_free(ToolHandle* handle) {
   return tool::when_initialized([&] {
     if (!handle || tool::state().controls.erase(*handle) == 0) return MPI_T_ERR_INVALID_HANDLE;
-    return tool::give(handle, MPI_T_CVAR_HANDLE_NULL);
+    return tool::give(handle, ToolHandle());
   });
 }
 
-int api::T_cvar_read(MPI_T_cvar_handle handle, void* buf) {
+int api::T_cvar_read(ToolHandle handle, void* buf) {
   return with_control(handle, buf, [&](const Setting& setting) {
     read_control(setting, buf);
     return MPI_SUCCESS;
@@ -188,7 +186,7 @@ int api::T_cvar_read(MPI_T_cvar_handle handle, void* buf) {
 }
 
 // Settings are read once, from the environment, when MPI starts.
-int api::T_cvar_write(MPI_T_cvar_handle handle, const void* buf) {
+int api::T_cvar_write(ToolHandle handle, const void* buf) {
   return with_control(handle, buf, [&](const Setting& setting) {
     if (current_runtime) return MPI_T_ERR_CVAR_SET_NOT_NOW;
     const std::string text = written_text(setting, buf);

@@ -33,6 +33,7 @@ int api::T_finalize() {
     if (--tool::state().users == 0) {
       tool::state().controls.clear();
       tool::state().sessions.clear();
+      tool::drop_registrations();
     }
     return MPI_SUCCESS;
   });

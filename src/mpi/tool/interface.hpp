@@ -19,14 +19,12 @@ struct Gauge {
 // Handles are serial numbers that are never used again, so a stale one is always recognised.
 struct State {
   int users = 0;
-  uintptr_t last_handle = 0;
-  std::map<MPI_T_cvar_handle, int> controls;
-  std::map<MPI_T_pvar_session, std::map<MPI_T_pvar_handle, Gauge>> sessions;
+  // Above any ABI's MPI_T_PVAR_ALL_HANDLES.
+  uintptr_t last_handle = 16;
+  std::map<ToolHandle, int> controls;
+  std::map<ToolHandle, std::map<ToolHandle, Gauge>> sessions;
 
-  template <class Handle>
-  Handle new_handle() {
-    return reinterpret_cast<Handle>(++last_handle);
-  }
+  ToolHandle new_handle() { return reinterpret_cast<ToolHandle>(++last_handle); }
 };
 
 State& state();
@@ -52,6 +50,9 @@ void offer(T* result, T value) {
 }
 void offer_text(char* buffer, int* length, std::string_view text);
 
+void drop_registrations();
+
+int event_count();
 int control_count();
 int performance_count();
 

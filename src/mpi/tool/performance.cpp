@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/mpi/runtime/extension.hpp"
+#include "src/mpi/runtime/chapter.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "src/mpi/tool/counts.hpp"
 #include "src/mpi/tool/interface.hpp"
@@ -10,31 +10,25 @@
 namespace plumb::mpi {
 namespace {
 
-using Gauges = std::map<MPI_T_pvar_handle, tool::Gauge>;
+using Gauges = std::map<ToolHandle, tool::Gauge>;
 
 constexpr int unmatched_variable = counted_kinds;
 // The only counter, and so the only variable that can be started, stopped and written.
 constexpr int sent_variable = counted_kinds + 1;
 
 // Keeps the counter from falling back when its device goes.
-class SentMessages final : Extension {
- public:
-  uint64_t total() const {
-    uint64_t sum = earlier_;
-    if (running_)
+struct SentMessages final : ChapterOf<SentMessages> {
+  ~SentMessages() override { earlier = total(); }
+
+  static uint64_t total() {
+    uint64_t sum = earlier;
+    if (current())
       device().for_each_shard([&](Shard& shard) { sum += shard.messenger.messages_sent(); });
     return sum;
   }
 
- private:
-  void start() override { running_ = true; }
-  void stop() override {
-    earlier_ = total();
-    running_ = false;
-  }
-  uint64_t earlier_ = 0;
-  bool running_ = false;
-} sent_messages;
+  static inline uint64_t earlier = 0;
+};
 
 std::string variable_name(int variable) {
   if (variable == unmatched_variable) return "plumb_unmatched_messages";
@@ -70,15 +64,15 @@ uint64_t unmatched_messages() {
 unsigned long long reading_of(const tool::Gauge& gauge) {
   if (gauge.variable == unmatched_variable) return unmatched_messages();
   if (gauge.variable != sent_variable) return live_count(gauge.variable);
-  return gauge.counted + (gauge.running ? sent_messages.total() - gauge.mark : 0);
+  return gauge.counted + (gauge.running ? SentMessages::total() - gauge.mark : 0);
 }
 
 void set_counter(tool::Gauge& gauge, uint64_t value, bool running) {
-  gauge = {gauge.variable, running, value, sent_messages.total()};
+  gauge = {gauge.variable, running, value, SentMessages::total()};
 }
 
 template <class Body>
-int with_session(MPI_T_pvar_session session, Body body) {
+int with_session(ToolHandle session, Body body) {
   return tool::when_initialized([&] {
     const auto found = tool::state().sessions.find(session);
     if (found == tool::state().sessions.end()) return MPI_T_ERR_INVALID_SESSION;
@@ -87,7 +81,7 @@ int with_session(MPI_T_pvar_session session, Body body) {
 }
 
 template <class Body>
-int with_gauge(MPI_T_pvar_session session, MPI_T_pvar_handle handle, Body body) {
+int with_gauge(ToolHandle session, ToolHandle handle, Body body) {
   return with_session(session, [&](Gauges& gauges) {
     const auto found = gauges.find(handle);
     return found == gauges.end() ? MPI_T_ERR_INVALID_HANDLE : body(found->second);
@@ -97,14 +91,14 @@ int with_gauge(MPI_T_pvar_session session, MPI_T_pvar_handle handle, Body body) 
 // Changes one counter, or all the session's. `refusal` is the code for a variable that is no
 // counter.
 template <class Change>
-int change_counters(MPI_T_pvar_session session, MPI_T_pvar_handle handle, int refusal,
+int change_counters(const Front& front, ToolHandle session, ToolHandle handle, int refusal,
                     Change change) {
   const auto change_one = [&](tool::Gauge& gauge) {
     if (gauge.variable != sent_variable) return refusal;
     change(gauge);
     return MPI_SUCCESS;
   };
-  if (handle != MPI_T_PVAR_ALL_HANDLES) return with_gauge(session, handle, change_one);
+  if (!Front::is(handle, front.t_pvar_all_handles)) return with_gauge(session, handle, change_one);
   return with_session(session, [&](Gauges& gauges) {
     for (auto& entry : gauges) change_one(entry.second);
     return MPI_SUCCESS;
@@ -113,6 +107,8 @@ int change_counters(MPI_T_pvar_session session, MPI_T_pvar_handle handle, int re
 
 }  // namespace
 
+std::unique_ptr<Chapter> open_sent_messages() { return std::make_unique<SentMessages>(); }
+
 int tool::performance_count() { return sent_variable + 1; }
 
 int api::T_pvar_get_num(int* num_pvar) {
@@ -120,7 +116,7 @@ int api::T_pvar_get_num(int* num_pvar) {
 }
 
 int api::T_pvar_get_info(int pvar_index, char* name, int* name_len, int* verbosity, int* var_class,
-                         MPI_Datatype* datatype, MPI_T_enum* enumtype, char* desc, int* desc_len,
+                         DatatypeHandle* datatype, ToolHandle* enumtype, char* desc, int* desc_len,
                          int* bind, int* readonly, int* continuous, int* atomic) {
   return tool::when_initialized([&] {
     if (!is_variable(pvar_index)) return MPI_T_ERR_INVALID_INDEX;
@@ -128,8 +124,8 @@ int api::T_pvar_get_info(int pvar_index, char* name, int* name_len, int* verbosi
     tool::offer_text(name, name_len, variable_name(pvar_index));
     tool::offer<int>(verbosity, MPI_T_VERBOSITY_USER_BASIC);
     tool::offer(var_class, variable_class(pvar_index));
-    tool::offer(datatype, MPI_UNSIGNED_LONG_LONG);
-    tool::offer(enumtype, MPI_T_ENUM_NULL);
+    tool::offer<DatatypeHandle>(datatype, MPI_UNSIGNED_LONG_LONG);
+    tool::offer(enumtype, ToolHandle());
     tool::offer_text(desc, desc_len, variable_description(pvar_index));
     tool::offer<int>(bind, MPI_T_BIND_NO_OBJECT);
     tool::offer<int>(readonly, !is_counter);
@@ -149,63 +145,63 @@ int api::T_pvar_get_index(const char* name, int var_class, int* pvar_index) {
   });
 }
 
-int api::T_pvar_session_create(MPI_T_pvar_session* session) {
+int api::T_pvar_session_create(ToolHandle* session) {
   return tool::when_initialized([&] {
     if (!session) return MPI_T_ERR_INVALID;
-    const auto made = tool::state().new_handle<MPI_T_pvar_session>();
+    const auto made = tool::state().new_handle();
     tool::state().sessions.try_emplace(made);
     return tool::give(session, made);
   });
 }
 
-int api::T_pvar_session_free(MPI_T_pvar_session* session) {
+int api::T_pvar_session_free(ToolHandle* session) {
   return tool::when_initialized([&] {
     if (!session || tool::state().sessions.erase(*session) == 0) return MPI_T_ERR_INVALID_SESSION;
-    return tool::give(session, MPI_T_PVAR_SESSION_NULL);
+    return tool::give(session, ToolHandle());
   });
 }
 
-int api::T_pvar_handle_alloc(MPI_T_pvar_session session, int pvar_index, void* /*obj_handle*/,
-                             MPI_T_pvar_handle* handle, int* count) {
+int api::T_pvar_handle_alloc(ToolHandle session, int pvar_index, void* /*obj_handle*/,
+                             ToolHandle* handle, int* count) {
   return with_session(session, [&](Gauges& gauges) {
     if (!is_variable(pvar_index)) return MPI_T_ERR_INVALID_INDEX;
     if (!handle) return MPI_T_ERR_INVALID;
-    const auto made = tool::state().new_handle<MPI_T_pvar_handle>();
+    const auto made = tool::state().new_handle();
     gauges[made].variable = pvar_index;
     tool::offer(count, 1);
     return tool::give(handle, made);
   });
 }
 
-int api::T_pvar_handle_free(MPI_T_pvar_session session, MPI_T_pvar_handle* handle) {
+int api::T_pvar_handle_free(ToolHandle session, ToolHandle* handle) {
   return with_session(session, [&](Gauges& gauges) {
     if (!handle || gauges.erase(*handle) == 0) return MPI_T_ERR_INVALID_HANDLE;
-    return tool::give(handle, MPI_T_PVAR_HANDLE_NULL);
+    return tool::give(handle, ToolHandle());
   });
 }
 
-int api::T_pvar_start(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-  return change_counters(session, handle, MPI_T_ERR_PVAR_NO_STARTSTOP,
+int api::T_pvar_start(const Front& front, ToolHandle session, ToolHandle handle) {
+  return change_counters(front, session, handle, MPI_T_ERR_PVAR_NO_STARTSTOP,
                          [](tool::Gauge& gauge) { set_counter(gauge, reading_of(gauge), true); });
 }
 
-int api::T_pvar_stop(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-  return change_counters(session, handle, MPI_T_ERR_PVAR_NO_STARTSTOP,
+int api::T_pvar_stop(const Front& front, ToolHandle session, ToolHandle handle) {
+  return change_counters(front, session, handle, MPI_T_ERR_PVAR_NO_STARTSTOP,
                          [](tool::Gauge& gauge) { set_counter(gauge, reading_of(gauge), false); });
 }
 
-int api::T_pvar_reset(MPI_T_pvar_session session, MPI_T_pvar_handle handle) {
-  return change_counters(session, handle, MPI_T_ERR_PVAR_NO_WRITE,
+int api::T_pvar_reset(const Front& front, ToolHandle session, ToolHandle handle) {
+  return change_counters(front, session, handle, MPI_T_ERR_PVAR_NO_WRITE,
                          [](tool::Gauge& gauge) { set_counter(gauge, 0, gauge.running); });
 }
 
-int api::T_pvar_read(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void* buf) {
+int api::T_pvar_read(ToolHandle session, ToolHandle handle, void* buf) {
   return with_gauge(session, handle, [&](tool::Gauge& gauge) {
     return tool::give(static_cast<unsigned long long*>(buf), reading_of(gauge));
   });
 }
 
-int api::T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, const void* buf) {
+int api::T_pvar_write(ToolHandle session, ToolHandle handle, const void* buf) {
   return with_gauge(session, handle, [&](tool::Gauge& gauge) {
     if (gauge.variable != sent_variable) return MPI_T_ERR_PVAR_NO_WRITE;
     if (!buf) return MPI_T_ERR_INVALID;
@@ -214,7 +210,7 @@ int api::T_pvar_write(MPI_T_pvar_session session, MPI_T_pvar_handle handle, cons
   });
 }
 
-int api::T_pvar_readreset(MPI_T_pvar_session session, MPI_T_pvar_handle handle, void* buf) {
+int api::T_pvar_readreset(ToolHandle session, ToolHandle handle, void* buf) {
   return with_gauge(session, handle, [&](tool::Gauge& gauge) {
     if (gauge.variable != sent_variable) return MPI_T_ERR_PVAR_NO_WRITE;
     const int code = tool::give(static_cast<unsigned long long*>(buf), reading_of(gauge));

@@ -64,7 +64,7 @@ int checked_grid_size(const Comm& comm, int ndims, const int* dims, const int* p
   return static_cast<int>(size);
 }
 
-MPI_Comm publish_grid(const Ref<Comm>& child, std::vector<Cartesian::Axis> axes) {
+CommHandle publish_grid(const Ref<Comm>& child, std::vector<Cartesian::Axis> axes) {
   if (child) child->set_topology(make_ref<Cartesian>(std::move(axes), child->rank()));
   return publish(child);
 }
@@ -78,7 +78,7 @@ void Topo_test(Comm& comm, int& status) {
 }
 
 void Cart_create(Comm& comm, int ndims, const int* dims, const int* periods, int,
-                 MPI_Comm& comm_cart) {
+                 CommHandle& comm_cart) {
   comm_cart = MPI_COMM_NULL;
   const Grant grant = begin_topology(comm);
   const int size = checked_grid_size(comm, ndims, dims, periods);
@@ -88,7 +88,7 @@ void Cart_create(Comm& comm, int ndims, const int* dims, const int* periods, int
 }
 
 // Every rank can work out its own slice, so this sends no message.
-void Cart_sub(Comm& comm, const int* remain_dims, MPI_Comm& newcomm) {
+void Cart_sub(Comm& comm, const int* remain_dims, CommHandle& newcomm) {
   newcomm = MPI_COMM_NULL;
   const auto& grid = topology_of<Cartesian>(comm);
   const Grant grant = next_grant(comm);

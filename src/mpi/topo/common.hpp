@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/mpi/base/argument.hpp"
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/construction/construction.hpp"
 
 // What the three kinds of topology share. None of them reorders ranks.
 namespace plumb::mpi {
@@ -29,11 +29,23 @@ inline void check_node(int rank, int nodes, const char* argument) {
     raise(MPI_ERR_RANK, "{} names rank {}, but the topology has {} ranks", argument, rank, nodes);
 }
 
+// Each is a rank of the topology, or MPI_PROC_NULL.
+inline std::vector<int> given_nodes(const Front& front, const int* given, int64_t count, int nodes,
+                                    const char* argument) {
+  std::vector<int> ranks;
+  for (const int rank : checked_array(given, count, argument)) {
+    ranks.push_back(front.to_core(peer_set, rank));
+    if (ranks.back() != MPI_PROC_NULL) check_node(rank, nodes, argument);
+  }
+  return ranks;
+}
+
 // As many as there is room for.
-inline void copy_out(std::span<const int> values, int* into, int room, const char* argument) {
+inline void copy_out(const Front& front, std::span<const int> values, int* into, int room,
+                     const char* argument) {
   const std::span<int> part =
       checked_array(into, std::min<int64_t>(room, std::ssize(values)), argument);
-  std::copy_n(values.begin(), part.size(), part.begin());
+  for (size_t index = 0; index < part.size(); ++index) part[index] = front.from_core(values[index]);
 }
 
 }  // namespace plumb::mpi

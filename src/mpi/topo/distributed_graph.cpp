@@ -22,17 +22,15 @@ struct DistributedGraph final : Topology {
   bool weighted = true;
 };
 
-DistributedGraph::Edges checked_edges(const Comm& comm, int64_t count, const int* ranks,
-                                      const int* weights, const char* argument) {
-  for (const int rank : checked_array(ranks, count, argument))
-    if (rank != MPI_PROC_NULL) check_node(rank, comm.size(), argument);
-  if (weights == MPI_UNWEIGHTED || count == 0)
-    return {{ranks, ranks + count}, std::vector(count, 1)};
-  if (!weights || weights == MPI_WEIGHTS_EMPTY)
+DistributedGraph::Edges checked_edges(const Front& front, const Comm& comm, int64_t count,
+                                      const int* ranks, const int* weights, const char* argument) {
+  const std::vector<int> nodes = given_nodes(front, ranks, count, comm.size(), argument);
+  if (Front::is(weights, front.unweighted) || count == 0) return {nodes, std::vector(count, 1)};
+  if (!weights || Front::is(weights, front.weights_empty))
     raise(MPI_ERR_ARG, "{} has {} entries, but no weights are given for them", argument, count);
   for (const int weight : std::span(weights, count))
     if (weight < 0) raise(MPI_ERR_ARG, "a weight is {}, which is negative", weight);
-  return {{ranks, ranks + count}, {weights, weights + count}};
+  return {nodes, {weights, weights + count}};
 }
 
 // One end of an edge, on its way to the rank at that end.
@@ -43,8 +41,8 @@ struct EdgeEnd {
   int outgoing;
 };
 
-std::vector<EdgeEnd> checked_ends(const Comm& comm, int n, const int* sources, const int* degrees,
-                                  const int* destinations, const int* weights) {
+std::vector<EdgeEnd> checked_ends(const Front& front, const Comm& comm, int n, const int* sources,
+                                  const int* degrees, const int* destinations, const int* weights) {
   for (const int source : checked_array(sources, n, "sources"))
     check_node(source, comm.size(), "sources");
   int64_t count = 0;
@@ -53,7 +51,7 @@ std::vector<EdgeEnd> checked_ends(const Comm& comm, int n, const int* sources, c
     count += degree;
   }
   const DistributedGraph::Edges edges =
-      checked_edges(comm, count, destinations, weights, "destinations");
+      checked_edges(front, comm, count, destinations, weights, "destinations");
   std::vector<EdgeEnd> ends;
   for (int node = 0, edge = 0; node < n; ++node) {
     for (const int end = edge + degrees[node]; edge < end; ++edge) {
@@ -86,45 +84,47 @@ Task route_ends(Team team, std::vector<EdgeEnd>& ends) {
   }
 }
 
-MPI_Comm publish_graph(Comm& parent, const Grant& grant, Ref<const Topology> graph,
-                       const Info* info) {
+CommHandle publish_graph(Comm& parent, const Grant& grant, Ref<const Topology> graph,
+                         const Info* info) {
   const Ref<Comm> child = make_child(parent, grant, {parent.size(), 0});
   child->set_topology(std::move(graph));
   child->set_hints(copy_hints(info));
   return publish(child);
 }
 
-void copy_weights(const DistributedGraph::Edges& edges, int* into, int room, const char* argument) {
-  if (into != MPI_UNWEIGHTED && into != MPI_WEIGHTS_EMPTY)
-    copy_out(edges.weights, into, room, argument);
+void copy_weights(const Front& front, const DistributedGraph::Edges& edges, int* into, int room,
+                  const char* argument) {
+  if (!Front::is(into, front.unweighted) && !Front::is(into, front.weights_empty))
+    copy_out(front, edges.weights, into, room, argument);
 }
 
 }  // namespace
 
 namespace api {
 
-void Dist_graph_create_adjacent(Comm& comm, int indegree, const int* sources,
+void Dist_graph_create_adjacent(const Front& front, Comm& comm, int indegree, const int* sources,
                                 const int* sourceweights, int outdegree, const int* destinations,
                                 const int* destweights, Info* info, int,
-                                MPI_Comm& comm_dist_graph) {
+                                CommHandle& comm_dist_graph) {
   comm_dist_graph = MPI_COMM_NULL;
   const Grant grant = begin_topology(comm);
   const Ref<DistributedGraph> graph = make_ref<DistributedGraph>();
-  graph->in = checked_edges(comm, indegree, sources, sourceweights, "sources");
-  graph->out = checked_edges(comm, outdegree, destinations, destweights, "destinations");
-  graph->weighted = sourceweights != MPI_UNWEIGHTED || destweights != MPI_UNWEIGHTED;
+  graph->in = checked_edges(front, comm, indegree, sources, sourceweights, "sources");
+  graph->out = checked_edges(front, comm, outdegree, destinations, destweights, "destinations");
+  graph->weighted =
+      !Front::is(sourceweights, front.unweighted) || !Front::is(destweights, front.unweighted);
   comm_dist_graph = publish_graph(comm, grant, graph, info);
 }
 
-void Dist_graph_create(Comm& comm, int n, const int* sources, const int* degrees,
-                       const int* destinations, const int* weights, Info* info, int,
-                       MPI_Comm& comm_dist_graph) {
+void Dist_graph_create(const Front& front, Comm& comm, int n, const int* sources,
+                       const int* degrees, const int* destinations, const int* weights, Info* info,
+                       int, CommHandle& comm_dist_graph) {
   comm_dist_graph = MPI_COMM_NULL;
   const Grant grant = begin_topology(comm);
   Operation operation(comm.geometry(), Operation::internal);
   std::vector<EdgeEnd> ends;
   try {
-    ends = checked_ends(comm, n, sources, degrees, destinations, weights);
+    ends = checked_ends(front, comm, n, sources, degrees, destinations, weights);
   } catch (...) {
     // The other ranks' edges pass through this one.
     run_blocking(route_ends(Team(operation), ends));
@@ -133,7 +133,7 @@ void Dist_graph_create(Comm& comm, int n, const int* sources, const int* degrees
   run_blocking(route_ends(Team(operation), ends));
 
   const Ref<DistributedGraph> graph = make_ref<DistributedGraph>();
-  graph->weighted = weights != MPI_UNWEIGHTED;
+  graph->weighted = !Front::is(weights, front.unweighted);
   for (const EdgeEnd& end : ends) {
     DistributedGraph::Edges& edges = end.outgoing ? graph->out : graph->in;
     edges.ranks.push_back(end.other);
@@ -149,14 +149,15 @@ void Dist_graph_neighbors_count(Comm& comm, int& indegree, int& outdegree, int& 
   weighted = graph.weighted ? 1 : 0;
 }
 
-void Dist_graph_neighbors(Comm& comm, int maxindegree, int* sources, int* sourceweights,
-                          int maxoutdegree, int* destinations, int* destweights) {
+void Dist_graph_neighbors(const Front& front, Comm& comm, int maxindegree, int* sources,
+                          int* sourceweights, int maxoutdegree, int* destinations,
+                          int* destweights) {
   const auto& graph = topology_of<DistributedGraph>(comm);
-  copy_out(graph.in.ranks, sources, maxindegree, "sources");
-  copy_out(graph.out.ranks, destinations, maxoutdegree, "destinations");
+  copy_out(front, graph.in.ranks, sources, maxindegree, "sources");
+  copy_out(front, graph.out.ranks, destinations, maxoutdegree, "destinations");
   if (!graph.weighted) return;
-  copy_weights(graph.in, sourceweights, maxindegree, "sourceweights");
-  copy_weights(graph.out, destweights, maxoutdegree, "destweights");
+  copy_weights(front, graph.in, sourceweights, maxindegree, "sourceweights");
+  copy_weights(front, graph.out, destweights, maxoutdegree, "destweights");
 }
 
 }  // namespace api

@@ -1,8 +1,8 @@
 #include <mutex>
 
-#include "src/mpi/check/windows.hpp"
 #include "src/mpi/request/request.hpp"
 #include "src/mpi/window/api.hpp"
+#include "src/mpi/window/checked.hpp"
 #include "src/mpi/window/endpoint.hpp"
 
 namespace plumb::mpi {
@@ -11,7 +11,7 @@ namespace {
 // The target's four arguments.
 struct TargetData {
   int rank;
-  MPI_Aint displacement;
+  int64_t displacement;
   int64_t count;
   const Datatype& type;
 };
@@ -103,7 +103,8 @@ Ref<Activity> issue_accumulate(Window& window, const Op& op, const OwnData& oper
   return issue(window, action, operand, result, target);
 }
 
-OwnData operand_unless_ignored(const void* address, int count, MPI_Datatype type, const Op& op) {
+OwnData operand_unless_ignored(const void* address, int64_t count, DatatypeHandle type,
+                               const Op& op) {
   if (op.which() == Operator::no_op) return {};
   return {address, Count(count, "origin_count"), resolve<Datatype>(type, "origin_datatype"),
           "origin_addr"};
@@ -118,7 +119,7 @@ void check_single_element(const Datatype& type) {
 // offset in the target's part, or -1 for all else, errors included.
 [[gnu::always_inline]] inline int64_t plain_offset(Endpoint& endpoint, const void* address,
                                                    const Buffer& own, int rank,
-                                                   MPI_Aint displacement) {
+                                                   int64_t displacement) {
   if (active_checks || !endpoint.has_rank(rank) || !own.is_contiguous() || own.data() != address ||
       own.bytes() == 0)
     return -1;
@@ -134,8 +135,7 @@ void check_single_element(const Datatype& type) {
 // Does a put or get if it is of that kind. In mapped memory it needs no path.
 template <Action::Verb verb>
 [[gnu::always_inline]] inline bool copy_plainly(Window& window, const void* address,
-                                                const Buffer& own, int rank,
-                                                MPI_Aint displacement) {
+                                                const Buffer& own, int rank, int64_t displacement) {
   Endpoint& endpoint = window.endpoint();
   const int64_t offset = plain_offset(endpoint, address, own, rank, displacement);
   if (offset < 0) return false;
@@ -179,7 +179,7 @@ void fetch_and_combine(Reduction::Kernel kernel, SpinLock& lock, std::byte* elem
   result.unpack(0, bytes);
 }
 
-MPI_Request request_for(Window& window, Ref<Activity> activity) {
+RequestHandle request_for(Window& window, Ref<Activity> activity) {
   const Ref<TaskRequest> request =
       active_checks ? check::request_for_access(window) : make_ref<TaskRequest>(&window);
   request->launch(activity ? Activity::claim(std::move(activity)) : Task());
@@ -193,7 +193,7 @@ MPI_Request request_for(Window& window, Ref<Activity> activity) {
 namespace api {
 
 void Put(const void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
-         MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
+         int64_t target_disp, Count target_count, Datatype& target_datatype, Window& win) {
   const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
   if (&origin_datatype == &target_datatype && origin_count == target_count &&
       copy_plainly<Action::put>(win, origin_addr, operand.buffer, target_rank, target_disp))
@@ -202,15 +202,15 @@ void Put(const void* origin_addr, Count origin_count, Datatype& origin_datatype,
 }
 
 void Rput(const void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
-          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win,
-          MPI_Request& request) {
+          int64_t target_disp, Count target_count, Datatype& target_datatype, Window& win,
+          RequestHandle& request) {
   const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
   request = request_for(win, issue(win, {Action::put}, operand, {}, target));
 }
 
 void Get(void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
-         MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win) {
+         int64_t target_disp, Count target_count, Datatype& target_datatype, Window& win) {
   const OwnData result(origin_addr, origin_count, origin_datatype, "origin_addr");
   if (&origin_datatype == &target_datatype && origin_count == target_count &&
       copy_plainly<Action::get>(win, origin_addr, result.buffer, target_rank, target_disp))
@@ -219,8 +219,8 @@ void Get(void* origin_addr, Count origin_count, Datatype& origin_datatype, int t
 }
 
 void Rget(void* origin_addr, Count origin_count, Datatype& origin_datatype, int target_rank,
-          MPI_Aint target_disp, Count target_count, Datatype& target_datatype, Window& win,
-          MPI_Request& request) {
+          int64_t target_disp, Count target_count, Datatype& target_datatype, Window& win,
+          RequestHandle& request) {
   const OwnData result(origin_addr, origin_count, origin_datatype, "origin_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
   Ref<Activity> activity = issue(win, {Action::get}, {}, result, target);
@@ -229,8 +229,8 @@ void Rget(void* origin_addr, Count origin_count, Datatype& origin_datatype, int 
 }
 
 void Accumulate(const void* origin_addr, Count origin_count, Datatype& origin_datatype,
-                int target_rank, MPI_Aint target_disp, Count target_count,
-                Datatype& target_datatype, Op& op, Window& win) {
+                int target_rank, int64_t target_disp, Count target_count, Datatype& target_datatype,
+                Op& op, Window& win) {
   const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
   if (&origin_datatype == &target_datatype && origin_count == target_count &&
@@ -240,26 +240,26 @@ void Accumulate(const void* origin_addr, Count origin_count, Datatype& origin_da
 }
 
 void Raccumulate(const void* origin_addr, Count origin_count, Datatype& origin_datatype,
-                 int target_rank, MPI_Aint target_disp, Count target_count,
-                 Datatype& target_datatype, Op& op, Window& win, MPI_Request& request) {
+                 int target_rank, int64_t target_disp, Count target_count,
+                 Datatype& target_datatype, Op& op, Window& win, RequestHandle& request) {
   const OwnData operand(origin_addr, origin_count, origin_datatype, "origin_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
   request = request_for(win, issue_accumulate(win, op, operand, {}, target));
 }
 
-void Get_accumulate(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
+void Get_accumulate(const void* origin_addr, int64_t origin_count, DatatypeHandle origin_datatype,
                     void* result_addr, Count result_count, Datatype& result_datatype,
-                    int target_rank, MPI_Aint target_disp, Count target_count,
+                    int target_rank, int64_t target_disp, Count target_count,
                     Datatype& target_datatype, Op& op, Window& win) {
   issue_accumulate(win, op, operand_unless_ignored(origin_addr, origin_count, origin_datatype, op),
                    {result_addr, result_count, result_datatype, "result_addr"},
                    {target_rank, target_disp, target_count, target_datatype});
 }
 
-void Rget_accumulate(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype,
+void Rget_accumulate(const void* origin_addr, int64_t origin_count, DatatypeHandle origin_datatype,
                      void* result_addr, Count result_count, Datatype& result_datatype,
-                     int target_rank, MPI_Aint target_disp, Count target_count,
-                     Datatype& target_datatype, Op& op, Window& win, MPI_Request& request) {
+                     int target_rank, int64_t target_disp, Count target_count,
+                     Datatype& target_datatype, Op& op, Window& win, RequestHandle& request) {
   const OwnData operand = operand_unless_ignored(origin_addr, origin_count, origin_datatype, op);
   const OwnData result(result_addr, result_count, result_datatype, "result_addr");
   const TargetData target{target_rank, target_disp, target_count, target_datatype};
@@ -267,7 +267,7 @@ void Rget_accumulate(const void* origin_addr, int origin_count, MPI_Datatype ori
 }
 
 void Fetch_and_op(const void* origin_addr, void* result_addr, Datatype& datatype, int target_rank,
-                  MPI_Aint target_disp, Op& op, Window& win) {
+                  int64_t target_disp, Op& op, Window& win) {
   check_single_element(datatype);
   if (target_rank == MPI_PROC_NULL) return;
   const OwnData result(result_addr, 1, datatype, "result_addr");
@@ -286,7 +286,7 @@ void Fetch_and_op(const void* origin_addr, void* result_addr, Datatype& datatype
 }
 
 void Compare_and_swap(const void* origin_addr, const void* compare_addr, void* result_addr,
-                      Datatype& datatype, int target_rank, MPI_Aint target_disp, Window& win) {
+                      Datatype& datatype, int target_rank, int64_t target_disp, Window& win) {
   check_single_element(datatype);
   if (target_rank == MPI_PROC_NULL) return;
   Endpoint& endpoint = win.endpoint();

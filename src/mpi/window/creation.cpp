@@ -1,7 +1,8 @@
-#include "src/mpi/check/windows.hpp"
 #include "src/mpi/comm/agreement.hpp"
+#include "src/mpi/construction/construction.hpp"
 #include "src/mpi/memory/blocks.hpp"
 #include "src/mpi/window/api.hpp"
+#include "src/mpi/window/checked.hpp"
 #include "src/mpi/window/endpoint.hpp"
 #include "src/mpi/window/hints.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 void check_exposure(const Exposure& exposure) {
   // Older programs expose their whole address space from MPI_BOTTOM, but none maps this much of it.
-  constexpr MPI_Aint first_page = 4096;
+  constexpr int64_t first_page = 4096;
   if (exposure.bytes < 0) raise(MPI_ERR_SIZE, "size is {}, which is negative", exposure.bytes);
   if (!exposure.is_allocated() && !exposure.base && exposure.bytes != 0 &&
       exposure.bytes <= first_page)
@@ -20,8 +21,8 @@ void check_exposure(const Exposure& exposure) {
 }
 
 // `baseptr` matters only where the library provides the memory.
-void create_window(Comm& parent, const Exposure& exposure, MPI_Info info, void* baseptr,
-                   MPI_Win* win) {
+void create_window(Comm& parent, const Exposure& exposure, InfoHandle info, void* baseptr,
+                   WinHandle* win) {
   if (win) *win = MPI_WIN_NULL;
   parent.require_intra();
   Ref<Comm> comm;
@@ -53,25 +54,26 @@ Path& dynamic_path(Window& win) {
 
 namespace api {
 
-void Win_create(void* base, MPI_Aint size, int disp_unit, MPI_Info info, Comm& comm, MPI_Win* win) {
+void Win_create(void* base, int64_t size, int64_t disp_unit, InfoHandle info, Comm& comm,
+                WinHandle* win) {
   create_window(comm, {base, size, disp_unit, MPI_WIN_FLAVOR_CREATE}, info, nullptr, win);
 }
 
-void Win_allocate(MPI_Aint size, int disp_unit, MPI_Info info, Comm& comm, void* baseptr,
-                  MPI_Win* win) {
+void Win_allocate(int64_t size, int64_t disp_unit, InfoHandle info, Comm& comm, void* baseptr,
+                  WinHandle* win) {
   create_window(comm, {nullptr, size, disp_unit, MPI_WIN_FLAVOR_ALLOCATE}, info, baseptr, win);
 }
 
-void Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, Comm& comm, void* baseptr,
-                         MPI_Win* win) {
+void Win_allocate_shared(int64_t size, int64_t disp_unit, InfoHandle info, Comm& comm,
+                         void* baseptr, WinHandle* win) {
   create_window(comm, {nullptr, size, disp_unit, MPI_WIN_FLAVOR_SHARED}, info, baseptr, win);
 }
 
-void Win_create_dynamic(MPI_Info info, Comm& comm, MPI_Win* win) {
-  create_window(comm, {MPI_BOTTOM, 0, 1, MPI_WIN_FLAVOR_DYNAMIC}, info, nullptr, win);
+void Win_create_dynamic(InfoHandle info, Comm& comm, WinHandle* win) {
+  create_window(comm, {nullptr, 0, 1, MPI_WIN_FLAVOR_DYNAMIC}, info, nullptr, win);
 }
 
-void Win_free(MPI_Win& win) {
+void Win_free(WinHandle& win) {
   Window& window = resolve<Window>(win, "win");
   Endpoint& endpoint = window.endpoint();
   // Delete callbacks may free the window's memory, so no rank may still be using it.
@@ -93,7 +95,7 @@ void Win_free(MPI_Win& win) {
   if (failure) throw *failure;
 }
 
-void Win_attach(Window& win, void* base, MPI_Aint size) {
+void Win_attach(Window& win, void* base, int64_t size) {
   Path& path = dynamic_path(win);
   if (size < 0) raise(MPI_ERR_SIZE, "size is {}, which is negative", size);
   if (!base && size != 0) raise(MPI_ERR_BASE, "base is a null pointer, but size is {}", size);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/construction/construction.hpp"
 
 namespace plumb::mpi {
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <mpi.h>
+#include "src/mpi/base/front.hpp"
 
 namespace plumb::mpi {
 
 // One rank's part of a window, as the application sees it.
 struct Exposure {
   void* base = nullptr;
-  MPI_Aint bytes = 0;
-  int unit = 1;
+  int64_t bytes = 0;
+  int64_t unit = 1;
   int flavor = MPI_WIN_FLAVOR_CREATE;
 
   bool is_dynamic() const { return flavor == MPI_WIN_FLAVOR_DYNAMIC; }

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "src/mpi/comm/construction.hpp"
+#include "src/mpi/construction/construction.hpp"
 
 namespace plumb::mpi {
 

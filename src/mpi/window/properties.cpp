@@ -4,7 +4,7 @@
 
 namespace plumb::mpi::api {
 
-void Win_shared_query(Window& win, int rank, MPI_Aint& size, int& disp_unit, void* baseptr) {
+void Win_shared_query(Window& win, int rank, int64_t& size, int64_t& disp_unit, void* baseptr) {
   const Endpoint& endpoint = win.endpoint();
   if (endpoint.exposure().is_dynamic())
     raise(MPI_ERR_RMA_FLAVOR, "the window was made by MPI_Win_create_dynamic");
@@ -17,32 +17,35 @@ void Win_shared_query(Window& win, int rank, MPI_Aint& size, int& disp_unit, voi
   void* base = endpoint.reported_base(rank);
   if (rank == endpoint.comm().rank()) base = endpoint.exposure().base;
   size = base ? endpoint.parts()[rank].bytes : 0;
-  disp_unit = static_cast<int>(endpoint.parts()[rank].unit);
+  disp_unit = endpoint.parts()[rank].unit;
   std::memcpy(baseptr, &base, sizeof base);
 }
 
-void Win_get_group(Window& win, MPI_Group& group) {
-  group = publish(make_ref<Group>(win.endpoint().comm().local_group()));
+void Win_get_group(Window& win, GroupHandle& group) {
+  group = publish_group_of(win.endpoint().comm());
 }
 
 void Win_set_info(Window& win, Info* info) {
   if (info) update_window_hints(win.hints(), *info);
 }
 
-void Win_get_info(Window& win, MPI_Info& info_used) { info_used = publish(win.hints().clone()); }
+void Win_get_info(Window& win, InfoHandle& info_used) { info_used = publish(win.hints().clone()); }
 
-void Win_create_errhandler(MPI_Win_errhandler_function* function, MPI_Errhandler& errhandler) {
-  errhandler = create_error_handler(Kind::window, function);
+void Win_create_errhandler(const Front& front, AnyFunction* function,
+                           ErrhandlerHandle& errhandler) {
+  errhandler = create_error_handler(front, Kind::window, {function});
 }
 
 void Win_set_errhandler(Window& win, ErrorHandler& errhandler) {
   win.set_error_handler(suitable_error_handler(errhandler, Kind::window));
 }
 
-void Win_get_errhandler(Window& win, MPI_Errhandler& errhandler) {
+void Win_get_errhandler(Window& win, ErrhandlerHandle& errhandler) {
   errhandler = publish(*win.error_handler());
 }
 
-void Win_call_errhandler(Window& /*win*/, int errorcode) { call_error_handler(errorcode); }
+void Win_call_errhandler(const Front& front, Window& /*win*/, int errorcode) {
+  call_error_handler(front, errorcode);
+}
 
 }  // namespace plumb::mpi::api

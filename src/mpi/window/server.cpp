@@ -11,7 +11,8 @@ namespace {
 
 // There is no call to return an error from, and the origins would wait for ever.
 void give_up_serving(const std::exception& error) {
-  abort_job(MPI_ERR_INTERN, fmt::format("a window cannot be served: {}", error.what()));
+  constexpr int status = 17;
+  abort_job(status, fmt::format("a window cannot be served: {}", error.what()));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-#include "src/mpi/check/windows.hpp"
 #include "src/mpi/window/api.hpp"
+#include "src/mpi/window/checked.hpp"
 #include "src/mpi/window/endpoint.hpp"
 
 namespace plumb::mpi {
@@ -7,8 +7,7 @@ namespace {
 
 void check_assertion(int assertion, int allowed) {
   if ((assertion & ~allowed) != 0)
-    raise(MPI_ERR_ASSERT, "assert is {:#x}, but this call takes only the bits {:#x}", assertion,
-          allowed);
+    raise(MPI_ERR_ASSERT, "assert has a bit that this call does not take");
 }
 
 std::vector<int> ranks_in_window(const Group& group, const Window& window) {

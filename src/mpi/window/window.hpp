@@ -10,8 +10,6 @@ class Endpoint;
 class Window final : public Annotated {
  public:
   static constexpr Kind own_kind = Kind::window;
-  using Handle = MPI_Win;
-  static Handle null_handle() { return MPI_WIN_NULL; }
 
   Window(std::unique_ptr<Endpoint> endpoint, Ref<Info> hints);
   ~Window() override;
@@ -25,7 +23,7 @@ class Window final : public Annotated {
 
   ErrorHandler* error_handler() const override { return handler_.get(); }
   void set_error_handler(Ref<ErrorHandler> handler) { handler_ = std::move(handler); }
-  bool predefined_attribute(int keyval, void*& value) override;
+  bool predefined_attribute(const Front& front, int keyval, void*& value) override;
   void abandon() override;
 
  private:
@@ -34,7 +32,7 @@ class Window final : public Annotated {
   Ref<ErrorHandler> handler_ = fatal_error_handler();
   // Copies, since the application is given pointers to these.
   Exposure exposure_;
-  int model_ = MPI_WIN_UNIFIED;
+  int unit_ = exposure_.unit > INT_MAX ? MPI_UNDEFINED : static_cast<int>(exposure_.unit);
 };
 
 }  // namespace plumb::mpi

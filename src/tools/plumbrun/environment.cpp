@@ -60,6 +60,9 @@ void tell_standing(Environment& environment, const Standing& standing) {
                                     {"OMPI_COMM_WORLD_NODE_RANK", standing.local_rank},
                                     {"OMPI_COMM_WORLD_LOCAL_SIZE", standing.local_size},
                                     {"OMPI_UNIVERSE_SIZE", standing.universe_size},
+                                    {"PMI_RANK", standing.rank},
+                                    {"PMI_SIZE", standing.size},
+                                    {"MPI_UNIVERSE_SIZE", standing.universe_size},
                                     {"MPI_LOCALRANKID", standing.local_rank},
                                     {"MPI_LOCALNRANKS", standing.local_size}})
     environment.set(name, std::to_string(value));

@@ -35,7 +35,7 @@ class Environment {
 constexpr std::string_view trap_variable = "OMPI_MCA_pml";
 constexpr std::string_view trap_value = "this_program_was_meant_to_load_Plumb_and_did_not";
 
-// Makes programs that are linked to Open MPI load Plumb's libraries, or fail.
+// Makes programs that are linked to another MPI load Plumb's libraries, or fail.
 void put_plumb_in_front(Environment& environment);
 
 // Where a rank stands, which scripts read from the variables of mpirun and of Hydra.

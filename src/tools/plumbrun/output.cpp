@@ -10,6 +10,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "src/tools/redirect/refusal.hpp"
 
 namespace plumb::launch {
 namespace {
@@ -138,11 +139,13 @@ void Sink::pass_on(Stream& stream, int64_t now) {
 void Sink::append(const Treatment& treatment, std::string_view text) {
   const std::string time = treatment.timestamps ? time_of_day() : "";
   while (!text.empty()) {
-    const size_t line = std::min(text.find('\n'), text.size() - 1) + 1;
+    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    text.remove_prefix(line.size());
+    if (line.starts_with(bare::refusal_start) && std::exchange(last_refusal_, line) == line)
+      continue;
     if (!mid_line_) queue_.append(time).append(treatment.tag);
-    queue_ += text.substr(0, line);
+    queue_ += line;
     mid_line_ = queue_.back() != '\n';
-    text.remove_prefix(line);
   }
 }
 

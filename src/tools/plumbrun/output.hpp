@@ -57,6 +57,7 @@ class Sink {
   int error_ = 0;
   std::list<Stream> streams_;
   std::string queue_;
+  std::string last_refusal_;
   bool mid_line_ = false;
   // Whose line is unfinished, if that stream is still open.
   const Stream* owner_ = nullptr;

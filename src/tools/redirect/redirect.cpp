@@ -9,6 +9,7 @@
 #include <link.h>
 
 #include "src/tools/redirect/bare.hpp"
+#include "src/tools/redirect/refusal.hpp"
 
 namespace plumb::bare {
 namespace {
@@ -57,22 +58,55 @@ bool read_record(long file, Record& record, size_t offset) {
   return system_call(SYS_pread64, file, &record, sizeof record, offset) == sizeof record;
 }
 
-bool has_rpath(const char* path) {
+// Calls `visit` with the tag of each entry of a program's dynamic section, and with the start of
+// the library's name, for an entry that needs one.
+void read_dynamic_section(const char* path, const auto& visit) {
   const long file = system_call(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
   ElfW(Ehdr) header;
-  ElfW(Phdr) segment;
-  ElfW(Dyn) entry;
-  bool found = false;
-  const bool elf =
-      read_record(file, header, 0) && after(reinterpret_cast<char*>(header.e_ident), ELFMAG);
-  for (size_t i = 0; elf && i < header.e_phnum; ++i) {
-    if (!read_record(file, segment, header.e_phoff + i * sizeof segment)) break;
-    for (size_t at = 0; segment.p_type == PT_DYNAMIC && at < segment.p_filesz; at += sizeof entry) {
-      if (!read_record(file, entry, segment.p_offset + at)) break;
-      found |= entry.d_tag == DT_RPATH;
-    }
+  const auto each_segment = [&](unsigned type, const auto& use) {
+    ElfW(Phdr) segment;
+    for (size_t i = 0; i < header.e_phnum; ++i)
+      if (read_record(file, segment, header.e_phoff + i * sizeof segment) && segment.p_type == type)
+        use(segment);
+  };
+  const auto each_entry = [&](const auto& use) {
+    each_segment(PT_DYNAMIC, [&](const ElfW(Phdr) & segment) {
+      ElfW(Dyn) entry;
+      for (size_t at = 0; at < segment.p_filesz && read_record(file, entry, segment.p_offset + at);
+           at += sizeof entry)
+        use(entry);
+    });
+  };
+  if (read_record(file, header, 0) && after(reinterpret_cast<char*>(header.e_ident), ELFMAG)) {
+    size_t names = 0;
+    each_entry([&](const ElfW(Dyn) & entry) {
+      if (entry.d_tag != DT_STRTAB) return;
+      each_segment(PT_LOAD, [&](const ElfW(Phdr) & segment) {
+        if (entry.d_un.d_ptr - segment.p_vaddr < segment.p_filesz)
+          names = entry.d_un.d_ptr - segment.p_vaddr + segment.p_offset;
+      });
+    });
+    each_entry([&](const ElfW(Dyn) & entry) {
+      char name[32];
+      name[0] = name[sizeof name - 1] = '\0';
+      if (entry.d_tag == DT_NEEDED)
+        system_call(SYS_pread64, file, name, sizeof name - 1, names + entry.d_un.d_val);
+      visit(entry.d_tag, name);
+    });
   }
   system_call(SYS_close, file);
+}
+
+bool has_rpath(const char* path) {
+  bool found = false;
+  read_dynamic_section(path, [&](long tag, const char*) { found |= tag == DT_RPATH; });
+  return found;
+}
+
+bool needs(const char* path, const char* library) {
+  bool found = false;
+  read_dynamic_section(path,
+                       [&](long, const char* name) { found |= after(name, library) != nullptr; });
   return found;
 }
 
@@ -115,6 +149,26 @@ void make_room_for_thread_storage(const link_map& library) {
   if (scratch.length + 1 < sizeof scratch.letters) restart(scratch.letters, name);
 }
 
+// Each ABI's libraries, under one set of names. Their symbols clash, so a process can preload one
+// row.
+constexpr const char* families[][3] = {
+    {"libmpi.so.40", "libmpi_mpifh.so.40", "libmpi_cxx.so.40"},
+    {"libmpi.so.12", "libmpifort.so.12", "libmpicxx.so.12"},
+    {"libmpich.so.12", "libmpichfort.so.12", "libmpichcxx.so.12"},
+    {"libmpi_abi.so.1"},
+};
+
+// The one that a program is linked to. For an interpreter, the one that is installed with it.
+const auto& family_of(const char* path) {
+  for (const auto& family : families)
+    for (const char* library : family)
+      if (library && needs(path, library)) return family;
+  for (const auto& family : families)
+    if (readable(scratch.clear().add(path, base_name(path)).add("../lib/").add(family[0]).letters))
+      return family;
+  return families[0];
+}
+
 // Valgrind reports errors in glibc's clean-up after an auditor. So its program gets none, and if it
 // has an RPATH, has Plumb's libraries preloaded instead.
 void prepare_for_valgrind() {
@@ -123,11 +177,12 @@ void prepare_for_valgrind() {
   while (*argument && !has_rpath(*argument)) ++argument;
   if (!*argument) return;
 
+  const auto& family = family_of(*argument);
   constexpr const char* name = "LD_PRELOAD=";
   scratch.clear().add(name);
-  if (const char* others = variable(name)) scratch.add(others).add(":");
-  scratch.add(folder.letters).add("/libmpi.so.40:").add(folder.letters);
-  scratch.add("/libmpi_mpifh.so.40:").add(folder.letters).add("/libmpi_cxx.so.40");
+  if (const char* others = variable(name)) scratch.add(others);
+  for (const char* library : family)
+    if (library) scratch.add(":").add(folder.letters).add("/").add(library);
   if (scratch.length + 1 < sizeof scratch.letters) restart(scratch.letters, name);
 }
 
@@ -138,9 +193,12 @@ char* own_library(const char* name) {
 // An MPI library that Plumb has no stand-in for, in a job of several processes. Each would take
 // itself for the whole job, or else the job would run unchecked.
 bool would_escape_plumb(const char* name) {
-  if (!after(name, "libmpich.so.") && !after(name, "libmpi.so.") && !after(name, "libmpi_abi.so."))
-    return false;
-  if (readable(own_library(name))) return false;
+  const char* const starts[] = {"libmpi.so.",    "libmpich.so.", "libmpi_abi.so.",
+                                "libmpi_cray.",  "libmpi_gnu",   "libmpi_intel",
+                                "libmpi_nvidia", "libmpi_ibm.",  "libmpi_mt."};
+  bool is_mpi = false;
+  for (const char* start : starts) is_mpi |= after(name, start) != nullptr;
+  if (!is_mpi || readable(own_library(name))) return false;
   const char* const sizes[] = {"OMPI_COMM_WORLD_SIZE=", "PMI_SIZE=", "SLURM_STEP_NUM_TASKS="};
   for (const char* prefix : sizes)
     if (const char* size = variable(prefix); size && number_at(size) >= 2) return true;
@@ -160,9 +218,13 @@ char* la_objsearch(const char* path, uintptr_t*, unsigned stage) {
   const char* name = base_name(path);
   // Some programs probe for libraries that do not exist, and that is no fault.
   if (name != path && would_escape_plumb(name) && readable(path)) {
-    scratch.clear().add("plumb: this program needs ").add(name);
-    scratch.add(", another MPI's library; rebuild it with plumbcc or Open MPI 4 or 5\n");
+    scratch.clear().add(refusal_start).add(name);
+    scratch.add(
+        ", whose ABI Plumb does not serve; rebuild it with plumbcc, Open MPI 4 or 5, MPICH or "
+        "Intel MPI\n");
     system_call(SYS_write, 2, scratch.letters, scratch.length);
+    // With the dynamic linker's status, but without its claim that the file is missing.
+    if (starting) system_call(SYS_exit_group, 127);
     return nullptr;
   }
   if (stage != LA_SER_ORIG) return const_cast<char*>(path);

@@ -17,6 +17,7 @@ function(plumb_aliases name)
 endfunction()
 
 plumb_aliases(plumbrun mpiexec mpirun)
+set(abis "openmpi, mpich or standard")
 plumb_wrapper(plumbcc mpicc C PLUMB_CC cc "mpi")
 plumb_wrapper(plumbcxx "mpicxx;mpic++;mpiCC" C++ PLUMB_CXX c++ "mpi_cxx mpi")
 
@@ -27,6 +28,7 @@ file(GLOB module_folders ${system}/fortran/gfortran-mod-*/openmpi)
 find_path(PLUMB_MPI_MODULES mpi.mod NO_DEFAULT_PATH PATHS ${module_folders})
 find_path(PLUMB_MPI_MODULE_LIBRARIES libmpi_usempif08.so NO_DEFAULT_PATH
   PATHS ${system}/openmpi/lib/fortran/gfortran ${system})
+set(abis openmpi)
 set(libraries "mpi_mpifh mpi")
 if(PLUMB_MPI_MODULES AND PLUMB_MPI_MODULE_LIBRARIES)
   set(include_folders "'${PLUMB_MPI_MODULES}'")

@@ -1,4 +1,3 @@
-#include "abi/prototypes.hpp"
 #include "tests/support/mpi_test.hpp"
 
 namespace {

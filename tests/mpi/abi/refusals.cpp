@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "abi/prototypes.hpp"
 #include "tests/support/mpi_test.hpp"
 
 // Bad arguments from all chapters: each gives its class, and a message that names the cause.

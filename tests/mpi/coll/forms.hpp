@@ -1,6 +1,5 @@
 #pragma once
 
-#include "abi/prototypes.hpp"
 #include "tests/support/mpi_test.hpp"
 
 namespace plumb::test {

@@ -2,8 +2,6 @@
 
 #include <vector>
 
-#include "abi/prototypes.hpp"
-#include "src/mpi/base/newer_abi.hpp"
 #include "tests/support/mpi_test.hpp"
 
 namespace plumb::test {

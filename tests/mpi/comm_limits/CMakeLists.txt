@@ -1,5 +1,5 @@
 plumb_test_program(mpi_comm_limits_tests)
-target_link_libraries(mpi_comm_limits_tests PRIVATE plumb_mpi_test_main plumb_bindings)
+target_link_libraries(mpi_comm_limits_tests PRIVATE plumb_mpi_test_main)
 set(program $<TARGET_FILE:mpi_comm_limits_tests>)
 plumb_mpi_test(mpi.comm_limits.2 2 -x PLUMB_MAX_COMMUNICATORS=20000 -x PLUMB_CREDIT_BYTES=512K
   ${program})

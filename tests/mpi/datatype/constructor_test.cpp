@@ -2,7 +2,6 @@
 #include <climits>
 #include <numeric>
 
-#include "src/mpi/base/newer_abi.hpp"
 #include "tests/mpi/datatype/types.hpp"
 
 namespace plumb::test {

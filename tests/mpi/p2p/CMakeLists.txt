@@ -1,5 +1,4 @@
 plumb_mpi_suite(p2p RANKS 1 2 3 VALGRIND 2)
-target_link_libraries(mpi_p2p_tests PRIVATE plumb_bindings)
 
 set(suite $<TARGET_FILE:mpi_p2p_tests>)
 plumb_mpi_test(mpi.p2p.without_copies 2 -x PLUMB_CROSS_PROCESS_COPY=0 ${suite})

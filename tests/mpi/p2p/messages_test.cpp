@@ -6,7 +6,6 @@
 #include <numeric>
 #include <vector>
 
-#include "abi/prototypes.hpp"
 #include "tests/support/mpi_test.hpp"
 
 namespace plumb::test {

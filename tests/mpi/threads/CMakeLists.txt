@@ -1,3 +1,2 @@
 plumb_mpi_suite(threads RANKS 1 2 3)
-target_link_libraries(mpi_threads_tests PRIVATE plumb_bindings)
 plumb_mpi_test(mpi.threads.short_lease 2 -x PLUMB_LEASE=1 $<TARGET_FILE:mpi_threads_tests>)

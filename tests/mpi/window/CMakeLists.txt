@@ -1,4 +1,5 @@
-plumb_mpi_suite(window RANKS 1 2 3)
+# Cross-process copy is off under Valgrind, so the two flavors that are left take different paths.
+plumb_mpi_suite(window RANKS 1 3 2 VALGRIND 2 FILTER -*/Create:*/Shared:*InHeap:PrivateMemory.*)
 set(suite $<TARGET_FILE:mpi_window_tests>)
 
 set(by_messages env PLUMB_WINDOW_MESSAGES=1)
@@ -27,9 +28,6 @@ if(TARGET plumb_ofi AND TARGET plumb_pmix AND NOT PLUMB_SANITIZE)
 endif()
 
 if(NOT PLUMB_SANITIZE)
-  # Cross-process copy is off under Valgrind, so these two flavors take different paths.
-  plumb_mpi_test(valgrind.window.2 2 ${PLUMB_VALGRIND_COMMAND} ${suite}
-    --gtest_filter=-*/Create:*/Shared:*InHeap:PrivateMemory.*)
   plumb_mpi_test(valgrind.window.left_open 2 ${PLUMB_VALGRIND_COMMAND}
     $<TARGET_FILE:windows_left_open>)
   plumb_mpi_test(valgrind.window.block_left 2 ${PLUMB_VALGRIND_COMMAND} $<TARGET_FILE:block_left>)

@@ -1,0 +1,1 @@
+#include "src/abi/common/addresses.inc"
