@@ -1,4 +1,5 @@
 """Writes an ABI's mpi.h, for C. Its types come from two files in src/abi."""
+import re
 from pathlib import Path
 
 from constants import Cell, Section
@@ -9,10 +10,15 @@ def c_base(parameter: Parameter) -> str:
     return parameter.constants.c_type if parameter.constants else c_name(parameter.base)
 
 
+def declaration(parameter: Parameter) -> str:
+    """Arrays are pointers, or else GCC warns when given MPI_STATUSES_IGNORE or MPI_UNWEIGHTED."""
+    return re.sub(r" (\w+)\[\]$", r"* \1", parameter.declaration(c_base(parameter)))
+
+
 def prototypes(functions: list[Function]) -> str:
     lines = ""
     for function in functions:
-        parameters = [each.declaration(c_base(each)) for each in function.parameters]
+        parameters = [declaration(each) for each in function.parameters]
         listed = ", ".join(parameters + ["..."] * function.is_variadic) or "void"
         lines += "".join(f"{c_name(function.result or 'int')} {prefix}{function.name}({listed});\n"
                          for prefix in ("", "P"))

@@ -41,6 +41,9 @@ class Bootstrap {
 
   virtual const Identity& identity() const = 0;
 
+  // Waits until every rank has come this far, unless opening has done so. False if one never will.
+  virtual bool await_job() { return true; }
+
   // The same zero-filled memory on each of the node's ranks. Each calls it once, with one size.
   virtual SharedMapping map_node_arena(size_t bytes);
 

@@ -68,6 +68,10 @@ class LocalBootstrap : public Bootstrap {
 
   const Identity& identity() const override { return identity_; }
 
+  bool await_job() override {
+    return ask_launcher(channel_, ControlMessage("await")).verb == "yes";
+  }
+
   SharedMapping map_node_arena(size_t bytes) override {
     return SharedMapping(
         ask_launcher(channel_, ControlMessage("arena").add(static_cast<int64_t>(bytes)))

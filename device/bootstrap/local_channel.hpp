@@ -12,6 +12,7 @@
 // wrapper that closes descriptors, and leaves no file. Both ends refuse any other user.
 //
 //   join VERSION JOB RANK   welcome ID SIZE APPLICATION UNIVERSE OVERSUBSCRIBED PORT, or `taken`
+//   await                   yes once all ranks have joined, or no once one has ended without
 //   arena BYTES             yes, with the node's shared memory; on the channel that joined
 //   active 0|1, status N, abort N          no answer; on the channel that joined
 //   spawn PORT FOLDER {COUNT FOLDER N ARGUMENT... N VARIABLE...}...     yes

@@ -14,7 +14,14 @@ Instance* running_instance();
 // Starts the instance, which is collective over the job, unless it is running. `settings` gives
 // those for a start.
 Instance& join_process(const std::function<Settings()>& settings, bool expects_threads = false);
-// Stops it, which is collective too. Returns what its ledger still had, which should be nothing.
+// Has a thread do the start, and does not wait for the other ranks. Under plumbrun the thread gives
+// up if one of them ends without starting.
+void start_process_in_background(const Settings& settings);
+bool is_starting_in_background();
+// Waits for that thread, if there is one, and throws what it threw. Returns `running_instance()`.
+Instance* await_background_start();
+// Stops the instance, which is collective too. Returns what its ledger still had, which should be
+// nothing.
 Ledger stop_process();
 
 // -1 before the process has met its launcher.

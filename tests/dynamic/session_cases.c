@@ -110,8 +110,38 @@ static void world_is_closed(void) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/* Rank 1 stays out of MPI until rank 0 has opened and closed a session. words[0] is a new file. */
+static void one_rank_comes_late(void) {
+  MPI_Session session;
+  if (strcmp(getenv("PMI_RANK"), "0") == 0) {
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ABORT, &session);
+    MPI_Session_finalize(&session);
+    fclose(fopen(words[0], "w"));
+  }
+  while (access(words[0], F_OK) != 0) pause_ms(1);
+  one_cycle();
+}
+
+static void one_rank_comes_late_after_the_world(void) {
+  start();
+  finish();
+  one_rank_comes_late();
+}
+
+/* With an argument, rank 0 goes on to need the others. */
+static void the_others_have_left(void) {
+  MPI_Session session;
+  start();
+  finish();
+  if (rank != 0) return;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ABORT, &session);
+  MPI_Session_finalize(&session);
+  if (words[0]) one_cycle();
+}
+
 int main(int argc, char **argv) {
   (void)argc;
-  const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(never_closed), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed)};
+  const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(never_closed), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed),
+      CASE(one_rank_comes_late), CASE(one_rank_comes_late_after_the_world), CASE(the_others_have_left)};
   return run_case(argv, cases, LENGTH(cases));
 }

@@ -2,6 +2,7 @@
 import os
 import socket
 import subprocess
+import tempfile
 import unittest
 
 from harness import PLUMBRUN, PROGRAMS, SANITIZED, plumbrun, run
@@ -100,6 +101,17 @@ class Sessions(Case):
                      "closed_at_exit"):
             with self.subTest(case):
                 self.passes(plumbrun(2, SESSION, case))
+
+    def test_the_first_one_opens_and_closes_while_other_ranks_are_outside_mpi(self):
+        for case in ("one_rank_comes_late", "one_rank_comes_late_after_the_world"):
+            with self.subTest(case), tempfile.TemporaryDirectory() as folder:
+                self.passes(plumbrun(3, SESSION, case, f"{folder}/opened"))
+
+    def test_ranks_that_have_left_are_missed_only_when_they_are_needed(self):
+        self.passes(plumbrun(3, SESSION, "the_others_have_left"))
+        result = plumbrun(3, SESSION, "the_others_have_left", "and are needed")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("where other ranks wait for it", result.stderr)
 
     def test_one_that_is_never_closed_is_reported_at_exit(self):
         result = plumbrun(2, SESSION, "never_closed", env={"PLUMB_LEAKS": "report"})

@@ -34,9 +34,11 @@ void start_once() {
     start_runtime();
   } catch (...) {
     starting = false;
+    finish_start = nullptr;
     throw;
   }
   starting = false;
+  finish_start = nullptr;
 }
 
 bool has_open_session() { return library().handles.held(Kind::session) != 0; }
@@ -44,9 +46,15 @@ bool has_open_session() { return library().handles.held(Kind::session) != 0; }
 bool can_stop() { return current_runtime && current_runtime->world && !world_model_is_open; }
 
 void stop_while_exiting() {
-  if (Entry::current() || !can_stop()) return;
+  if (Entry::current() || !(can_stop() || finish_start)) return;
   const Entry entry("exit", nullptr);
   try {
+    if (finish_start && !await_background_start()) {
+      // No rank has needed another.
+      library().running = false;
+      return;
+    }
+    if (finish_start) finish_start();
     mind_lost_jobs(false);
     stop_runtime();
   } catch (...) {
@@ -113,10 +121,19 @@ void end_world_model() {
 void start_for_session() {
   thread_use.has_sessions = true;
   arrange_to_stop_on_exit();
-  start_once();
+  if (current_runtime || starting) return start_once();
+  const Settings settings = Settings::from_environment();
+  // Only a running audit can note where the session was made.
+  if (settings.text("PLUMB_LEAKS") != "off" || !settings.text("PLUMB_LEAKS_JSON").empty())
+    return start_once();
+  library().running = true;
+  finish_start = start_once;
+  start_process_in_background(settings);
+  if (!is_starting_in_background() && await_background_start()) start_once();
 }
 
 void end_of_session() {
+  if (!current_runtime) return;
   // The process may now be away from MPI for long, and peers may be waiting for these packets.
   device().for_each_shard([](Shard& shard) {
     device().progress().wait_until([&] { return !shard.messenger.has_backlog(); });

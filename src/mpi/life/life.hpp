@@ -2,7 +2,8 @@
 
 // When the runtime starts and stops. MPI_Init and all sessions share one.
 //
-// The first of them starts it, which is collective over the job. MPI_Finalize stops it if no rank
+// The first of them starts it, which is collective over the job. A session leaves that to a thread,
+// and the first call that needs the runtime waits for it. MPI_Finalize stops it if no rank
 // has a session open. Otherwise it lasts until the process exits, so that to open and close a
 // session is local, and ranks may do so as often as they like.
 namespace plumb::mpi {

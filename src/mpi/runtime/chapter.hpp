@@ -4,7 +4,9 @@
 
 namespace plumb::mpi {
 
-[[noreturn, gnu::cold]] void reject_without_runtime();
+// For a call that needs the runtime and finds none. It finishes a start that a session has put off,
+// or else raises an error.
+[[gnu::cold]] void demand_runtime();
 
 // What one chapter keeps between init and finalize. The runtime makes it once world and self exist,
 // and destroys it when the handles have been reclaimed and the device is still there. Each step
@@ -33,7 +35,7 @@ class ChapterOf : public Chapter {
   static Own* current() { return static_cast<Own*>(current_); }
   static Own& get() {
     if (!current_) [[unlikely]]
-      reject_without_runtime();
+      demand_runtime();
     return *current();
   }
 

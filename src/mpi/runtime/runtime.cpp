@@ -10,8 +10,10 @@ constinit Events* holding_events = nullptr;
 constinit Events* collective_events = nullptr;
 constinit ThreadUse thread_use;
 constinit ToolEventListener* tool_event_listener = nullptr;
+void (*finish_start)() = nullptr;
 
-void reject_without_runtime() {
+void demand_runtime() {
+  if (finish_start) return finish_start();
   raise(MPI_ERR_OTHER, "called before MPI_Init or after MPI_Finalize");
 }
 

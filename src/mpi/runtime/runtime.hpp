@@ -36,6 +36,9 @@ extern Device* current_device;
 extern Events* holding_events;
 extern Events* collective_events;
 
+// Null unless a start has been put off.
+extern void (*finish_start)();
+
 // What the application has said of its threads.
 struct ThreadUse {
   bool any_may_call() const { return is_multiple || has_sessions; }
@@ -48,12 +51,12 @@ extern ThreadUse thread_use;
 
 inline Runtime& runtime() {
   if (!current_runtime) [[unlikely]]
-    reject_without_runtime();
+    demand_runtime();
   return *current_runtime;
 }
 inline Device& device() {
   if (!current_device) [[unlikely]]
-    reject_without_runtime();
+    demand_runtime();
   return *current_device;
 }
 

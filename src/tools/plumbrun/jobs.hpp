@@ -37,7 +37,7 @@ struct Rank {
 // What the ranks' Nth joins share.
 struct Generation {
   uint32_t id = fresh_job_id();
-  // Made for the first rank that asks.
+  // Made for the first rank that asks, which from then on cannot do without the others.
   SharedMemory arena;
   size_t joined = 0;
 };

@@ -46,6 +46,11 @@ void Supervisor::answer(Client& client, ControlMessage& request) {
     if (generation->arena.empty())
       generation->arena = create_shared_memory("plumb-arena", request.number());
     client.channel.send(ControlMessage("yes"), generation->arena);
+    check_for_absentees(*client.rank->job);
+  } else if (verb == "await" && client.generation) {
+    if (client.generation->joined == client.rank->job->ranks.size()) return tell(true);
+    client.awaits_job = true;
+    check_for_absentees(*client.rank->job);
   } else if (verb == "spawn" && !client.rank) {
     spawn(client, request);
   } else if (verb == "publish") {
@@ -111,13 +116,20 @@ void Supervisor::join(Client& client, ControlMessage& request) {
   rank.active = true;
   rank.lost_at = no_deadline;
   if (++generation.joined == job->ranks.size()) {
+    end_awaiting(generation, true);
     job->forming.erase(rank.joins);
     if (job->spawner) job->spawner->send(ControlMessage("yes"));
     job->spawner.reset();
     job->spawn_deadline = no_deadline;
   }
   ++rank.joins;
-  check_for_absentees(*job);
+}
+
+void Supervisor::end_awaiting(const Generation& generation, bool have_all_joined) {
+  for (Client& client : clients_)
+    if (client.open() && client.generation.get() == &generation &&
+        std::exchange(client.awaits_job, false))
+      client.channel.send(ControlMessage(have_all_joined ? "yes" : "no"));
 }
 
 void Supervisor::spawn(Client& client, ControlMessage& request) {

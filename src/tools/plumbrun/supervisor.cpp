@@ -235,10 +235,15 @@ void Supervisor::review(Rank& rank) {
 }
 
 void Supervisor::check_for_absentees(LaunchedJob& job) {
-  if (job.forming.empty()) return;
-  for (Rank& rank : job.ranks)
-    if (rank.finished && rank.joins <= job.forming.rbegin()->first)
-      return blame(rank, "exited without calling MPI_Init, where other ranks wait for it", 1, 0);
+  for (const auto& entry : job.forming) {
+    const auto absentee = std::ranges::find_if(
+        job.ranks, [&](const Rank& rank) { return rank.finished && rank.joins <= entry.first; });
+    if (absentee == job.ranks.end()) continue;
+    if (!entry.second->arena.empty())
+      return blame(*absentee, "exited without calling MPI_Init, where other ranks wait for it", 1,
+                   0);
+    end_awaiting(*entry.second, false);
+  }
 }
 
 bool Supervisor::another_vanished_before(const Rank& rank) const {

@@ -26,6 +26,7 @@ class Supervisor {
     Rank* rank = nullptr;
     // From its join until it has asked for the arena.
     std::shared_ptr<Generation> generation;
+    bool awaits_job = false;
     bool open() const { return channel.descriptor() >= 0; }
   };
 
@@ -39,6 +40,7 @@ class Supervisor {
   // Called when a rank's child or member has gone.
   void review(Rank& rank);
   void check_for_absentees(LaunchedJob& job);
+  void end_awaiting(const Generation& generation, bool have_all_joined);
   // That other rank is then the first cause, and ends the job as soon as its own end is known.
   bool another_vanished_before(const Rank& rank) const;
   // Fails the spawn that waits for the rank, if one does, and otherwise the whole run.

@@ -22,9 +22,15 @@ int call_in_form(Form form, Blocking blocking, Nonblocking nonblocking, Init ini
   return code;
 }
 
+#ifdef OPEN_MPI
+#define OLDER_INIT(Name) MPIX_##Name##_init
+#else
+#define OLDER_INIT(Name) MPI_##Name##_init
+#endif
+
 // IN_FORM(form, Bcast, bcast, arguments...) runs the collective to its end, and gives its code.
-#define IN_FORM(form, Name, name, ...)                                                            \
-  plumb::test::call_in_form(form, MPI_##Name, MPI_I##name, MPI_##Name##_init, MPIX_##Name##_init, \
+#define IN_FORM(form, Name, name, ...)                                                          \
+  plumb::test::call_in_form(form, MPI_##Name, MPI_I##name, MPI_##Name##_init, OLDER_INIT(Name), \
                             __VA_ARGS__)
 
 }  // namespace plumb::test

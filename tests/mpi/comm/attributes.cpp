@@ -90,10 +90,11 @@ TEST(Attributes, CallbacksMayMakeAndFreeCommunicatorsAndDeleteThemselves) {
   const auto copy = [](MPI_Comm, int, void*, void* in, void* out, int* flag) {
     *flag = 1;
     ++live;
-    return MPI_Comm_dup(static_cast<MPI_Comm>(in), static_cast<MPI_Comm*>(out));
+    auto* inner = *static_cast<MPI_Comm**>(out) = new MPI_Comm;
+    return MPI_Comm_dup(*static_cast<MPI_Comm*>(in), inner);
   };
   const auto erase = [](MPI_Comm outer, int key, void* value, void*) {
-    auto inner = static_cast<MPI_Comm>(value);
+    MPI_Comm inner = *std::unique_ptr<MPI_Comm>(static_cast<MPI_Comm*>(value));
     --live;
     EXPECT_EQ(roll_call(outer), roll_call(inner));
     EXPECT_OK(MPI_Comm_delete_attr(outer, key));
@@ -106,7 +107,7 @@ TEST(Attributes, CallbacksMayMakeAndFreeCommunicatorsAndDeleteThemselves) {
     MPI_Comm inner;
     MPI_Comm_dup(MPI_COMM_WORLD, &outer);
     MPI_Comm_dup(MPI_COMM_WORLD, &inner);
-    MPI_Comm_set_attr(outer, key, inner);
+    MPI_Comm_set_attr(outer, key, new MPI_Comm(inner));
     live = 1;
     EXPECT_OK(MPI_Comm_dup(outer, &second));
     EXPECT_EQ(live, 2);

@@ -131,6 +131,7 @@ TEST(SplitType, SharedHoldsTheRanksThatAskForIt) {
   EXPECT_EQ(roll_call(node), reversed(of_parity(0)));
 }
 
+#ifdef OPEN_MPI
 TEST(SplitType, ACoreLiesWithinItsSocket) {
   OwnedComm core, socket;
   EXPECT_OK(MPI_Comm_split_type(MPI_COMM_WORLD, OMPI_COMM_TYPE_CORE, 0, MPI_INFO_NULL, &core));
@@ -138,6 +139,7 @@ TEST(SplitType, ACoreLiesWithinItsSocket) {
   const Ranks inner = roll_call(core), outer = roll_call(socket);
   EXPECT_TRUE(std::includes(outer.begin(), outer.end(), inner.begin(), inner.end()));
 }
+#endif
 
 TEST(SplitType, GuidedFollowsItsHintAndUnguidedAlwaysDivides) {
   OwnedInfo info;

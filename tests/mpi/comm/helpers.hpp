@@ -22,10 +22,11 @@ class Owned {
   operator Handle() const { return handle_; }
 
  private:
-  static bool is_null(void* handle) {
-    return handle == MPI_COMM_NULL || handle == MPI_GROUP_NULL || handle == MPI_INFO_NULL;
+  static bool is_null(Handle handle) {
+    const auto is = [&](auto null) { return (uintptr_t)handle == (uintptr_t)null; };
+    return is(MPI_COMM_NULL) || is(MPI_GROUP_NULL) || is(MPI_INFO_NULL);
   }
-  Handle handle_ = nullptr;
+  Handle handle_{};
 };
 using OwnedComm = Owned<MPI_Comm, MPI_Comm_free>;
 using OwnedGroup = Owned<MPI_Group, MPI_Group_free>;

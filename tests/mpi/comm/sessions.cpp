@@ -41,6 +41,7 @@ TEST_F(Sessions, ListProcessSetsWhoseGroupsHaveTheSizesGiven) {
                MPI_ERR_ARG);
 }
 
+#ifdef OPEN_MPI
 TEST_F(Sessions, KeepTheirHintsButNotANewThreadLevel) {
   OwnedInfo given, used;
   MPI_Info_create(&given);
@@ -50,6 +51,13 @@ TEST_F(Sessions, KeepTheirHintsButNotANewThreadLevel) {
   EXPECT_OK(MPI_Session_get_info(session, &used));
   EXPECT_EQ(value_of(used, "colour"), "red");
   EXPECT_EQ(value_of(used, "thread_level"), "MPI_THREAD_MULTIPLE");
+}
+#endif
+
+TEST_F(Sessions, AreNotMadeWithAnUnknownThreadLevel) {
+  OwnedInfo given;
+  MPI_Info_create(&given);
+  MPI_Info_set(given, "thread_level", "none");
   MPI_Session other;
   EXPECT_CLASS(MPI_Session_init(given, MPI_ERRORS_RETURN, &other), MPI_ERR_INFO_VALUE);
   EXPECT_CLASS(MPI_Session_finalize(&other), MPI_ERR_SESSION);

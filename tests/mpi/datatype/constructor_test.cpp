@@ -58,7 +58,7 @@ TEST(Datatype, PredefinedTypesHaveTheirNamesAndTheirCLayouts) {
   EXPECT_EQ(measures_of(MPI_SHORT_INT), (Measures{6, 0, 8, 0, 8}));
   EXPECT_EQ(measures_of(MPI_DOUBLE_INT), (Measures{12, 0, 16, 0, 12}));
   EXPECT_EQ(measures_of(MPI_LONG_DOUBLE_INT), (Measures{20, 0, 32, 0, 20}));
-  EXPECT_EQ(measures_of(MPI_2DOUBLE_COMPLEX), (Measures{32, 0, 32, 0, 32}));
+  EXPECT_EQ(measures_of(MPI_2DOUBLE_PRECISION), (Measures{16, 0, 16, 0, 16}));
   char name[MPI_MAX_OBJECT_NAME];
   int length = 0;
   EXPECT_OK(MPI_Type_get_name(MPI_2INT, name, &length));
@@ -113,7 +113,11 @@ TEST(Datatype, ExtentsArePaddedUnlessABoundIsMarkedAndMarksAreSticky) {
             (Measures{9, 0, 16, 0, 9}));
   EXPECT_EQ(measures_of(struct_of({{1, 0, MPI_C_FLOAT_COMPLEX}, {1, 8, MPI_CHAR}})),
             (Measures{9, 0, 12, 0, 9}));
+#ifdef MPI_LB
   const Type marked = struct_of({{1, -3, MPI_LB}, {1, 0, MPI_INT}, {1, 6, MPI_UB}});
+#else
+  const Type marked = resized(MPI_INT, -3, 9);
+#endif
   EXPECT_EQ(measures_of(marked), (Measures{4, -3, 9, 0, 4}));
   EXPECT_EQ(measures_of(contiguous(2, marked)), (Measures{8, -3, 18, 0, 13}));
   EXPECT_EQ(measures_of(struct_of({{1, 0, marked}, {1, 40, MPI_INT}, {1, -40, MPI_INT}})),

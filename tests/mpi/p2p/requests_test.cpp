@@ -100,7 +100,9 @@ TEST(Requests, OfTheApplicationsOwnCallItsFunctions) {
   EXPECT_CLASS(MPI_Cancel(&request), MPI_ERR_OTHER);
   EXPECT_OK(MPI_Grequest_complete(request));
   EXPECT_OK(MPI_Wait(&request, &status));
-  EXPECT_EQ(std::pair(status._cancelled, frees), std::pair(1, 1));
+  int cancelled = 0;
+  EXPECT_OK(MPI_Test_cancelled(&status, &cancelled));
+  EXPECT_EQ(std::pair(cancelled, frees), std::pair(1, 1));
 
   MPI_Grequest_start(query, free, cancel, &frees, &request);
   MPI_Request copy = request;
@@ -125,7 +127,7 @@ TEST(BadArguments, RaiseTheirClassAndAreNamedWithTheCall) {
   expect_refusal(MPI_Send(nullptr, 1, MPI_INT, 0, 0, all), MPI_ERR_BUFFER, send + "buf");
   expect_refusal(MPI_Send(&value, 1, MPI_DATATYPE_NULL, 0, 0, all), MPI_ERR_TYPE, "datatype is");
   expect_refusal(MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_NULL), MPI_ERR_COMM, "comm is");
-  expect_refusal(MPI_Send(&value, 1, MPI_INT, 0, 0, nullptr), MPI_ERR_COMM, "comm is");
+  expect_refusal(MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_Comm{}), MPI_ERR_COMM, "comm is");
   expect_refusal(MPI_Recv(&value, 1, MPI_INT, -9, 0, all, nullptr), MPI_ERR_RANK, "source is -9");
   expect_refusal(MPI_Bsend(&value, 1, MPI_INT, 0, 0, all), MPI_ERR_BUFFER, "no buffer is attached");
   expect_refusal(MPI_Bcast(&value, 1, MPI_INT, 99, all), MPI_ERR_ROOT, "root is 99");
