@@ -2,6 +2,7 @@
 
 The text is the same for every ABI. What differs is behind src/abi/common/converters.hpp.
 """
+import re
 from dataclasses import dataclass
 
 from table import HANDLES, Function, Parameter
@@ -10,6 +11,9 @@ HAS_ERROR_HANDLER = ("Comm", "Win", "File", "Session")
 REPORTS_TO_NULL_FILE = ("MPI_File_open", "MPI_File_delete", "MPI_Register_datarep")
 SCALARS = {"Aint": "int64_t", "Count": "int64_t", "Offset": "int64_t", "Fint": "int",
            "Status": "CStatus", "F08_status": "int"}
+FREQUENT = re.compile(r"MPI_(R?([Pp]ut|[Gg]et|[Aa]ccumulate|[Gg]et_accumulate)|Fetch_and_op|"
+                      r"Compare_and_swap|Win_(flush|lock|unlock|fence|sync)\w*|Comm_(dup|free)|"
+                      r"Type_(size|get_extent)|Get_count|Pack|Unpack)")
 
 
 @dataclass(frozen=True)
@@ -106,11 +110,13 @@ def shard(function: Function) -> str:
                  if parameter.base == "Comm" or parameter.is_handle and parameter.role)
     if given.base == "Request":
         return f"shard_of_requests(Requests({given.name}), {given.length or 1})"
-    return f"shard_of(given_handle<{kind(given.base)}>({given.name}))"
+    return f"shard_of_given<{kind(given.base)}>({given.name})"
 
 
 def definition(function: Function, body: str) -> str:
-    return (f"{prototype(function, 'P')} {{\n{body}}}\n"
+    # In a unit this large GCC stops inlining, so calls that come in loops ask for it.
+    is_frequent = "lock" in function.options or FREQUENT.fullmatch(function.name)
+    return (f"{'[[gnu::flatten]] ' * bool(is_frequent)}{prototype(function, 'P')} {{\n{body}}}\n"
             f'[[gnu::weak, gnu::alias("P{function.name}")]] {prototype(function)};\n')
 
 

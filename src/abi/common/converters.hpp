@@ -118,11 +118,23 @@ Status* unless_ignored(Status* status) {
   return mpi::Front::is(status, numbers.status_ignore) ? nullptr : status;
 }
 
-struct StatusResult : Result<mpi::Status, CStatus> {
-  explicit StatusResult(CStatus* target) : Result(unless_ignored(target), "status", {unwritten}) {}
+class StatusResult {
+ public:
+  explicit StatusResult(CStatus* target) : target_(unless_ignored(target)) {
+    value_.source = unwritten;
+  }
+  StatusResult(const StatusResult&) = delete;
   ~StatusResult() {
     if (value_.source != unwritten) store(value_, *target_);
   }
+  operator mpi::Status*() { return target_ ? &value_ : nullptr; }
+
+ private:
+  CStatus* target_;
+  // The core writes all of it or nothing.
+  union {
+    mpi::Status value_;
+  };
 };
 
 struct StatusUpdate : Result<mpi::Status, CStatus> {
@@ -194,6 +206,12 @@ mpi::Handle<kind> given_handle(CHandle<kind> handle) {
 template <Kind kind>
 mpi::Handle<kind> given_handle(const CHandle<kind>* handle) {
   return handle ? to_core<kind>(*handle) : mpi::Handle<kind>();
+}
+
+// Not inline, or the usual path would keep its results at hand.
+template <Kind kind, class Given>
+[[gnu::noinline]] uint32_t shard_of_given(Given handle) {
+  return shard_of(given_handle<kind>(handle));
 }
 
 template <Kind kind, class Given>

@@ -33,16 +33,16 @@ inline constexpr auto numbers_by_index = [] {
 template <Kind kind>
 inline constexpr auto known_by_low_bits = [] {
   struct Entry {
-    uint32_t number;
-    uint32_t index;
+    uint64_t number;
+    mpi::Slot* slot;
   };
   std::array<Entry, kind == Kind::datatype ? 256 : kind == Kind::op ? 32 : 4> table{};
-  for (Entry& entry : table)
-    entry = {numbers_by_index[mpi::null_handle<kind>.index], mpi::null_handle<kind>.index};
+  constexpr int32_t null = mpi::null_handle<kind>.index;
+  for (Entry& entry : table) entry = {numbers_by_index[null], mpi::predefined_slots + null};
   // Not MPICH's pairs, whose numbers would crowd out its commonest types.
   for (const KnownHandle& known : known_handles)
     if (known.kind == kind && known.number >> 31 == 0)
-      table[known.number % table.size()] = {known.number, static_cast<uint32_t>(known.index)};
+      table[known.number % table.size()] = {known.number, mpi::predefined_slots + known.index};
   return table;
 }();
 
@@ -55,17 +55,24 @@ inline constinit mpi::Slot forged_slot;
   return &forged_slot;
 }
 
+// Spares the core its test for a null pointer.
+template <Kind kind>
+mpi::Handle<kind> surely(mpi::Slot* slot) {
+  if (!slot) __builtin_unreachable();
+  return {slot};
+}
+
 template <Kind kind>
 mpi::Handle<kind> to_core(CHandle<kind> handle) {
   const auto number = static_cast<std::make_unsigned_t<CHandle<kind>>>(handle);
   // A live request is never predefined.
   if constexpr (kind != Kind::request) {
     const auto& known = known_by_low_bits<kind>[number % known_by_low_bits<kind>.size()];
-    if (known.number == number) [[likely]]
-      return {&mpi::predefined_slots[known.index]};
+    if (static_cast<decltype(number)>(known.number) == number) [[likely]]
+      return surely<kind>(known.slot);
   }
   mpi::Slot* slot = mpi::Handles::find(number - dynamic_base(kind));
-  return {slot ? slot : search_known(kind, number)};
+  return surely<kind>(slot ? slot : search_known(kind, number));
 }
 
 inline uint32_t handle_number(Kind kind, const mpi::Slot& slot) {

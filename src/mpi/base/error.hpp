@@ -25,7 +25,8 @@ class Failure : public std::exception {
 [[noreturn, gnu::cold]] void throw_failure(int code, fmt::string_view text, fmt::format_args args);
 
 template <class... Args>
-[[noreturn, gnu::cold]] void raise(int code, fmt::format_string<Args...> text, Args&&... args) {
+[[noreturn, gnu::cold, gnu::noinline]] void raise(int code, fmt::format_string<Args...> text,
+                                                  Args&&... args) {
   throw_failure(code, text, fmt::make_format_args(args...));
 }
 
