@@ -35,6 +35,15 @@ def check_jobs_run_on(test, prefix):
     test.assertIn(f"{prefix}/lib/plumb/libmpi.so.40", succeed(plumbrun, "-n", 1, "ldd", program))
 
 
+def check_leaks_are_reported(test, prefix):
+    has_libdw = (prefix / "lib" / "plumb" / "plumb_symbols.so").exists()
+    for abi in ("openmpi", "mpich", "standard"):
+        succeed(prefix / "bin" / "plumbcc", f"--abi={abi}", "-g",
+                SOURCE / "tests" / "programs" / "leaky.c", "-o", FOLDER / "leaky")
+        report = run(prefix / "bin" / "plumbrun", "-n", 2, "--leaks", FOLDER / "leaky").stderr
+        test.assertIn("leaky.c:7" if has_libdw else "leaky", report)
+
+
 class Tree(unittest.TestCase):
     def test_jobs_run_on_the_moved_library(self):
         check_jobs_run_on(self, PREFIX)
@@ -50,12 +59,8 @@ class Tree(unittest.TestCase):
                      FOLDER / "first", PREFIX)
         self.assertEqual(naming.stdout, "")
 
-    def test_the_leak_report_names_lines(self):
-        succeed(PREFIX / "bin" / "plumbcc", "-g", SOURCE / "tests" / "programs" / "leaky.c", "-o",
-                FOLDER / "leaky")
-        report = run(PREFIX / "bin" / "plumbrun", "-n", 2, "--leaks", FOLDER / "leaky").stderr
-        has_libdw = (PREFIX / "lib" / "plumb" / "plumb_symbols.so").exists()
-        self.assertIn("leaky.c:7" if has_libdw else "leaky", report)
+    def test_a_program_of_each_abi_gets_a_leak_report(self):
+        check_leaks_are_reported(self, PREFIX)
 
     def test_find_package_mpi_finds_plumb_and_ctest_runs_on_it(self):
         source = FOLDER / "user"
@@ -107,6 +112,7 @@ class Package(unittest.TestCase):
         self.assertNotIn("openmpi", dependencies)
         succeed("dpkg-deb", "--extract", package, FOLDER / "unpacked")
         check_jobs_run_on(self, FOLDER / "unpacked" / "usr")
+        check_leaks_are_reported(self, FOLDER / "unpacked" / "usr")
 
 
 if __name__ == "__main__":

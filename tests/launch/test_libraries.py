@@ -5,7 +5,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import BUILD, LIBRARY, SANITIZED, SOURCE, plumbrun, run
+from harness import BUILD, LIBRARY, PLUMB, SANITIZED, SOURCE, plumbrun, run
 from jobs import OPENMPI
 
 WHICH_LIBRARY = SOURCE / "tests" / "programs" / "which_library.c"
@@ -50,19 +50,61 @@ class Redirection(InFolder):
         result = plumbrun(1, program)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
-    def test_a_program_for_another_mpi_is_not_run_as_separate_jobs(self):
-        self.compile("cc", "libmpi.so.12", "-shared", "-xc", "-", source="int init() { return 0; }")
-        program = self.compile("cc", "other", "-xc", "-", "-L.", "-l:libmpi.so.12",
+    def test_a_library_that_plumb_cannot_serve_is_refused_once_by_name(self):
+        self.compile("cc", "libmpi.so.20", "-shared", "-xc", "-", source="int init() { return 0; }")
+        program = self.compile("cc", "other", "-xc", "-", "-L.", "-l:libmpi.so.20",
                                "-Wl,-rpath,$ORIGIN", source="int init(); int main() { init(); }")
         self.assertEqual(plumbrun(1, program).returncode, 0)
-        result = plumbrun(2, program)
-        self.assertEqual(result.returncode, 127)
-        self.assertIn("needs libmpi.so.12, another MPI's library", result.stderr)
+        result = plumbrun(4, program)
+        self.assertEqual((result.returncode, result.stderr.count("libmpi.so.20")), (127, 1))
+        self.assertIn("needs libmpi.so.20, whose ABI Plumb does not serve", result.stderr)
 
     def test_probing_for_another_mpi_that_is_absent_is_silent(self):
         result = plumbrun(2, sys.executable, "-c",
                           "import ctypes\ntry: ctypes.CDLL('libmpi.so.1')\nexcept OSError: pass")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
+
+
+@uninstrumented
+class ThreeAbis(InFolder):
+    ABIS = ("openmpi", "mpich", "standard")
+
+    def mixed_job(self, source):
+        """The words that start one rank of each ABI."""
+        words = []
+        for abi in self.ABIS:
+            program = self.compile(BUILD / "bin" / "plumbcc", abi, f"--abi={abi}", "-g", source)
+            words += [":", "-n", 1, program]
+        return words[3:]
+
+    def test_one_job_mixes_them_and_has_one_leak_report(self):
+        job = self.mixed_job(SOURCE / "tests" / "programs" / "leaky.c")
+        result = plumbrun(1, "--leaks", "--check=strict", *job)
+        self.assertRegex(result.stderr, r"(?s)13 leaks at finalize.*9 communicators on ranks 0-2")
+        self.assertEqual(result.stderr.count("leaky.c:7"), 3, result.stderr)
+
+    def test_a_mixed_job_is_recorded_and_follows_a_tuning_file(self):
+        job = self.mixed_job(SOURCE / "tests" / "cases" / "noncommutative_op_keeps_rank_order.c")
+        result = plumbrun(1, "--record", self.folder / "calls", "--check", "-x",
+                          "PLUMB_ALGORITHMS=allreduce:reference", *job)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assertRegex(run(PLUMB, "show", self.folder / "calls").stdout, "allreduce.*reference")
+
+    def test_an_rpath_to_another_library_of_the_same_name_is_overridden(self):
+        (self.folder / "other").mkdir()
+        for abi, library in [("mpich", "libmpi.so.12"), ("mpich", "libmpich.so.12"),
+                             ("standard", "libmpi_abi.so.1")]:
+            self.compile("cc", f"other/{library}", "-shared", "-xc", "-", source="int nothing;")
+            program = self.compile("cc", "with_rpath", f"-I{LIBRARY}/include/{abi}", WHICH_LIBRARY,
+                                   LIBRARY / library, "-Wl,--disable-new-dtags,-rpath,$ORIGIN/other")
+            with self.subTest(library):
+                self.assert_on_plumb(plumbrun(2, program, 2), 2)
+        self.assert_on_plumb(plumbrun(1, "--valgrind", program, 1), 1)
+
+    def test_an_unknown_abi_is_named(self):
+        result = run(BUILD / "bin" / "plumbcc", "--abi=lam", "a.c")
+        self.assertEqual((result.returncode, result.stderr),
+                         (2, "plumbcc: --abi must be openmpi, mpich or standard, not 'lam'\n"))
 
 
 class Wrappers(InFolder):

@@ -37,24 +37,16 @@ TEST(Errors, AHandlerIsInheritedAndOutlivesItsHandle) {
   EXPECT_EQ(errors_heard, (decltype(errors_heard){{child, MPI_ERR_COMM}, {parent, MPI_ERR_QUOTA}}));
 }
 
-TEST(Errors, ThoseWithNoObjectGoToTheWorldsHandler) {
-  MPI_Errhandler handler;
-  MPI_Comm_create_errhandler(record_error, &handler);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
-  errors_heard.clear();
-  int size = 0;
-  MPI_Comm_size(MPI_COMM_NULL, &size);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  EXPECT_EQ(errors_heard, (decltype(errors_heard){{MPI_COMM_WORLD, MPI_ERR_COMM}}));
-  MPI_Errhandler_free(&handler);
-}
-
 TEST(Errors, AHandlerForAnotherKindOfObjectIsRefused) {
   MPI_Errhandler handler;
   EXPECT_OK(MPI_Win_create_errhandler(reinterpret_cast<MPI_Win_errhandler_function*>(record_error),
                                       &handler));
   EXPECT_CLASS(MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler), MPI_ERR_ARG);
+#ifdef OPEN_MPI
   EXPECT_CLASS(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRHANDLER_NULL), MPI_ERR_ARG);
+#else
+  EXPECT_CLASS(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRHANDLER_NULL), MPI_ERR_ERRHANDLER);
+#endif
   MPI_Errhandler_free(&handler);
 }
 

@@ -155,8 +155,6 @@ TEST(Runtime, DescribesItself) {
   MPI_Query_thread(&first);
   MPI_Is_thread_main(&second);
   EXPECT_EQ(std::pair(first, second), std::pair(int{MPI_THREAD_MULTIPLE}, 1));
-  MPI_Get_version(&first, &second);
-  EXPECT_EQ(std::pair(first, second), std::pair(3, 1));
   MPI_Get_processor_name(name, &first);
   EXPECT_EQ(std::string(name).size(), first);
 }

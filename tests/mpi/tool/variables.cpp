@@ -143,7 +143,7 @@ TEST_F(Tool, TheCategoriesHoldEveryVariable) {
   int variables = 0;
   int members = 0;
   EXPECT_DONE(MPI_T_category_get_num(&count));
-  EXPECT_EQ(count, 2);
+  EXPECT_EQ(count, 3);
   EXPECT_DONE(MPI_T_pvar_get_num(&variables));
   EXPECT_DONE(MPI_T_category_get_index("counts", &index));
   EXPECT_DONE(MPI_T_category_get_info(index, nullptr, nullptr, nullptr, nullptr, nullptr, &members,
@@ -154,7 +154,7 @@ TEST_F(Tool, TheCategoriesHoldEveryVariable) {
   EXPECT_DONE(MPI_T_category_get_categories(index, 3, indices.data()));
   EXPECT_DONE(MPI_T_category_get_pvars(index, 2, indices.data()));
   EXPECT_EQ(indices, (std::vector{0, 1, -1}));
-  EXPECT_EQ(MPI_T_category_get_pvars(2, 2, indices.data()), MPI_T_ERR_INVALID_INDEX);
+  EXPECT_EQ(MPI_T_category_get_pvars(3, 2, indices.data()), MPI_T_ERR_INVALID_INDEX);
   EXPECT_DONE(MPI_T_category_changed(&count));
 }
 

@@ -4,7 +4,7 @@ namespace plumb::test {
 namespace {
 
 // Too long to be sent before its receive is posted.
-constexpr int length = 100'000;
+constexpr int length = 1 << 20;
 
 struct Buffers : testing::Test {
   int send(MPI_Comm comm) {

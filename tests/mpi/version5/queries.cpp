@@ -22,6 +22,14 @@ TEST(Abi, TellsItsVersionItsSizesAndFortransProperties) {
   EXPECT_CLASS(MPI_Abi_set_fortran_booleans(sizeof yes, &yes, &no), MPI_ERR_ABI);
 }
 
+#ifndef MPI_ABI_VERSION
+TEST(GpuStreams, AreRefusedByName) {
+  const int code = MPIX_Waitall_enqueue(0, nullptr, MPI_STATUSES_IGNORE);
+  EXPECT_CLASS(code, MPI_ERR_UNSUPPORTED_OPERATION);
+  EXPECT_TRUE(mentions(code, "GPU stream"));
+}
+#endif
+
 TEST(Addresses, AreAddedAndSubtracted) {
   EXPECT_EQ(MPI_Aint_diff(MPI_Aint_add(1000, -24), 6), 970);
 }

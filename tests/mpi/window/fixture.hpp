@@ -43,7 +43,7 @@ inline MPI_Group group_of(std::vector<int> ranks) {
 
 // Added to the flavor of a window over the application's memory: which ranks take that from
 // MPI_Alloc_mem.
-enum { in_heap = 1 << 8, even_ranks_in_heap = 1 << 9 };
+enum { in_heap = 1 << 12, even_ranks_in_heap = 1 << 13 };
 inline int flavor_of(int kind) { return kind % in_heap; }
 
 struct FreeMem {
