@@ -56,6 +56,8 @@ class Geometry final : public View, ListNode<Geometry> {
                               Ref<const ConnectionTable> members, int rank);
 
   Device& device() const { return device_; }
+  // What an observer keeps for as long as the geometry lives.
+  Ref<Counted>& observers_own() { return observers_own_; }
 
   // Collective, but sends no message within the lease, and never waits. The lease moves on even if
   // the child is never made, so a rank that fails stays in step with the others.
@@ -79,6 +81,7 @@ class Geometry final : public View, ListNode<Geometry> {
   Ref<const AlgorithmTable> table_;
   Lease lease_;
   Ref<Refill> refill_;  // while one is on its way
+  Ref<Counted> observers_own_;
   uint32_t refills_ = 0;
   uint32_t delay_ = 0;
   DestroyCallback callback_;

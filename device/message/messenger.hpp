@@ -113,6 +113,7 @@ class Messenger final : PacketSink {
   bool partner_has_sent() const { return partner_ && partner_->has_packet(); }
   void set_node(const NodeFacts& facts) { rendezvous_.set_node(facts); }
   const NodeFacts& node() const { return rendezvous_.node(); }
+  void observe_matches(Observer* observer) { rendezvous_.observe(observer); }
   // To wake this process's other threads.
   void use_doorbell(Doorbell& doorbell) { doorbell_ = &doorbell; }
 

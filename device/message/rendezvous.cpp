@@ -213,6 +213,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
     connection.pushed_ticket = receive.ticket_;
     return;
   }
+  if (observer_) observer_->matched(connection.process, envelope_of(packet.header));
   receive.wanted_ = std::min<size_t>(body.bytes, receive.buffer_.bytes());
   const bool filled = packet.header.kind == filled_offer;
   if (filled) {

@@ -3,6 +3,7 @@
 #include "device/core/chooser.hpp"
 #include "device/core/pool.hpp"
 #include "device/core/settings.hpp"
+#include "device/message/observer.hpp"
 #include "device/message/outbox.hpp"
 #include "device/message/protocol.hpp"
 #include "device/message/transfer.hpp"
@@ -29,6 +30,7 @@ class Rendezvous final : public ReadObserver, Work {
         outbox_(outbox),
         push_limit_(8 * settings.integer("PLUMB_EAGER_LIMIT")) {}
 
+  void observe(Observer* observer) { observer_ = observer; }
   void set_node(const NodeFacts& facts) { node_ = facts; }
   const NodeFacts& node() const { return node_; }
 
@@ -104,6 +106,7 @@ class Rendezvous final : public ReadObserver, Work {
   Scheduler& scheduler_;
   Outbox& outbox_;
   size_t push_limit_;
+  Observer* observer_ = nullptr;
   NodeFacts node_;
   std::vector<Seat> seats_;
   uint32_t first_free_ = 0;  // counts from 1

@@ -13,21 +13,6 @@
 // helper thread go on while the application is elsewhere.
 namespace plumb {
 
-// Told, under the lock and in the waiting thread, about waits in which nothing has moved.
-class StallObserver {
- public:
-  // Called between sleeps, at least every 50 ms. It may start messages, but must not wait.
-  virtual void stalled(int64_t nanoseconds) = 0;
-  // Called now and then while a caller spins on tests, with how many in a row have found nothing.
-  // The caller may hold only its shard's lock.
-  virtual void polled(uint64_t times) = 0;
-  // The wait that had stalled is over.
-  virtual void resumed() = 0;
-
- protected:
-  ~StallObserver() = default;
-};
-
 class Progress;
 
 // What the shards of a device have in common. Only a holder of the whole lock changes it.
@@ -39,7 +24,7 @@ struct Crew {
   Doorbell* doorbell = &own_doorbell;
   // The first of the shards that are in use. To drive it is to drive them all.
   Progress* main = nullptr;
-  StallObserver* observer = nullptr;
+  Observer* observer = nullptr;
   Sleepers sleepers;
   Helper helper;
   Doorbell own_doorbell;
@@ -136,7 +121,7 @@ class Progress {
   Watches& watches() { return watches_; }
   // The whole.
   Lock& lock() { return crew_.lock; }
-  void observe_stalls(StallObserver* observer) { crew_.observer = observer; }
+  void observe_stalls(Observer* observer) { crew_.observer = observer; }
   bool is_observed() const { return crew_.observer != nullptr; }
   // Threads of the process that are Plumb's own.
   size_t own_threads() const { return crew_.helper.is_running() ? 1 : 0; }

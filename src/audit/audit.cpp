@@ -49,11 +49,13 @@ Audit::Audit(Device& device, const Clients& clients)
   if (hangs) parts.hangs.emplace(device, clients, parts.sites, is_strict);
   if (records) parts.recorder.emplace(device);
   list_listeners();
+  if (hangs) call_listeners_.push_back(&*parts.hangs);
+  if (checks_buffers) call_listeners_.push_back(&*parts.checker);
   if (hangs || ((leaks || check) && PythonStacks::is_in_process())) hear_calls();
 }
 
 Audit::~Audit() {
-  CallListener* self = this;
+  Events* self = this;
   call_listener.compare_exchange_strong(self, nullptr);
   device_.progress().observe_stalls(nullptr);
 }
@@ -63,19 +65,16 @@ void Audit::list_listeners() {
   listeners_.clear();
   if (parts_->holdings) listeners_.push_back(&*parts_->holdings);
   if (parts_->recorder) listeners_.push_back(&*parts_->recorder);
-  if (parts_->hangs && !has_reported_) listeners_.push_back(&parts_->hangs->witness());
+  if (parts_->hangs && !has_reported_) listeners_.push_back(&*parts_->hangs);
   if (parts_->checker) listeners_.push_back(&*parts_->checker);
   if (parts_->check) listeners_.push_back(&*parts_->check);
-
-  stall_observers_.clear();
-  if (parts_->hangs && !has_reported_) stall_observers_.push_back(&*parts_->hangs);
-  if (parts_->checker) stall_observers_.push_back(&*parts_->checker);
-  if (parts_->status) stall_observers_.push_back(&*parts_->status);
-  device_.progress().observe_stalls(stall_observers_.empty() ? nullptr : this);
+  if (parts_->status) listeners_.push_back(&*parts_->status);
+  const bool hears_stalls = (parts_->hangs && !has_reported_) || parts_->checker || parts_->status;
+  device_.progress().observe_stalls(hears_stalls ? this : nullptr);
 }
 
 void Audit::hear_calls() {
-  CallListener* nobody = nullptr;
+  Events* nobody = nullptr;
   if (!call_listener.compare_exchange_strong(nobody, this) || !ApplicationCall::current()) return;
   const Unlocked unlocked(device_.lock());
   entering(*ApplicationCall::current());
@@ -129,47 +128,40 @@ void Audit::report_early_exit() const {
 }
 
 void Audit::entering(const ApplicationCall& call) {
-  if (parts_->hangs) parts_->hangs->entering(call.name);
   if (PythonStacks::is_in_process() && !device_.lock().is_held_here()) parts_->sites.note_python();
-  if (parts_->checker) parts_->checker->entering(call);
+  for (Events* listener : call_listeners_) listener->entering(call);
 }
 
-void Audit::stalled(int64_t nanoseconds) {
-  for (size_t index = 0; index < stall_observers_.size(); ++index)
-    stall_observers_[index]->stalled(nanoseconds);
+void Audit::leaving(const ApplicationCall& call) {
+  for (Events* listener : call_listeners_) listener->leaving(call);
 }
 
-void Audit::polled(uint64_t times) {
-  for (size_t index = 0; index < stall_observers_.size(); ++index)
-    stall_observers_[index]->polled(times);
+void Audit::profiling_switched() {
+  for (Events* listener : call_listeners_) listener->profiling_switched();
 }
 
-void Audit::resumed() {
-  for (StallObserver* observer : stall_observers_) observer->resumed();
+// By index, since a listener may drop the lock, and another thread then change the list.
+template <class Event, class... Arguments>
+void Audit::tell_all(Event event, Arguments&... arguments) {
+  for (size_t index = 0; index < listeners_.size(); ++index)
+    (listeners_[index]->*event)(arguments...);
 }
 
-void Audit::acquired(HeldKind kind, uint32_t& sites) {
-  for (Events* listener : listeners_) listener->acquired(kind, sites);
-}
-
-void Audit::released(uint32_t& sites) {
-  for (Events* listener : listeners_) listener->released(sites);
-}
+void Audit::stalled(int64_t nanoseconds) { tell_all(&Events::stalled, nanoseconds); }
+void Audit::polled(uint64_t times) { tell_all(&Events::polled, times); }
+void Audit::resumed() { tell_all(&Events::resumed); }
+void Audit::acquired(HeldKind kind, uint32_t& sites) { tell_all(&Events::acquired, kind, sites); }
+void Audit::released(uint32_t& sites) { tell_all(&Events::released, sites); }
+void Audit::constructed(const Party& party) { tell_all(&Events::constructed, party); }
+void Audit::freed(const void* owner) { tell_all(&Events::freed, owner); }
+void Audit::using_file(const FileCall& call) { tell_all(&Events::using_file, call); }
 
 void Audit::constructing(const Party& parent, Operation::Form form) {
-  for (Events* listener : listeners_) listener->constructing(parent, form);
-}
-
-void Audit::constructed(const Party& party) {
-  for (Events* listener : listeners_) listener->constructed(party);
-}
-
-void Audit::freed(const void* owner) {
-  for (Events* listener : listeners_) listener->freed(owner);
+  tell_all(&Events::constructing, parent, form);
 }
 
 void Audit::called(const CollectiveArguments& arguments, Operation::Form form) {
-  for (Events* listener : listeners_) listener->called(arguments, form);
+  tell_all(&Events::called, arguments, form);
 }
 
 Task Audit::admission(const Call& call) {
@@ -178,7 +170,7 @@ Task Audit::admission(const Call& call) {
 
 void Audit::ended(const CollectiveArguments& arguments, Operation::Form form, Choice choice,
                   int64_t nanoseconds) {
-  for (Events* listener : listeners_) listener->ended(arguments, form, choice, nanoseconds);
+  tell_all(&Events::ended, arguments, form, choice, nanoseconds);
 }
 
 }  // namespace plumb::audit

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "device/geometry/device.hpp"
-#include "src/events/application_call.hpp"
 #include "src/events/checks.hpp"
 #include "src/events/client.hpp"
 
@@ -11,7 +10,7 @@ namespace plumb::audit {
 
 class StatusPage;
 
-class Audit final : public Events, CallListener, StallObserver {
+class Audit final : public Events {
  public:
   // Collective over the job. Starts the parts that the settings ask for.
   Audit(Device& device, const Clients& clients);
@@ -51,7 +50,12 @@ class Audit final : public Events, CallListener, StallObserver {
   struct Parts;
   void list_listeners();
   void hear_calls();
+  template <class Event, class... Arguments>
+  void tell_all(Event event, Arguments&... arguments);
   void entering(const ApplicationCall& call) override;
+  void leaving(const ApplicationCall& call) override;
+  void profiling_switched() override;
+  void using_file(const FileCall& call) override;
   void stalled(int64_t nanoseconds) override;
   void polled(uint64_t times) override;
   void resumed() override;
@@ -60,7 +64,8 @@ class Audit final : public Events, CallListener, StallObserver {
   const Clients& clients_;
   std::unique_ptr<Parts> parts_;
   std::vector<Events*> listeners_;
-  std::vector<StallObserver*> stall_observers_;
+  // Those of them that hear with no lock. It never changes.
+  std::vector<Events*> call_listeners_;
   bool hears_holdings_ = false;
   bool hears_collectives_ = false;
   bool has_reported_ = false;

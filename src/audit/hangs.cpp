@@ -55,8 +55,8 @@ HangWatch::HangWatch(Device& device, const Clients& clients, CallSites& sites, b
     network_proof_.emplace(device, static_cast<NetworkDeadlockProof::Rank&>(*this));
 }
 
-void HangWatch::entering(const char* call) {
-  if (is_spin_unbroken_.load(std::memory_order_relaxed) && !only_looks(call))
+void HangWatch::entering(const ApplicationCall& call) {
+  if (is_spin_unbroken_.load(std::memory_order_relaxed) && !only_looks(call.name))
     is_spin_unbroken_ = false;
 }
 

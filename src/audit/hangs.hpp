@@ -13,14 +13,11 @@ namespace plumb::audit {
 
 // Posts this rank's long waits on the node's board, and reads the board once one has lasted
 // PLUMB_HANG_SECONDS. It runs in the waiting threads, and has none of its own.
-class HangWatch final : public StallObserver, NetworkDeadlockProof::Rank {
+class HangWatch final : public Events, NetworkDeadlockProof::Rank {
  public:
   // Collective over the job. With `holds_sends` it looks for deadlocks whatever the setting.
   HangWatch(Device& device, const Clients& clients, CallSites& sites, bool holds_sends);
 
-  Events& witness() { return witness_; }
-  // Of any thread, which holds no lock.
-  void entering(const char* call);
   void note_finalize();
 
  private:
@@ -39,6 +36,13 @@ class HangWatch final : public StallObserver, NetworkDeadlockProof::Rank {
     std::optional<WaitDescription> description;
   };
 
+  void entering(const ApplicationCall& call) override;
+  void called(const CollectiveArguments& arguments, Operation::Form /*form*/) override {
+    note_collective_on(arguments.party);
+  }
+  void constructing(const Party& parent, Operation::Form /*form*/) override {
+    note_collective_on(parent);
+  }
   void stalled(int64_t nanoseconds) override;
   void polled(uint64_t times) override;
   void resumed() override;
@@ -65,7 +69,6 @@ class HangWatch final : public StallObserver, NetworkDeadlockProof::Rank {
   HangCollector collector_;
   DeadlockProof proof_;
   std::optional<NetworkDeadlockProof> network_proof_;
-  CollectiveWitness witness_;
 
   std::map<pthread_t, ThreadWait> waits_;
   uint64_t waits_ended_ = 0;

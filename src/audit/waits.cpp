@@ -55,13 +55,9 @@ Awaited find_awaited(Device& device, const Clients& clients, const char* call) {
 
 }  // namespace
 
-void CollectiveWitness::called(const CollectiveArguments& arguments, Operation::Form form) {
-  constructing(arguments.party, form);
-}
-
-void CollectiveWitness::constructing(const Party& parent, Operation::Form /*form*/) {
+void note_collective_on(const Party& party) {
   if (const ApplicationCall* entry = ApplicationCall::current())
-    latest_collective = {entry->name, parent.owner};
+    latest_collective = {entry->name, party.owner};
 }
 
 WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites,

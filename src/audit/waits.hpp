@@ -16,11 +16,8 @@ struct WaitDescription {
   bool awaits_another_job = false;
 };
 
-// While it listens, `describe_wait` can name the communicator of a blocking collective.
-class CollectiveWitness final : public Events {
-  void called(const CollectiveArguments& arguments, Operation::Form form) override;
-  void constructing(const Party& parent, Operation::Form form) override;
-};
+// Lets `describe_wait` name the communicator of the thread's current call.
+void note_collective_on(const Party& party);
 
 // Of the calling thread, which is inside a wait, or inside a test that has found nothing.
 WaitDescription describe_wait(Device& device, const Clients& clients, CallSites& sites,

@@ -88,8 +88,9 @@ struct WindowSync {
   bool no_put = false;
 };
 
-// The audit's checks of buffers, messages and windows. Unlike events, these take part in the call.
-// Each is called under the lock, and ends the job if it finds a mistake.
+// What the audit does in a call's place, to check or to time buffers, messages and windows. Unlike
+// events, these take part in the call. Each is called under the lock, and may end the job for a
+// mistake.
 class Checks {
  public:
   // Of the thread's current call.

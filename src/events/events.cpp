@@ -6,8 +6,28 @@
 namespace plumb {
 
 constinit thread_local ApplicationCall* innermost_call = nullptr;
-constinit std::atomic<CallListener*> call_listener = nullptr;
+constinit std::atomic<Events*> call_listener = nullptr;
 constinit thread_local DescribedWait* innermost_wait = nullptr;
+static constinit std::atomic<bool> profiling_is_wanted = true;
+
+void ApplicationCall::begin() {
+  link_ = reinterpret_cast<uintptr_t>(innermost_call) | not_plain;
+  innermost_call = this;
+  if (Events* listener = call_listener.load(std::memory_order_acquire)) listener->entering(*this);
+}
+
+void ApplicationCall::end() noexcept {
+  if (Events* listener = call_listener.load(std::memory_order_acquire)) listener->leaving(*this);
+  innermost_call = outer();
+}
+
+void set_profiling(bool is_on) {
+  profiling_is_wanted = is_on;
+  if (Events* listener = call_listener.load(std::memory_order_acquire))
+    listener->profiling_switched();
+}
+
+bool is_profiling_wanted() { return profiling_is_wanted; }
 
 void Awaited::add_transfer(const ConnectionTable& peers, bool is_send, int rank, int tag) {
   ++(is_send ? sends : receives);

@@ -4,6 +4,7 @@
 
 #include "device/geometry/geometry.hpp"
 #include "device/geometry/sides.hpp"
+#include "src/events/application_call.hpp"
 
 // This folder is how MPI and the device's API tell the audit what the application does, in the
 // device's terms, so that the audit knows neither.
@@ -81,9 +82,26 @@ struct CollectiveArguments {
   Portion (*portion_of)(const void* plan, bool is_sent, int block);
 };
 
-// Hears, under the lock, of what the application does.
-class Events {
+// One call that reads or writes a file, or that all who have opened it make.
+struct FileCall {
+  Party file;
+  // Empty for an independent call.
+  std::optional<Operation::Form> collective;
+  // As asked for, in memory.
+  size_t bytes_written = 0;
+  size_t bytes_read = 0;
+};
+
+// Hears of what the application does, and of what its device tells. Every part of the audit is one.
+class Events : public Observer {
  public:
+  // These three come with no lock taken, in any thread, and only to `call_listener`.
+  virtual void entering(const ApplicationCall& /*call*/) {}
+  virtual void leaving(const ApplicationCall& /*call*/) {}
+  virtual void profiling_switched() {}
+
+  // The rest come under the lock.
+
   // The application has been given something to free, or has freed it. `sites` starts at 0, and is
   // the listener's own. One thing may be given several times.
   virtual void acquired(HeldKind /*kind*/, uint32_t& /*sites*/) {}
@@ -105,6 +123,9 @@ class Events {
   // There is no algorithm for a neighbourhood collective, or for one between two groups.
   virtual void ended(const CollectiveArguments& /*arguments*/, Operation::Form /*form*/,
                      Choice /*choice*/, int64_t /*nanoseconds*/) {}
+
+  // It has yet to wait for any other rank. This may communicate.
+  virtual void using_file(const FileCall& /*call*/) {}
 
  protected:
   ~Events() = default;

@@ -9,16 +9,11 @@
 // only to show each buffer to the sanitizer, which cannot see Plumb's own copies.
 namespace plumb::audit {
 
-class Checker final : public Checks, public Events, public StallObserver {
+class Checker final : public Checks, public Events {
  public:
   // It is strict if it has `warnings`.
   Checker(Device& device, const Clients& clients, CallSites& sites, Warnings* warnings);
   ~Checker();
-
-  // In any thread, which holds no lock.
-  void entering(const ApplicationCall& call) {
-    if (strict_) strict_->threads.entering(call);
-  }
 
  private:
   struct Strict {
@@ -43,10 +38,12 @@ class Checker final : public Checks, public Events, public StallObserver {
   void synchronized(const WindowSync& sync) override;
   void limit_threads(Threads threads, const char* level_name) override;
 
+  void entering(const ApplicationCall& call) override {
+    if (strict_) strict_->threads.entering(call);
+  }
   void called(const CollectiveArguments& arguments, Operation::Form form) override;
   void stalled(int64_t /*nanoseconds*/) override { transfers_.note_idleness(); }
   void polled(uint64_t /*times*/) override { transfers_.note_idleness(); }
-  void resumed() override {}
 
   // One call's, which are not compared with each other.
   struct Uses {
