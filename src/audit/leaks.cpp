@@ -125,7 +125,7 @@ void LeakCheck::report() {
   add_unreceived_messages(device_, clients_, findings_);
   View& job = device_.job_view();
   Operation operation(job, Operation::nonblocking);
-  device_.progress().run(merge_findings(Team(operation), findings_));
+  device_.progress().run(merge_reports(Team(operation), findings_));
   has_reported_ = true;
   if (job.rank() != 0) return;
 

@@ -125,7 +125,7 @@ Task MismatchCheck::diagnose(Comparison& comparison, Claim::Dispute dispute) {
               Tally::on(device_.job_view().rank()));
   // What the application has printed is lost when the job is ended.
   std::fflush(stdout);
-  co_await merge_findings(team, sides);
+  co_await merge_reports(team, sides);
   if (team.rank() == 0) {
     print_report(mismatch_report(sides, dispute, comparison.label));
     device_.bootstrap().abort(1);

@@ -2,7 +2,7 @@
 // A body is: the tally of jobs, that of omitted calls, and then each entry with its tally.
 #include "src/audit/record/collection.hpp"
 
-#include "src/audit/record/fields.hpp"
+#include "src/audit/fields.hpp"
 
 namespace plumb::record {
 namespace {
@@ -55,7 +55,7 @@ Tally& Tally::operator+=(const Tally& other) {
   return *this;
 }
 
-bool Collection::add_encoded(const std::string& key, const Tally& tally) {
+bool Collection::add_by_key(const std::string& key, const Tally& tally) {
   auto place = tallies_.lower_bound(key);
   if (place == tallies_.end() || place->first != key) {
     if (file_overhead + bytes_ + key.size() + entry_overhead > most_bytes_) {
@@ -72,14 +72,14 @@ bool Collection::add_encoded(const std::string& key, const Tally& tally) {
 bool Collection::add(const Entry& entry, const Tally& tally) {
   key_.clear();
   encode_entry(entry, key_);
-  return add_encoded(key_, tally);
+  return add_by_key(key_, tally);
 }
 
 bool Collection::merge(const Collection& other) {
   jobs += other.jobs;
   omitted += other.omitted;
   bool whole = true;
-  for (const auto& [key, tally] : other.tallies_) whole &= add_encoded(key, tally);
+  for (const auto& [key, tally] : other.tallies_) whole &= add_by_key(key, tally);
   return whole;
 }
 

@@ -42,6 +42,7 @@ class Collection {
   std::string encode() const;
   // Throws Fault::protocol with the cause.
   static Collection decode(std::string_view bytes);
+  void add_encoded(std::string_view bytes) { merge(decode(bytes)); }
   // Puts the header and checksum around a body.
   static std::string seal(std::string_view body);
 
@@ -50,7 +51,7 @@ class Collection {
   Tally omitted;
 
  private:
-  bool add_encoded(const std::string& key, const Tally& tally);
+  bool add_by_key(const std::string& key, const Tally& tally);
 
   std::map<std::string, Tally> tallies_;
   size_t most_bytes_;

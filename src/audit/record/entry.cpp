@@ -1,7 +1,7 @@
 #include "src/audit/record/entry.hpp"
 
 #include "device/data/layout_codec.hpp"
-#include "src/audit/record/fields.hpp"
+#include "src/audit/fields.hpp"
 
 namespace plumb::record {
 namespace {

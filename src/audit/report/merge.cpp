@@ -2,7 +2,8 @@
 
 namespace plumb::audit {
 
-Task merge_findings(Team team, Findings& findings) {
+Task merge_bytes(Team team, std::function<std::string()> take,
+                 std::function<void(std::string_view)> add) {
   std::string bytes;
   uint64_t length = 0;
   const int lowest_bit = team.rank() == 0 ? team.size() : team.rank() & -team.rank();
@@ -13,11 +14,11 @@ Task merge_findings(Team team, Findings& findings) {
     if (length == 0) continue;
     bytes.resize(length);
     co_await team.receive(child, Buffer(bytes.data(), length));
-    findings.add_encoded(bytes);
+    add(bytes);
   }
   if (team.rank() == 0) co_return;
 
-  bytes = std::exchange(findings, {}).encode();
+  bytes = take();
   length = bytes.size();
   co_await team.send(team.rank() - lowest_bit, Buffer::of(length));
   if (length != 0) co_await team.send(team.rank() - lowest_bit, Buffer(bytes.data(), length));

@@ -25,7 +25,7 @@ struct Merged {
 
 Task merge_on(SimulatedRank& rank, Findings findings, Merged& merged) {
   Operation operation(rank.device().job_view(), Operation::nonblocking);
-  co_await merge_findings(Team(operation), findings);
+  co_await merge_reports(Team(operation), findings);
   EXPECT_TRUE(rank.rank() == 0 || findings.empty());
   if (rank.rank() == 0)
     merged = {findings, findings.encode().size(), rank.device().connections().peers().size()};

@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "device/core/error.hpp"
+#include "src/audit/fields.hpp"
 #include "src/audit/record/collection.hpp"
-#include "src/audit/record/fields.hpp"
 
 namespace {
 

@@ -9,6 +9,7 @@
 #include "device/platform/futex.hpp"
 #include "device/platform/whole_file.hpp"
 #include "src/audit/record/recorder/job_file.hpp"
+#include "src/audit/report/merge.hpp"
 
 namespace plumb::record {
 namespace {
@@ -55,33 +56,11 @@ std::string key_of(const Entry& entry) {
   return key;
 }
 
-// Up a binomial tree to rank 0.
-Task merge_across(Team team, Collection& collection) {
-  const int rank = team.rank();
-  for (int64_t bit = 1; bit < team.size(); bit *= 2) {
-    uint64_t length = 0;
-    std::string bytes;
-    const auto peer = static_cast<int>(rank ^ bit);
-    if (peer < rank) {
-      bytes = collection.encode();
-      length = bytes.size();
-      co_await team.send(peer, Buffer::of(length));
-      co_await team.send(peer, Buffer(bytes.data(), length));
-      break;
-    }
-    if (peer >= team.size()) continue;
-    co_await team.receive(peer, Buffer::of(length));
-    bytes.resize(length);
-    co_await team.receive(peer, Buffer(bytes.data(), length));
-    collection.merge(Collection::decode(bytes));
-  }
-}
-
 Collection of_whole_job(Device& device, const Collection& own) {
   Collection all;
   all.merge(own);
   Operation operation(device.job_view(), Operation::blocking);
-  device.progress().run(merge_across(Team(operation), all));
+  device.progress().run(audit::merge_reports(Team(operation), all));
   return all;
 }
 

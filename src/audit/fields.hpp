@@ -5,8 +5,10 @@
 
 #include "device/core/error.hpp"
 
-// A collection is made of variable-length unsigned numbers, and of texts that follow their length.
-namespace plumb::record {
+// Collections, and the reports that ranks send each other, are made of variable-length unsigned
+// numbers, and of texts that follow their length. A type lists its fields once, in a function that
+// takes either of these two.
+namespace plumb {
 
 class FieldWriter {
  public:
@@ -22,12 +24,18 @@ class FieldWriter {
     number(name, field.size());
     into_.append(field);
   }
+  // `fields(item)` lists the fields of one.
+  template <class Items, class Fields>
+  void list(const char* name, const Items& items, Fields fields) {
+    number(name, items.size());
+    for (const auto& item : items) fields(item);
+  }
 
  private:
   std::string& into_;
 };
 
-// It allocates nothing: texts are views of its input. Throws Fault::protocol.
+// A text may be read as a view of the input. Throws Fault::protocol.
 class FieldReader {
  public:
   explicit FieldReader(std::string_view bytes) : rest_(bytes) {}
@@ -38,12 +46,17 @@ class FieldReader {
     if (value > most) fail(Fault::protocol, "{} is {}, past the limit of {}", name, value, most);
     field = static_cast<T>(value);
   }
-  void text(const char* name, std::string_view& field, uint64_t most) {
+  template <class Text>
+  void text(const char* name, Text& field, uint64_t most = UINT64_MAX) {
     size_t length = 0;
     number(name, length, most);
     if (length > rest_.size()) cut_short(name);
     field = rest_.substr(0, length);
     rest_.remove_prefix(length);
+  }
+  template <class Items, class Fields>
+  void list(const char* name, Items& items, Fields fields) {
+    for (uint64_t left = next(name); left > 0; --left) fields(items.emplace_back());
   }
   std::string_view rest() const { return rest_; }
 
@@ -67,4 +80,4 @@ class FieldReader {
   std::string_view rest_;
 };
 
-}  // namespace plumb::record
+}  // namespace plumb
