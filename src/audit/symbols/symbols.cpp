@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -84,13 +85,37 @@ bool find_functions(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die
   return false;
 }
 
-Stack source_of(Dwfl_Module* module, Frame frame) {
-  GElf_Off within = 0;
-  GElf_Sym symbol;
-  const char* name =
-      dwfl_module_addrinfo(module, frame.offset, &within, &symbol, nullptr, nullptr, nullptr);
-  if (name && within < symbol.st_size) frame.function = plain_name(name);
+// A frame, and the best symbol so far that holds its address.
+struct Wanted {
+  Sources::value_type* source;
+  const char* symbol = nullptr;
+  // The nearest start, and then the strongest binding.
+  std::pair<GElf_Addr, int> merit{};
 
+  uint64_t offset() const { return source->first.offset; }
+};
+
+// In one pass over the table, which libdw would make for each address. They are in ascending order.
+void find_symbols(Dwfl_Module* module, std::vector<Wanted>& frames) {
+  const int count = dwfl_module_getsymtab(module);
+  for (int index = 1; index < count; ++index) {
+    GElf_Sym symbol;
+    GElf_Addr start = 0;
+    GElf_Word section = SHN_UNDEF;
+    const char* name =
+        dwfl_module_getsym_info(module, index, &symbol, &start, &section, nullptr, nullptr);
+    if (!name || !*name || section == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+      continue;
+    const int binding = GELF_ST_BIND(symbol.st_info);
+    const std::pair merit(start, binding == STB_GLOBAL ? 3 : binding == STB_WEAK ? 2 : 1);
+    for (auto frame = std::ranges::lower_bound(frames, start, {}, &Wanted::offset);
+         frame != frames.end() && frame->offset() - start < symbol.st_size; ++frame)
+      if (merit > frame->merit) *frame = {frame->source, name, merit};
+  }
+}
+
+Stack source_of(Dwfl_Module* module, Frame frame, const char* symbol) {
+  if (symbol) frame.function = plain_name(symbol);
   Dwarf_Addr bias = 0;
   Dwarf* dwarf = dwfl_module_getdwarf(module, &bias);
   const Dwarf_Addr address = frame.offset - bias;
@@ -127,20 +152,21 @@ Stack source_of(Dwfl_Module* module, Frame frame) {
 
 extern "C" [[gnu::visibility("default")]] void plumb_find_sources(Sources& sources) {
   static const Dwfl_Callbacks callbacks{.find_debuginfo = find_debug_file};
-  DwflSession session(nullptr, &dwfl_end);
-  Dwfl_Module* module = nullptr;
-  const Frame* opened = nullptr;
-  for (auto& [frame, stack] : sources) {
-    if (!opened || opened->module != frame.module || opened->build_id != frame.build_id) {
-      opened = &frame;
-      session.reset(dwfl_begin(&callbacks));
-      module = dwfl_report_elf(session.get(), "", frame.module.c_str(), -1, 0, true);
-      dwfl_report_end(session.get(), nullptr, nullptr);
-      // The file was rebuilt while the job ran, or another host has a different one.
-      if (module && !frame.build_id.empty() && build_id_of(module) != frame.build_id)
-        module = nullptr;
-    }
-    if (module) stack = source_of(module, frame);
+  for (auto next = sources.begin(); next != sources.end();) {
+    const Frame& first = next->first;
+    std::vector<Wanted> frames;
+    for (; next != sources.end() && next->first.module == first.module &&
+           next->first.build_id == first.build_id;
+         ++next)
+      frames.push_back({&*next});
+    const DwflSession session(dwfl_begin(&callbacks), &dwfl_end);
+    Dwfl_Module* module = dwfl_report_elf(session.get(), "", first.module.c_str(), -1, 0, true);
+    dwfl_report_end(session.get(), nullptr, nullptr);
+    // The file may have been rebuilt while the job ran, or another host may have a different one.
+    if (!module || (!first.build_id.empty() && build_id_of(module) != first.build_id)) continue;
+    find_symbols(module, frames);
+    for (const Wanted& frame : frames)
+      frame.source->second = source_of(module, frame.source->first, frame.symbol);
   }
 }
 
