@@ -1,18 +1,11 @@
 #include "src/audit/leaks.hpp"
 
 #include <dlfcn.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
-#include <climits>
 #include <cstdio>
 #include <cstdlib>
 
-#include "device/core/text.hpp"
-#include "device/platform/file_descriptor.hpp"
-#include "device/platform/whole_file.hpp"
 #include "src/audit/parties.hpp"
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/merge.hpp"
@@ -46,47 +39,6 @@ void fail_at_exit() {
     dlclose(handle);
 }
 
-std::string json_path_of(Device& device) {
-  std::string path = device.settings().text("PLUMB_LEAKS_JSON");
-  if (path.empty()) return path;
-  // The application may change its directory before finalize.
-  char folder[PATH_MAX];
-  if (path[0] != '/' && getcwd(folder, sizeof folder)) path = fmt::format("{}/{}", folder, path);
-  const Identity& identity = device.bootstrap().identity();
-  // A launcher may give two jobs one ID.
-  if (path.ends_with('/'))
-    return fmt::format("{}{}.{:08x}.{}.json", path, program_invocation_short_name,
-                       identity.job->id(), getpid());
-  // A spawned job inherits the setting.
-  return identity.parent_port.empty() ? path : fmt::format("{}.{}", path, identity.job->id());
-}
-
-std::string own_command_line() try {
-  std::string words = read_whole_file("/proc/self/cmdline", size_t{1} << 22);
-  std::ranges::replace(words, '\0', ' ');
-  return words.substr(0, std::min<size_t>(words.find_last_not_of(' ') + 1, 1000));
-} catch (const Error&) {
-  return program_invocation_name;
-}
-
-// And those above it. What goes wrong shows when the file is opened.
-void make_folder_of(const std::string& path) {
-  for (size_t end = path.find('/', 1); end != std::string::npos; end = path.find('/', end + 1))
-    mkdir(path.substr(0, end).c_str(), 0777);
-}
-
-// Says why if it fails.
-bool write_json(const std::string& path, const std::string& json) {
-  reserve_standard_descriptors();
-  FILE* file = std::fopen(path.c_str(), "we");
-  const bool written = file && std::fwrite(json.data(), 1, json.size(), file) == json.size();
-  if (file && std::fclose(file) == 0 && written) return true;
-  const int cause = errno;
-  print_report(fmt::format("plumb: cannot write the leak report to {} (PLUMB_LEAKS_JSON): {}\n",
-                           printable(path), std::strerror(cause)));
-  return false;
-}
-
 }  // namespace
 
 std::vector<Suppression> suppressions_in(const std::string& path) {
@@ -101,7 +53,7 @@ LeakCheck::LeakCheck(Device& device, const Clients& clients, const Holdings& hol
       clients_(clients),
       holdings_(holdings),
       process_(getpid()),
-      json_path_(json_path_of(device)) {
+      json_file_(device, "PLUMB_LEAKS_JSON", "json") {
   if (device.job_view().rank() == 0)
     suppressions_ = suppressions_in(device.settings().text("PLUMB_LEAKS_SUPPRESSIONS"));
 }
@@ -132,8 +84,7 @@ void LeakCheck::report() {
   LeakReport report(findings_, job.size(), suppressions_);
   report.command = own_command_line();
   print_report(report.text());
-  if (device_.settings().text("PLUMB_LEAKS_JSON").ends_with('/')) make_folder_of(json_path_);
-  const bool saved = json_path_.empty() || write_json(json_path_, report.json());
+  const bool saved = !json_file_.is_wanted() || json_file_.write("the leak report", report.json());
   if (!leaks_are_errors() || (report.is_clean() && saved)) return;
   if (!device_.bootstrap().set_job_status(1)) fail_at_exit();
 }

@@ -2,6 +2,7 @@
 
 #include "src/audit/holdings.hpp"
 #include "src/audit/report/suppressions.hpp"
+#include "src/audit/report_file.hpp"
 
 namespace plumb::audit {
 
@@ -27,7 +28,7 @@ class LeakCheck {
   const Clients& clients_;
   const Holdings& holdings_;
   pid_t process_;
-  std::string json_path_;
+  ReportFile json_file_;
   std::vector<Suppression> suppressions_;
   Findings findings_;
   bool has_reported_ = false;

@@ -1,46 +1,14 @@
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "src/audit/report/leak_report.hpp"
+#include "src/audit/report/json.hpp"
 #include "src/audit/report/wording.hpp"
 
 namespace plumb::audit {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int json_version = 1;
-
-Json text_or_null(std::string_view text) { return text.empty() ? Json() : Json(json_text(text)); }
-
-template <class Items, class Convert>
-Json json_array(const Items& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(convert(item));
-  return array;
-}
-
-Json json_run(const RankSet::Run& run) {
-  return {
-      {"first", run.first}, {"width", run.width}, {"stride", run.stride}, {"repeats", run.repeats}};
-}
-
-Json json_set(const RankSet& set) {
-  return {{"text", set.text(RankSet::most_runs)},
-          {"count", set.size()},
-          {"runs", json_array(set.runs(), json_run)}};
-}
-
-Json json_frame(const Frame& frame) {
-  const bool has_line = frame.line > 0;
-  return {{"function", text_or_null(frame.function)},
-          {"file", text_or_null(frame.file)},
-          {"line", has_line ? Json(frame.line) : Json()},
-          {"module", json_text(frame.module)},
-          {"offset", has_line ? Json() : Json(frame.offset)}};
-}
 
 Json json_group(const Group& group) {
   const auto& [subject, tally] = group;
