@@ -34,7 +34,7 @@ class ApplicationCall {
     if (is_plain()) [[likely]]
       innermost_call = nullptr;
     else
-      end();
+      end(link_);
   }
 
   // This thread's innermost, or null.
@@ -50,7 +50,8 @@ class ApplicationCall {
  private:
   static constexpr uintptr_t not_plain = 1;
   void begin();
-  void end() noexcept;
+  // Of the innermost. Static, so that an entry point keeps no register for `this`.
+  static void end(uintptr_t link) noexcept;
 
   // 0 for a plain call; else the outer one's address, with `not_plain` added.
   uintptr_t link_;

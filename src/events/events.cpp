@@ -16,9 +16,10 @@ void ApplicationCall::begin() {
   if (Events* listener = call_listener.load(std::memory_order_acquire)) listener->entering(*this);
 }
 
-void ApplicationCall::end() noexcept {
-  if (Events* listener = call_listener.load(std::memory_order_acquire)) listener->leaving(*this);
-  innermost_call = outer();
+void ApplicationCall::end(uintptr_t link) noexcept {
+  if (Events* listener = call_listener.load(std::memory_order_acquire))
+    listener->leaving(*innermost_call);
+  innermost_call = reinterpret_cast<ApplicationCall*>(link & ~not_plain);
 }
 
 void set_profiling(bool is_on) {

@@ -27,6 +27,8 @@ struct Party {
   std::string label() const { return label_of(owner); }
   // Of the local group.
   int size() const { return sides ? sides->local->size() : geometry->size(); }
+  // Those whom a rank argument names: the remote group, if there is one.
+  const ConnectionTable& peers() const { return sides ? *sides->remote : geometry->members(); }
 
   // Stays the same for as long as it lives.
   const void* owner;

@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "src/events/application_call.hpp"
+
 namespace {
 
 double seconds_of(const timespec& time) { return time.tv_sec + time.tv_nsec * 1e-9; }
@@ -35,8 +37,11 @@ double PMPI_Wtick() {
 }
 [[gnu::weak, gnu::alias("PMPI_Wtick")]] double MPI_Wtick();
 
-// It exists for profilers to intercept.
-int PMPI_Pcontrol(int /*level*/, ...) { return 0; }
+// Other levels are for the profilers that intercept it.
+int PMPI_Pcontrol(int level, ...) {
+  if (level == 0 || level == 1) plumb::set_profiling(level == 1);
+  return 0;
+}
 [[gnu::weak, gnu::alias("PMPI_Pcontrol")]] int MPI_Pcontrol(int level, ...);
 }
 #pragma GCC visibility pop

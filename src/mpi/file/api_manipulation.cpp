@@ -1,5 +1,6 @@
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/file/api.hpp"
+#include "src/mpi/file/observed.hpp"
 #include "src/mpi/group/group.hpp"
 
 namespace plumb::mpi {
@@ -7,6 +8,7 @@ namespace {
 
 // Collective. Rank 0 makes the change, once every rank's earlier accesses are over.
 void change_size(File& file, int64_t size, void (PosixFile::*change)(int64_t) const) {
+  announce_collective(file);
   file.finish_accesses();
   Agreement ready;
   ready.require_same(size, "size");
@@ -33,6 +35,7 @@ void api::File_open(Comm& comm, const char* filename, int amode, Info* info, Fil
 
 void api::File_close(FileHandle& fh) {
   const Ref<File> file = resolve<File>(fh, "fh");
+  announce_collective(*file);
   Agreement outcome;
   outcome.attempt([&] { file->close(); });
   retire<File>(fh, "fh");
@@ -82,6 +85,7 @@ void api::File_set_atomicity(File& fh, int flag) {
 void api::File_get_atomicity(File& fh, int& flag) { flag = fh.is_atomic ? 1 : 0; }
 
 void api::File_sync(File& fh) {
+  announce_collective(fh);
   fh.finish_accesses();
   all_or_none(fh.geometry(), [&] {
     if ((fh.mode() & MPI_MODE_RDONLY) == 0) fh.storage.sync();

@@ -1,6 +1,7 @@
 #include "device/collective/collectives.hpp"
 #include "src/mpi/comm/agreement.hpp"
 #include "src/mpi/file/api.hpp"
+#include "src/mpi/file/observed.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {
@@ -38,6 +39,7 @@ int64_t settled_shared_position(File& file) {
 
 void api::File_set_view(const Front& front, File& fh, int64_t disp, DatatypeHandle etype,
                         DatatypeHandle filetype, const char* datarep, Info* info) {
+  announce_collective(fh);
   fh.finish_accesses();
   const bool is_sequential = (fh.mode() & MPI_MODE_SEQUENTIAL) != 0;
   const int64_t current = is_sequential ? settled_shared_position(fh) : 0;

@@ -2,6 +2,7 @@
 
 #include "device/collective/collectives.hpp"
 #include "src/mpi/file/access.hpp"
+#include "src/mpi/file/observed.hpp"
 #include "src/mpi/request/request.hpp"
 
 namespace plumb::mpi {
@@ -83,6 +84,7 @@ Task collective_task(const AccessCall& call, Operation::Form form, size_t& moved
 }
 
 size_t collective_bytes(const AccessCall& call) {
+  announce_access(call, Operation::blocking);
   if (call.positioning == Positioning::shared) return run_ordered(call);
   size_t moved = 0;
   run_blocking(collective_task(call, Operation::blocking, moved));
@@ -101,6 +103,7 @@ void report_bytes(Status* status, size_t bytes) {
 }  // namespace
 
 void run_independent(const AccessCall& call, Status* status) {
+  announce_access(call);
   report_bytes(status, 0);
   report_bytes(status, access_independently(plan(call)));
 }
@@ -112,12 +115,14 @@ void run_collective(const AccessCall& call, Status* status) {
 
 // The data move before this returns; the request only carries the result.
 RequestHandle start_independent(const AccessCall& call) {
+  announce_access(call);
   const auto request = make_ref<TaskRequest>(&call.file);
   request->launch(independent_task(plan(call), request->status.bytes));
   return publish<Request>(*request);
 }
 
 RequestHandle start_collective(const AccessCall& call) {
+  announce_access(call, Operation::nonblocking);
   const auto request = make_ref<TaskRequest>(&call.file);
   Task task = collective_task(call, Operation::nonblocking, request->status.bytes);
   task.set_reach({.needs_caller = call.direction == Direction::read &&

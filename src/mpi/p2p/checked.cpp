@@ -11,7 +11,8 @@ namespace {
 class CheckedRequest final : public TaskRequest {
  public:
   CheckedRequest(Form form, const Half* out, const Half* in, Mode mode, bool replace)
-      : TaskRequest(const_cast<Comm*>(&(out ? out : in)->address.comm), form == Form::persistent),
+      : TaskRequest(const_cast<Comm*>(&(out ? out : in)->address.comm), form == Form::persistent,
+                    device().services(), (out ? out : in)->buffer.bytes()),
         mode_(mode),
         replace_(replace) {
     const Site site = active_checks->site();

@@ -120,8 +120,9 @@ void wait_for_requests_on(const Object& owner);
 class TaskRequest : public Request {
  public:
   explicit TaskRequest(Object* owner, bool persistent = false,
-                       Services& shard = device().services())
-      : Request(owner, finished_, persistent, shard, Progress::chain_of_steps) {}
+                       Services& shard = device().services(),
+                       size_t weight = Progress::chain_of_steps)
+      : Request(owner, finished_, persistent, shard, weight) {}
 
   void launch(Task task) {
     finished_.clear();
