@@ -5,6 +5,7 @@
 #include "src/audit/hangs.hpp"
 #include "src/audit/leaks.hpp"
 #include "src/audit/mismatches.hpp"
+#include "src/audit/profile/profiler.hpp"
 #include "src/audit/record/recorder/recorder.hpp"
 #include "src/audit/report/leak_report.hpp"
 #include "src/audit/status.hpp"
@@ -21,10 +22,11 @@ struct Audit::Parts {
   std::optional<Checker> checker;
   std::optional<HangWatch> hangs;
   std::optional<record::Recorder> recorder;
+  std::optional<Profiler> profiler;
   std::optional<StatusAnswers> status;
 };
 
-Audit::Audit(Device& device, const Clients& clients)
+Audit::Audit(Device& device, const Clients& clients, bool is_of_process)
     : device_(device), clients_(clients), parts_(std::make_unique<Parts>()) {
   const Settings& settings = device.settings();
   const bool leaks =
@@ -34,8 +36,11 @@ Audit::Audit(Device& device, const Clients& clients)
   const bool check = is_strict || settings.flag("PLUMB_CHECK");
   const bool checks_buffers = is_strict || sanitizer_misses_plumb();
   const bool records = !settings.text("PLUMB_RECORD").empty();
-  hears_holdings_ = leaks || records;
-  hears_collectives_ = check || hangs || records || checks_buffers;
+  const bool profiles = is_of_process && (settings.flag("PLUMB_PROFILE") ||
+                                          !settings.text("PLUMB_PROFILE_HTML").empty() ||
+                                          !settings.text("PLUMB_PROFILE_JSON").empty());
+  hears_holdings_ = leaks || records || profiles;
+  hears_collectives_ = check || hangs || records || checks_buffers || profiles;
   Parts& parts = *parts_;
   if (leaks || is_strict) parts.warnings.emplace(device);
   if (leaks) {
@@ -48,10 +53,12 @@ Audit::Audit(Device& device, const Clients& clients)
     parts.checker.emplace(device, clients, parts.sites, is_strict ? &*parts.warnings : nullptr);
   if (hangs) parts.hangs.emplace(device, clients, parts.sites, is_strict);
   if (records) parts.recorder.emplace(device);
+  if (profiles) parts.profiler.emplace(device, parts.sites, checks());
   list_listeners();
   if (hangs) call_listeners_.push_back(&*parts.hangs);
   if (checks_buffers) call_listeners_.push_back(&*parts.checker);
-  if (hangs || ((leaks || check) && PythonStacks::is_in_process())) hear_calls();
+  if (profiles) call_listeners_.push_back(&*parts.profiler);
+  if (hangs || profiles || ((leaks || check) && PythonStacks::is_in_process())) hear_calls();
 }
 
 Audit::~Audit() {
@@ -60,7 +67,7 @@ Audit::~Audit() {
   device_.progress().observe_stalls(nullptr);
 }
 
-// The check comes last, so that the others hear of a collective before it waits in one.
+// The check and the profile may wait in a collective, so the others hear of it first.
 void Audit::list_listeners() {
   listeners_.clear();
   if (parts_->holdings) listeners_.push_back(&*parts_->holdings);
@@ -68,6 +75,7 @@ void Audit::list_listeners() {
   if (parts_->hangs && !has_reported_) listeners_.push_back(&*parts_->hangs);
   if (parts_->checker) listeners_.push_back(&*parts_->checker);
   if (parts_->check) listeners_.push_back(&*parts_->check);
+  if (parts_->profiler) listeners_.push_back(&*parts_->profiler);
   if (parts_->status) listeners_.push_back(&*parts_->status);
   const bool hears_stalls = (parts_->hangs && !has_reported_) || parts_->checker || parts_->status;
   device_.progress().observe_stalls(hears_stalls ? this : nullptr);
@@ -80,9 +88,14 @@ void Audit::hear_calls() {
   entering(*ApplicationCall::current());
 }
 
-Checks* Audit::checks() { return parts_->checker ? &*parts_->checker : nullptr; }
+Checks* Audit::checks() {
+  if (parts_->profiler) return &*parts_->profiler;
+  return parts_->checker ? &*parts_->checker : nullptr;
+}
 
 bool Audit::tracks_leaks() const { return parts_->leaks.has_value(); }
+
+bool Audit::prints_reports() const { return parts_->leaks || parts_->profiler; }
 
 void Audit::answer_on(StatusPage& page) {
   parts_->status.emplace(device_, clients_, parts_->sites, page);
@@ -108,6 +121,7 @@ std::pair<uint64_t, std::string> Audit::held_since(uint64_t mark) {
 }
 
 void Audit::note_held() {
+  if (parts_->profiler) parts_->profiler->stop();
   if (parts_->warnings) parts_->warnings->stop_sending();
   if (parts_->hangs) parts_->hangs->note_finalize();
   if (parts_->leaks) parts_->leaks->note_held();
@@ -118,6 +132,7 @@ void Audit::report() {
   has_reported_ = true;
   list_listeners();
   if (parts_->recorder) parts_->recorder->save();
+  if (parts_->profiler) parts_->profiler->report();
   if (parts_->leaks) parts_->leaks->report();
   parts_->recorder.reset();
   list_listeners();

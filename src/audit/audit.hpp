@@ -4,16 +4,17 @@
 #include "src/events/checks.hpp"
 #include "src/events/client.hpp"
 
-// This folder watches an application for leaks, mismatched collectives and hangs, and records its
-// collectives. Each part listens to the same events, and one that is off hears nothing.
+// This folder watches an application for leaks, mismatched collectives and hangs, profiles it, and
+// records its collectives. Each part listens to the same events, and one that is off hears nothing.
 namespace plumb::audit {
 
 class StatusPage;
 
 class Audit final : public Events {
  public:
-  // Collective over the job. Starts the parts that the settings ask for.
-  Audit(Device& device, const Clients& clients);
+  // Collective over the job. Starts the parts that the settings ask for. A profile takes in the
+  // calls of every thread, so only the device that `is_of_process` has one.
+  Audit(Device& device, const Clients& clients, bool is_of_process);
   ~Audit();
 
   // Null where no part listens, so that a call pays one branch.
@@ -21,6 +22,7 @@ class Audit final : public Events {
   Events* for_collectives() { return hears_collectives_ ? this : nullptr; }
   Checks* checks();
   bool tracks_leaks() const;
+  bool prints_reports() const;
   // From now on its waiting threads answer `plumb status`. The page must outlive it.
   void answer_on(StatusPage& page);
 

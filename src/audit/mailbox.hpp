@@ -10,7 +10,7 @@ namespace plumb::audit {
 // Notes between ranks while the job runs, on its control channel. Nothing here waits.
 class Mailbox final : Work {
  public:
-  enum Topic { warnings = 0x41756400, waits, waits_taken, quiet, checks };
+  enum Topic { warnings = 0x41756400, waits, waits_taken, quiet, checks, profile };
   static constexpr size_t longest_note = size_t{1} << 20;
   using Reader = std::function<void(int from, std::string_view note)>;
 

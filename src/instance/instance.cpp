@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/collective/collectives.hpp"
+#include "src/instance/process_lock.hpp"
 
 namespace plumb {
 
@@ -10,7 +11,7 @@ void Instance::start(bool expects_threads) {
   if (expects_threads) device.expect_threads();
   device.open_transports();
   device.progress().run(device.join());
-  audit.emplace(device, clients_);
+  audit.emplace(device, clients_, &device.lock() == &process_lock);
   // The audit's parts have no locks of their own, and read the main shard's queues.
   const bool is_watched =
       audit->for_holdings() || audit->for_collectives() || device.progress().is_observed();
@@ -39,7 +40,7 @@ void Instance::report() {
   for (Client* client : Clients(clients_)) client->finish_work();
   device.progress().run(device.quiesce());
   audit->report();
-  if (!audit->tracks_leaks()) return;
+  if (!audit->prints_reports()) return;
   // So that no rank ends the job before the report is out.
   Operation operation(device.job_view(), Operation::nonblocking);
   device.progress().run(barrier(Team(operation)));

@@ -118,6 +118,12 @@ constexpr Flag general_table[] = {
        if (use.options.gdb_ranks.empty()) use.reject("ranks, such as 0,2-3");
      },
      "Start these ranks under gdb"},
+    {"profile", "", "", [](Use& use) { use.set("PLUMB_PROFILE", "1"); },
+     "Show at finalize which lines spent the time in MPI, and for whom they waited"},
+    {"profile-html", "FILE", "", [](Use& use) { use.set("PLUMB_PROFILE_HTML", use.values[0]); },
+     "Also write the profile as a page"},
+    {"profile-json", "FILE", "", [](Use& use) { use.set("PLUMB_PROFILE_JSON", use.values[0]); },
+     "Also write the profile as JSON"},
     {"record", "FOLDER", "", [](Use& use) { use.set("PLUMB_RECORD", use.values[0]); },
      "Record the job's MPI calls in FOLDER"},
     {"valgrind", "", "", [](Use& use) { use.options.valgrind = true; },
