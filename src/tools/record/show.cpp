@@ -65,8 +65,10 @@ class Show : public tool::Command {
     Tally total;
     for (const Item& item : items) total += item.tally;
     fmt::print("{} jobs, {} entries, {} calls\n", collection.jobs.count, items.size(), total.count);
-    fmt::print("Summed over ranks, they took {:.3f} s: {:.1f}% of {:.3f} s from init to finalize\n",
-               seconds_of(total), percent_of(total, collection.jobs), seconds_of(collection.jobs));
+    fmt::print(
+        "Summed over ranks, these collectives and constructors took {:.3f} s of {:.3f} s\n"
+        "That is not MPI's share: `plumbrun --profile` adds messages, windows and files\n",
+        seconds_of(total), seconds_of(collection.jobs));
     if (collection.omitted.count != 0)
       fmt::print("{} more calls were left out\n", collection.omitted.count);
     print_operations(items, total);
