@@ -11,16 +11,22 @@ Accounts::Accounts(int rank, int job_size)
       bins_((job_size - 1) / ranks_per_bin_ + 1) {}
 
 uint32_t Accounts::label(std::string text) {
-  if (labels_.size() > most_labels && !labels_.contains(text)) text = "others";
-  return labels_.try_emplace(std::move(text), labels_.size()).first->second;
+  if (labels_.size() > most_labels && !labels_.contains(text)) text = Names::many_like(text);
+  const auto [entry, is_new] = labels_.try_emplace(std::move(text), labels_.size());
+  if (is_new) texts_.emplace_back(entry->first);
+  return entry->second;
 }
 
 Row& Accounts::row(CallSites::Id site, uint32_t label) {
   if (site >= by_site_.size()) by_site_.resize(site + 1);
-  Row*& latest = by_site_[site].latest;
-  if (!latest || latest->label != label) latest = &rows_[uint64_t{site} << 32 | label];
-  latest->label = label;
-  return *latest;
+  SiteState& state = by_site_[site];
+  if (state.latest && state.latest->label == label) return *state.latest;
+  const auto key = [&] { return uint64_t{site} << 32 | label; };
+  if (label != 0 && !rows_.contains(key()) && ++state.labels > Names::most)
+    label = this->label(Names::many_like(texts_[label]));
+  state.latest = &rows_[key()];
+  state.latest->label = label;
+  return *state.latest;
 }
 
 int64_t Accounts::take_unsettled(CallSites::Id site) {
@@ -86,13 +92,11 @@ void Accounts::blame(Row& row, int rank, int64_t nanoseconds, bool is_indirect) 
 }
 
 Profile Accounts::profile(const CallSites& sites, uint64_t run, uint64_t in_mpi) const {
-  std::vector<std::string_view> texts(labels_.size());
-  for (const auto& [text, label] : labels_) texts[label] = text;
   Profile profile;
   uint64_t waiting = 0;
   for (const auto& [key, row] : rows_) {
     if (row.sums.calls == 0 && row.sums.time == 0) continue;
-    SiteSums& sums = profile.sites[sites.subject(key >> 32, "", std::string(texts[row.label]))];
+    SiteSums& sums = profile.sites[sites.subject(key >> 32, "", std::string(texts_[row.label]))];
     sums.add(row.sums);
     for (const auto& [choice, count] : row.algorithms) sums.algorithms[choice.name()] += count;
     waiting += row.sums.waiting;

@@ -55,11 +55,13 @@ class Accounts {
   int job_size_;
   int ranks_per_bin_;
   std::unordered_map<std::string, uint32_t> labels_{{"", 0}};
+  std::vector<std::string_view> texts_{""};
   // By site and label.
   std::unordered_map<uint64_t, Row> rows_;
   struct SiteState {
     Row* latest = nullptr;
     int64_t unsettled = 0;
+    size_t labels = 0;
   };
   std::vector<SiteState> by_site_;
   Row uncounted_;

@@ -51,7 +51,7 @@ void Peers::send(Connection& connection, const Note& note) {
   messenger.start(letter.send, connection.process, own, Buffer::of(letter.note));
 }
 
-void Peers::read_notes(int64_t now) {
+void Peers::read_notes() {
   Messenger& messenger = device_.messenger();
   while (messenger.matcher().messages().first()) {
     ClaimedMessage message = messenger.claim(envelope(any_source));
@@ -62,12 +62,13 @@ void Peers::read_notes(int64_t now) {
     Note note{};
     Receive receive;
     messenger.start(receive, std::move(message), is_whole ? Buffer::of(note) : Buffer());
-    if (is_whole) read(peers_[rank], note, now);
+    if (is_whole) read(peers_[rank], note);
   }
 }
 
-void Peers::read(Peer& peer, const Note& note, int64_t now) {
-  const int64_t ready = clock_.from_job(note.ready, now);
+void Peers::read(Peer& peer, const Note& note) {
+  // Not the end of the call: since then another thread may have taken in later notes.
+  const int64_t ready = clock_.from_job(note.ready, now_nanoseconds());
   if (note.excuse.waited != 0) {
     peer.excuse = note.excuse;
     peer.excused_at = {ready, peer.waited_at_receipt};

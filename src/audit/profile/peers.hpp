@@ -32,7 +32,7 @@ class Peers {
   // Since `ready` this rank has been at a point that `rank` may be waiting for. The two were last
   // known to be in step at `in_step`.
   void tell(int rank, int64_t ready, Mark in_step, bool needs_time);
-  void read_notes(int64_t now);
+  void read_notes();
 
   // For how much of that time the notes say that `rank` was not yet ready.
   int64_t lateness_between(int rank, int64_t start, int64_t end);
@@ -70,7 +70,7 @@ class Peers {
   };
 
   void send(Connection& connection, const Note& note);
-  void read(Peer& peer, const Note& note, int64_t now);
+  void read(Peer& peer, const Note& note);
   Envelope envelope(int source) const;
 
   Device& device_;

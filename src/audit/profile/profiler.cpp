@@ -148,6 +148,15 @@ Activity Profiler::begin_meeting(const Party& party, Row& row, Manner manner, bo
 void Profiler::constructing(const Party& parent, Operation::Form form) {
   Row& row = visits_.row_of(parent, visits_.state_of(parent));
   visits_.add(begin_meeting(parent, row, manner_of(form)));
+  if (Visit* visit = visits_.current()) visit->parent_size = parent.geometry->size();
+}
+
+// Where no parent holds all its members, as with MPI_Intercomm_create, they meet on the new party.
+void Profiler::constructed(const Party& party) {
+  Visit* visit = visits_.current();
+  if (!visit || !party.geometry || party.geometry->size() <= visit->parent_size) return;
+  Row& row = visits_.row_of(party, visits_.state_of(party));
+  visit->activities = {begin_meeting(party, row, Manner::nonblocking)};
 }
 
 void Profiler::count_bytes(const CollectiveArguments& arguments, Row& row) {

@@ -34,6 +34,7 @@ class Profiler final : public Events, public Checks {
   void acquired(HeldKind kind, uint32_t& sites) override;
   void released(uint32_t& sites) override;
   void constructing(const Party& parent, Operation::Form form) override;
+  void constructed(const Party& party) override;
   void called(const CollectiveArguments& arguments, Operation::Form form) override;
   void ended(const CollectiveArguments& arguments, Operation::Form form, Choice choice,
              int64_t nanoseconds) override;

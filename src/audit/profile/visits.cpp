@@ -38,7 +38,7 @@ void Visits::stop() {
 
 Profile Visits::finish() {
   meetings_.finish();
-  peers_.read_notes(now_nanoseconds());
+  peers_.read_notes();
   return accounts_.profile(sites_, run_, std::min(in_mpi_, run_));
 }
 
@@ -61,7 +61,8 @@ void Visits::enter(const ApplicationCall& call) {
   if (spare_visits_.empty()) spare_visits_.emplace_back();
   visits_.splice(visits_.begin(), spare_visits_, spare_visits_.begin());
   Visit& visit = visits_.front();
-  visit = {&call, site, is_on_, now_nanoseconds(), nullptr, 0, false, std::move(visit.activities)};
+  visit = {&call, site,  is_on_, now_nanoseconds(),          nullptr,
+           0,     false, 0,      std::move(visit.activities)};
   if (is_on_ && calls_under_way_++ == 0) in_mpi_since_ = visit.start;
 }
 
@@ -127,7 +128,7 @@ Visits::Longest Visits::longest_small(const Visit& visit, int64_t start, int64_t
 
 // The waiting goes to the operation that was waited for longest, and the rest is shared out.
 void Visits::settle(Visit& visit, int64_t start, int64_t end) {
-  peers_.read_notes(end);
+  peers_.read_notes();
   double weights = 0;
   for (Activity& each : visit.activities) {
     // One that began while the profile was off leaves its time with this call.

@@ -44,6 +44,8 @@ struct Visit {
   int64_t nested;
   // Its request will say by itself when it ends.
   bool has_own_request;
+  // The size of the party from which it makes another, or 0.
+  int parent_size;
   // Its time goes to these, if there are any.
   std::vector<Activity> activities;
 };

@@ -89,6 +89,26 @@ std::vector<Causes::Cause> Causes::sorted() const {
   return causes;
 }
 
+std::string Names::many_like(std::string_view name) {
+  if (name.starts_with("many ")) return std::string(name);
+  if (name.starts_with("file")) return "many files";
+  return name.starts_with("window") || name == "an unnamed window" ? "many windows"
+                                                                   : "many communicators";
+}
+
+void Names::add(const std::string& name) {
+  if (name.empty() || are_many_) return;
+  names_.insert(name);
+  are_many_ = names_.size() > most || name.starts_with("many ");
+  if (are_many_) names_ = {many_like(name)};
+}
+
+// A call that has only a null peer, or only prepares a request, names nothing. Where its place
+// otherwise has just one name, it belongs there.
+const std::string& Names::shown_for(const std::string& name) const {
+  return names_.size() == 1 ? *names_.begin() : name;
+}
+
 void SiteSums::add(const SiteSums& other) {
   calls += other.calls;
   messages += other.messages;
@@ -116,6 +136,7 @@ void Profile::add_rank(int rank, int job_size, const RankSums& sums) {
   for (auto& [subject, site] : sites) site.ranks = RankSet(rank);
   for (Causes::Cause& cause : causes.list)
     if (cause.time >= sums.waiting / 10) cause.waiters = RankSet(rank);
+  pool_names();
   pool_cheapest_sites();
 }
 
@@ -129,6 +150,21 @@ RankSums Profile::total() const {
 void Profile::add_shares(Share low, Share high) {
   if (std::pair(low.millionths, low.rank) < std::pair(least.millionths, least.rank)) least = low;
   if (std::pair(high.millionths, -high.rank) > std::pair(most.millionths, -most.rank)) most = high;
+}
+
+void Profile::pool_names() {
+  std::map<Subject, Names> by_place;
+  const auto names_at = [&](const Subject& site) -> Names& {
+    return by_place[{.call = site.call, .stack = site.stack}];
+  };
+  for (const auto& [site, sums] : sites) names_at(site).add(site.detail);
+  for (auto next = sites.begin(); next != sites.end();) {
+    const auto& [site, sums] = *next;
+    const std::string& name = names_at(site).shown_for(site.detail);
+    const bool moves = !site.detail.empty() && name != site.detail;
+    if (moves) sites[{"", site.call, name, site.stack}].add(sums);
+    next = moves ? sites.erase(next) : std::next(next);
+  }
 }
 
 void Profile::pool_cheapest_sites() {
@@ -163,6 +199,7 @@ void Profile::add_encoded(std::string_view bytes) {
   add_shares(other.least, other.most);
   on_shared_cores.add(other.on_shared_cores);
   on_sockets.add(other.on_sockets);
+  pool_names();
   pool_cheapest_sites();
 }
 

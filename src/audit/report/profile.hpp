@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "src/audit/report/findings.hpp"
 
 // A profile's sums, for one rank or for any number of them, in memory that does not depend on that
@@ -30,6 +32,24 @@ class Causes {
 
  private:
   size_t most_;
+};
+
+// The communicators, windows or files that the calls from one place name. Past a few they share a
+// name, so that a line which writes a new file at each step stays one line.
+class Names {
+ public:
+  static constexpr size_t most = 8;
+  // Such as "many files", for one of them.
+  static std::string many_like(std::string_view name);
+
+  // An empty one is no name.
+  void add(const std::string& name);
+  // The name under which calls on that one count.
+  const std::string& shown_for(const std::string& name) const;
+
+ private:
+  std::set<std::string> names_;
+  bool are_many_ = false;
 };
 
 // The calls from one place on one communicator, window or file.
@@ -115,6 +135,7 @@ struct Profile {
 
  private:
   void add_shares(Share low, Share high);
+  void pool_names();
   void pool_cheapest_sites();
 };
 

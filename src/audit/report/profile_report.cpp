@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
 #include "device/core/text.hpp"
 #include "src/audit/record/entry.hpp"
@@ -22,14 +21,6 @@ Stack place_in(const Stack& stack) {
   return own != stack.end() ? Stack{*own} : line_of(stack);
 }
 
-// A call that has only a null peer, or only prepares a request, names no communicator. Where its
-// line otherwise has just one, it belongs there.
-std::string communicator_of(const Subject& site,
-                            const std::map<Subject, std::set<std::string>>& by_line) {
-  const std::set<std::string>& named = by_line.at({"", site.call, "", place_in(site.stack)});
-  return site.detail.empty() && named.size() == 1 ? *named.begin() : site.detail;
-}
-
 std::vector<ProfileLine> lines_of(const std::map<Subject, SiteSums>& merged) {
   std::vector<std::pair<Subject, SiteSums>> sites(merged.begin(), merged.end());
   std::vector<Stack*> stacks;
@@ -37,17 +28,17 @@ std::vector<ProfileLine> lines_of(const std::map<Subject, SiteSums>& merged) {
   for (auto& [subject, sums] : sites) stacks.push_back(&subject.stack);
   add_sources(stacks);
 
-  std::map<Subject, std::set<std::string>> communicators;
+  std::map<Subject, Names> names;
   for (auto& [subject, sums] : sites) {
     normalise(subject.stack);
-    std::set<std::string>& named = communicators[{"", subject.call, "", place_in(subject.stack)}];
-    if (!subject.detail.empty()) named.insert(subject.detail);
+    names[{"", subject.call, "", place_in(subject.stack)}].add(subject.detail);
   }
   std::map<Subject, std::map<Stack, SiteSums>> by_line;
-  for (const auto& [subject, sums] : sites)
-    by_line[{"", subject.call, communicator_of(subject, communicators), place_in(subject.stack)}]
-           [subject.stack]
-               .add(sums);
+  for (const auto& [subject, sums] : sites) {
+    Subject line{"", subject.call, "", place_in(subject.stack)};
+    line.detail = names.at(line).shown_for(subject.detail);
+    by_line[line][subject.stack].add(sums);
+  }
 
   std::vector<ProfileLine> lines;
   for (const auto& [subject, paths] : by_line) {
