@@ -70,12 +70,14 @@ void Accounts::add_algorithm(Row& row, Choice choice) {
 // come that much sooner but for its own cause.
 void Accounts::add_waiting(Row& row, const Lateness& late) {
   if (late.nanoseconds <= 0) return;
+  const int64_t straggled = std::min(late.straggled, late.nanoseconds);
+  blame(row, late.straggler, straggled, late.straggler != late.rank);
+  const int64_t rest = late.nanoseconds - straggled;
   const bool is_excused = late.cause != unknown_rank && late.cause != rank_;
   const int64_t inherited =
-      is_excused ? std::clamp<int64_t>(late.excused_until - history_.total(), 0, late.nanoseconds)
-                 : 0;
+      is_excused ? std::clamp<int64_t>(late.excused_until - history_.total(), 0, rest) : 0;
   blame(row, late.cause, inherited, true);
-  blame(row, late.rank, late.nanoseconds - inherited, false);
+  blame(row, late.rank, rest - inherited, false);
 }
 
 void Accounts::blame(Row& row, int rank, int64_t nanoseconds, bool is_indirect) {

@@ -40,6 +40,14 @@ void Meeting::end() {
   const int64_t now = now_nanoseconds();
   for (Entry* entry : {&entries_.last, &entries_.root})
     if (entry->rank != unknown_rank) entry->time = all_->clock_.from_job(entry->time, now);
+
+  const Entry& last = entries_.last;
+  comings_ = party_->comings;
+  if (last.rank == unknown_rank) return;
+  const bool is_excused = last.cause != unknown_rank && last.cause != own_.rank &&
+                          2 * (last.waited - own_.waited) > last.time - own_.time;
+  std::shift_left(party_->comings.begin(), party_->comings.end(), 1);
+  party_->comings.back() = {last.time, is_excused ? last.cause : last.rank};
 }
 
 void Meeting::run() {
@@ -54,9 +62,16 @@ Lateness Meeting::lateness_between(int64_t start, int64_t end) const {
   // Clocks may have drifted apart since they were last compared.
   const int64_t latest = end + all_->remote_latency_ + (end - start) / 100;
   const Entry& late = entries_.last.time <= latest ? entries_.last : entries_.root;
-  if (late.time <= start || late.time > latest || late.rank == all_->device_.job_view().rank())
-    return {};
-  return {std::min(late.time, end) - start, late.rank, late.cause, waited_before_ + late.waited};
+  if (late.time <= start || late.time > latest || late.rank == own_.rank) return {};
+  end = std::min(late.time, end);
+  Lateness lateness{end - start, late.rank, late.cause, waited_before_ + late.waited};
+  for (const LastComing& coming : comings_) {
+    if (coming.time <= start || coming.time > late.time || coming.cause == own_.rank) continue;
+    const int64_t until = std::min(coming.time, end);
+    const int64_t time = until - std::exchange(start, until);
+    if (time > lateness.straggled) lateness.straggler = coming.cause, lateness.straggled = time;
+  }
+  return lateness;
 }
 
 Meetings::Meetings(Device& device, JobClock& clock, const WaitHistory& history)
@@ -93,8 +108,10 @@ Ref<Meeting> Meetings::make(const Visitor& visitor, bool is_blocking_call, Opera
   meeting->all_ = this;
   meeting->waited_before_ = std::max(visitor.party.waited_at_call, visitor.job_in_step.waited);
   const Excuse excuse = history_.since(meeting->waited_before_, rank);
-  meeting->entries_.last = {clock_.to_job(visitor.time), excuse.waited, rank,
-                            static_cast<int32_t>(excuse.cause)};
+  meeting->party_ = Ref<PartyState>(visitor.party);
+  meeting->own_ = {visitor.time, excuse.waited, rank, static_cast<int32_t>(excuse.cause)};
+  meeting->entries_.last = meeting->own_;
+  meeting->entries_.last.time = clock_.to_job(visitor.time);
   if (visitor.is_root) meeting->entries_.root = meeting->entries_.last;
   const uint32_t kind = is_blocking_call ? 0 : 1;
   meeting->operation_.emplace(

@@ -10,6 +10,12 @@ namespace plumb::audit {
 
 class Meetings;
 
+// When the last member came to a collective, and because of which rank.
+struct LastComing {
+  int64_t time = 0;
+  int cause = unknown_rank;
+};
+
 // What the profile keeps with a geometry.
 struct PartyState : Counted {
   // Its index among the labels, and the `namings` that had been made when that was found.
@@ -24,6 +30,9 @@ struct PartyState : Counted {
   int64_t waited_at_call = 0;
   // When all its members were last together.
   Mark in_step;
+  // Of its latest meetings, the oldest first. A rank that leaves MPI_Reduce early does its waiting
+  // in a later call.
+  std::array<LastComing, 4> comings;
 };
 
 // A small reduction beside one collective call, which tells every member who came last.
@@ -59,7 +68,11 @@ class Meeting final : public Counted, public ListNode<Meeting>, Work {
   void end();
 
   Meetings* all_ = nullptr;
+  Ref<PartyState> party_;
+  Entry own_;
   Entries entries_;
+  // Those before it.
+  decltype(PartyState::comings) comings_;
   bool is_attended_ = false;
   // This rank's total of waiting at the point that excuses count from.
   int64_t waited_before_ = 0;

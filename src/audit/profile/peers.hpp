@@ -16,6 +16,9 @@ struct Lateness {
   // The late rank's excuse holds until this rank's total of waiting reaches `excused_until`.
   int cause = unknown_rank;
   int64_t excused_until = 0;
+  // For so much of the time, this rank had not even come to an earlier collective.
+  int straggler = unknown_rank;
+  int64_t straggled = 0;
 };
 
 // Tells the ranks that this one has messages with when it was ready for them, and why no sooner.

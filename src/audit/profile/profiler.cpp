@@ -330,6 +330,8 @@ void Profiler::synchronizing(const WindowSync& sync) {
       return await_group(group, row, state);
     case WindowSync::wait:
       return await_group(std::exchange(windows_[sync.window.owner].origins, {}), row, state);
+    // Nothing says who holds the lock.
+    case WindowSync::lock: return visits_.add({.row = &row, .kind = Activity::until_done});
     default: return;
   }
 }

@@ -69,7 +69,7 @@ std::string shares_text(const ProfileReport& report) {
 // The rank that most of a line's waiting was for, if one stands out.
 std::string late_rank_text(const SiteSums& sums) {
   const std::vector<Causes::Cause> causes = sums.causes.sorted();
-  if (causes.empty()) return sums.waiting == 0 ? "-" : "several";
+  if (causes.empty()) return sums.waiting == 0 ? "-" : "others";
   return 3 * causes[0].time >= 2 * sums.waiting ? fmt::format("rank {}", causes[0].rank)
                                                 : "several";
 }
