@@ -21,6 +21,15 @@ struct MessageEnd {
   bool is_nonblocking = false;
 };
 
+// One partition of a send, or all those of a receive.
+struct Partitions {
+  Party party;
+  ProcessId peer;
+  Buffer buffer;
+  bool are_received;
+  Site site;
+};
+
 // The audit's hold on the buffers of a pending operation. To destroy it only lets go.
 class BufferHold : public Counted {
  public:
@@ -112,8 +121,8 @@ class Checks {
 
   // A run of a nonblocking or persistent collective is starting.
   virtual Ref<BufferHold> hold(const CollectiveArguments& arguments, Site site) = 0;
-  // Any other operation is starting. Null if there is no need to hold it.
-  virtual Ref<BufferHold> hold(const Buffer& buffer, bool is_written, Site site) = 0;
+  // They are starting. Null if there is no need to hold them.
+  virtual Ref<BufferHold> hold(const Partitions& partitions) = 0;
 
   // Its epoch has admitted it, and no data has moved. Null unless it has a request.
   virtual Ref<BufferHold> accessing(const WindowAccess& access) = 0;

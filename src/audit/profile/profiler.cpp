@@ -280,15 +280,19 @@ const Message* Profiler::probe(const Party& party, const Envelope& pattern) {
   return message;
 }
 
-// A partition, or all those of a receive.
-Ref<BufferHold> Profiler::hold(const Buffer& buffer, bool is_written, Site site) {
-  const auto hold =
-      make_ref<Hold>(*this, checks_ ? checks_->hold(buffer, is_written, site) : nullptr, nullptr);
-  const Visit* visit = visits_.current();
-  Accounts& accounts = visits_.accounts();
-  Row& row = visit && visit->counts ? accounts.row(site, 0) : accounts.uncounted();
-  (is_written ? row.sums.bytes_received : row.sums.bytes_sent) += buffer.bytes();
-  hold->activities.push_back({.row = &row, .bytes = buffer.bytes()});
+Ref<BufferHold> Profiler::hold(const Partitions& partitions) {
+  const auto hold = make_ref<Hold>(*this, checks_ ? checks_->hold(partitions) : nullptr, nullptr);
+  PartyState& state = visits_.state_of(partitions.party);
+  Row& row = visits_.row_of(partitions.party, state, partitions.site);
+  const int peer = visits_.rank_in_job(partitions.peer);
+  const size_t bytes = partitions.buffer.bytes();
+  if (partitions.are_received)
+    row.sums.bytes_received += bytes;
+  else
+    visits_.accounts().add_message(row, peer, bytes);
+  visits_.tell(peer, &state, true);
+  hold->activities.push_back(
+      {.row = &row, .kind = Activity::by_notes, .peer = peer, .bytes = bytes, .party = state});
   return hold;
 }
 

@@ -96,8 +96,10 @@ Ref<BufferHold> Checker::hold(const CollectiveArguments& arguments, Site site) {
   return hold(check(arguments, site));
 }
 
-Ref<BufferHold> Checker::hold(const Buffer& buffer, bool is_written, Site site) {
-  return buffers_.hold(buffers_.check(Footprint(buffer), is_written, site), !is_written);
+Ref<BufferHold> Checker::hold(const Partitions& partitions) {
+  const bool is_written = partitions.are_received;
+  return buffers_.hold(buffers_.check(Footprint(partitions.buffer), is_written, partitions.site),
+                       !is_written);
 }
 
 Ref<BufferHold> Checker::accessing(const WindowAccess& access) {

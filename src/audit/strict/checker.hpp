@@ -32,7 +32,7 @@ class Checker final : public Checks, public Events {
   Ref<CheckedTransfer> receive(MessageEnd end, ClaimedMessage claimed) override;
   const Message* probe(const Party& party, const Envelope& pattern) override;
   Ref<BufferHold> hold(const CollectiveArguments& arguments, Site site) override;
-  Ref<BufferHold> hold(const Buffer& buffer, bool is_written, Site site) override;
+  Ref<BufferHold> hold(const Partitions& partitions) override;
   Ref<BufferHold> accessing(const WindowAccess& access) override;
   void synchronizing(const WindowSync& sync) override;
   void synchronized(const WindowSync& sync) override;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "src/mpi/check/checks.hpp"
+#include "src/mpi/comm/party.hpp"
 #include "src/mpi/p2p/api.hpp"
 #include "src/mpi/p2p/requests.hpp"
 
@@ -57,7 +58,8 @@ class PartitionedRequest : public TaskRequest {
 
   void hold(const Buffer& part, bool is_written) {
     if (!active_checks || address_.is_null()) return;
-    if (Ref<BufferHold> held = active_checks->hold(part, is_written, site_)) holds_.push_back(held);
+    const Partitions told{party_of(address_.comm), address_.process(), part, is_written, site_};
+    if (Ref<BufferHold> held = active_checks->hold(told)) holds_.push_back(held);
   }
 
   Site site_ = active_checks ? active_checks->site() : 0;
