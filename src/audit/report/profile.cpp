@@ -153,17 +153,19 @@ void Profile::add_shares(Share low, Share high) {
 }
 
 void Profile::pool_names() {
-  std::map<Subject, Names> by_place;
-  const auto names_at = [&](const Subject& site) -> Names& {
-    return by_place[{.call = site.call, .stack = site.stack}];
-  };
-  for (const auto& [site, sums] : sites) names_at(site).add(site.detail);
-  for (auto next = sites.begin(); next != sites.end();) {
-    const auto& [site, sums] = *next;
-    const std::string& name = names_at(site).shown_for(site.detail);
-    const bool moves = !site.detail.empty() && name != site.detail;
-    if (moves) sites[{"", site.call, name, site.stack}].add(sums);
-    next = moves ? sites.erase(next) : std::next(next);
+  using Place = std::tuple<const std::string&, const Stack&>;
+  std::map<Place, Names> names;
+  for (const auto& [site, sums] : sites) names[{site.call, site.stack}].add(site.detail);
+  std::vector<std::pair<decltype(sites)::iterator, std::string>> renamed;
+  for (auto each = sites.begin(); each != sites.end(); ++each) {
+    const Subject& site = each->first;
+    const std::string& name = names.at({site.call, site.stack}).shown_for(site.detail);
+    if (name != site.detail) renamed.emplace_back(each, name);
+  }
+  for (auto& [site, name] : renamed) {
+    auto node = sites.extract(site);
+    node.key().detail = std::move(name);
+    sites[std::move(node.key())].add(node.mapped());
   }
 }
 

@@ -75,7 +75,7 @@ std::vector<ProfileReport::Advice> advice_on(const ProfileReport& report) {
       {"datatype_in_loop", loop_advice(report, "datatype", {"MPI_Type_commit"})},
       {"shared_cores",
        on_ranks(report.profile.on_shared_cores,
-                "ranks share cores and wait for their turns; start no more ranks than cores")},
+                "cores are shared, so ranks wait for their turns; start no more ranks than cores")},
       {"tcp", on_ranks(report.profile.on_sockets,
                        "messages between hosts fall back to TCP; `plumb info` lists the providers "
                        "that libfabric has")}};

@@ -15,14 +15,25 @@ namespace {
 
 using ProfileLine = ProfileReport::Line;
 
+// Moves the keys too, since stacks are costly to copy.
+template <class Key>
+std::vector<std::pair<Key, SiteSums>> entries_of(std::map<Key, SiteSums> map) {
+  std::vector<std::pair<Key, SiteSums>> entries;
+  while (!map.empty()) {
+    auto node = map.extract(map.begin());
+    entries.emplace_back(std::move(node.key()), std::move(node.mapped()));
+  }
+  return entries;
+}
+
 // The user's own innermost line, if there is one.
 Stack place_in(const Stack& stack) {
   const auto own = std::ranges::find_if(stack, is_users);
   return own != stack.end() ? Stack{*own} : line_of(stack);
 }
 
-std::vector<ProfileLine> lines_of(const std::map<Subject, SiteSums>& merged) {
-  std::vector<std::pair<Subject, SiteSums>> sites(merged.begin(), merged.end());
+std::vector<ProfileLine> lines_of(std::map<Subject, SiteSums> merged) {
+  auto sites = entries_of(std::move(merged));
   std::vector<Stack*> stacks;
   stacks.reserve(sites.size());
   for (auto& [subject, sums] : sites) stacks.push_back(&subject.stack);
@@ -34,16 +45,16 @@ std::vector<ProfileLine> lines_of(const std::map<Subject, SiteSums>& merged) {
     names[{"", subject.call, "", place_in(subject.stack)}].add(subject.detail);
   }
   std::map<Subject, std::map<Stack, SiteSums>> by_line;
-  for (const auto& [subject, sums] : sites) {
+  for (auto& [subject, sums] : sites) {
     Subject line{"", subject.call, "", place_in(subject.stack)};
     line.detail = names.at(line).shown_for(subject.detail);
-    by_line[line][subject.stack].add(sums);
+    by_line[line][std::move(subject.stack)].add(sums);
   }
 
   std::vector<ProfileLine> lines;
-  for (const auto& [subject, paths] : by_line) {
-    ProfileLine line{subject.call, subject.detail, subject.stack, {}, {paths.begin(), paths.end()}};
-    for (const auto& [stack, sums] : paths) line.sums.add(sums);
+  for (auto& [subject, paths] : by_line) {
+    ProfileLine line{subject.call, subject.detail, subject.stack, {}, entries_of(std::move(paths))};
+    for (const auto& [stack, sums] : line.stacks) line.sums.add(sums);
     std::ranges::stable_sort(line.stacks, std::greater(),
                              [](const auto& path) { return path.second.time; });
     lines.push_back(std::move(line));
