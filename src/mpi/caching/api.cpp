@@ -16,8 +16,13 @@ int get_c_attribute(const Front& front, Annotated& object, int keyval, void* val
   return get_attribute(front, object, keyval, *static_cast<void**>(value)) ? 1 : 0;
 }
 
-int copy_name(const Front& front, const Annotated& object, char* name) {
-  const size_t length = object.name().copy(name, front.max_object_name - 1);
+// Since MPI-4.1 a null handle has a name too.
+template <class T>
+int copy_name(const Front& front, Argument<HandleOf<T>> handle, std::string_view null_name,
+              char* name) {
+  const bool is_null = front.version > 4 && handle.value == null_handle<T::own_kind>;
+  const std::string_view text = is_null ? null_name : resolve<T>(handle.value, handle.name).name();
+  const size_t length = text.copy(name, front.max_object_name - 1);
   name[length] = 0;
   return static_cast<int>(length);
 }
@@ -37,8 +42,8 @@ void Comm_delete_attr(Comm& comm, int keyval) { delete_attribute(comm, keyval); 
 void Comm_set_name(const Front& front, Comm& comm, std::string_view name) {
   comm.set_name(name.substr(0, front.max_object_name - 1));
 }
-void Comm_get_name(const Front& front, Comm& comm, char& name, int& resultlen) {
-  resultlen = copy_name(front, comm, &name);
+void Comm_get_name(const Front& front, Argument<CommHandle> comm, char& name, int& resultlen) {
+  resultlen = copy_name<Comm>(front, comm, "MPI_COMM_NULL", &name);
 }
 
 void Type_create_keyval(const Front& front, AnyFunction* copy, AnyFunction* erase, int& keyval,
@@ -54,8 +59,8 @@ void Type_delete_attr(Datatype& type, int keyval) { delete_attribute(type, keyva
 void Type_set_name(const Front& front, Datatype& type, std::string_view name) {
   type.set_name(name.substr(0, front.max_object_name - 1));
 }
-void Type_get_name(const Front& front, Datatype& type, char& name, int& resultlen) {
-  resultlen = copy_name(front, type, &name);
+void Type_get_name(const Front& front, Argument<DatatypeHandle> type, char& name, int& resultlen) {
+  resultlen = copy_name<Datatype>(front, type, "MPI_DATATYPE_NULL", &name);
 }
 
 void Win_create_keyval(const Front& front, AnyFunction* copy, AnyFunction* erase, int& keyval,
@@ -71,8 +76,8 @@ void Win_delete_attr(Window& win, int keyval) { delete_attribute(win, keyval); }
 void Win_set_name(const Front& front, Window& win, std::string_view name) {
   win.set_name(name.substr(0, front.max_object_name - 1));
 }
-void Win_get_name(const Front& front, Window& win, char& name, int& resultlen) {
-  resultlen = copy_name(front, win, &name);
+void Win_get_name(const Front& front, Argument<WinHandle> win, char& name, int& resultlen) {
+  resultlen = copy_name<Window>(front, win, "MPI_WIN_NULL", &name);
 }
 
 }  // namespace plumb::mpi::api

@@ -40,7 +40,7 @@ void Type_free(DatatypeHandle& datatype);
 void Type_create_f90_real(int p, int r, DatatypeHandle& newtype);
 void Type_create_f90_complex(int p, int r, DatatypeHandle& newtype);
 void Type_create_f90_integer(int r, DatatypeHandle& newtype);
-void Type_match_size(int typeclass, int size, DatatypeHandle& datatype);
+void Type_match_size(const Front& front, int typeclass, int size, DatatypeHandle& datatype);
 
 void Pack(const void* inbuf, Count incount, Datatype& datatype, void* outbuf, int64_t outsize,
           int64_t& position, Comm& comm);

@@ -77,7 +77,7 @@ void api::Type_create_f90_integer(int r, DatatypeHandle& newtype) {
   raise(MPI_ERR_ARG, "no integer kind has range {}", r);
 }
 
-void api::Type_match_size(int typeclass, int size, DatatypeHandle& datatype) {
+void api::Type_match_size(const Front& front, int typeclass, int size, DatatypeHandle& datatype) {
   const std::pair<int, DatatypeHandle> sized_types[] = {
       {MPI_TYPECLASS_INTEGER, MPI_INTEGER1},  {MPI_TYPECLASS_INTEGER, MPI_INTEGER2},
       {MPI_TYPECLASS_INTEGER, MPI_INTEGER4},  {MPI_TYPECLASS_INTEGER, MPI_INTEGER8},
@@ -86,9 +86,12 @@ void api::Type_match_size(int typeclass, int size, DatatypeHandle& datatype) {
       {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX8},  {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX16},
       {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX32}, {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL1},
       {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL2}, {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL4},
-      {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL8}, {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL16}};
+      {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL8}, {MPIX_TYPECLASS_LOGICAL, MPI_LOGICAL16},
+      {MPI_TYPECLASS_REAL, MPI_REAL2},        {MPI_TYPECLASS_COMPLEX, MPI_COMPLEX4}};
   for (const auto& [its_class, type] : sized_types) {
     if (its_class != typeclass || resolve<Datatype>(type, "kind").extent() != size) continue;
+    // Open MPI 4.1's mpi.h has no name for these two.
+    if (front.version < 4 && (type == MPI_REAL2 || type == MPI_COMPLEX4)) break;
     datatype = type;
     return;
   }
