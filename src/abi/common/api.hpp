@@ -42,6 +42,10 @@ inline void Status_set_source(CStatus& status, int source) { status.source = sou
 inline void Status_set_tag(CStatus& status, int tag) { status.tag = tag; }
 inline void Status_set_error(CStatus& status, int error) { status.error = error; }
 
+// MPIX_Query_cuda_support and its like return their answer, and MPI_SUCCESS reads as "no".
+inline void Query_gpu() {}
+inline void Query_gpu(int /*gpu_type*/, int& is_supported) { is_supported = 0; }
+
 inline void Enqueue(const auto&... /*arguments*/) {
   raise(MPI_ERR_UNSUPPORTED_OPERATION,
         "this is an extension of MPICH's that works on a GPU stream, and Plumb has no GPU support");

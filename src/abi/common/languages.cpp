@@ -87,6 +87,18 @@ int plumb_refuse(const char* call, int comm) {
                [&] { reject_unsupported(call); });
 }
 
+int plumb_refuse_section(const char* call, Kind kind, int owner, const char* argument) {
+  Slot* slot = kind == Kind::window ? from_fortran<Kind::window>(owner).slot
+               : kind == Kind::file ? from_fortran<Kind::file>(owner).slot
+                                    : from_fortran<Kind::communicator>(owner).slot;
+  return enter(call, __builtin_return_address(0), {kind, slot}, [&] {
+    raise(MPI_ERR_BUFFER,
+          "{} is an array section with gaps, which this call cannot step over with the count and "
+          "datatype given; pass a contiguous array, or use a blocking call",
+          argument);
+  });
+}
+
 int plumb_create_error_handler(const char* call, Kind kind, ErrorHandlerCaller* caller,
                                AnyFunction* function, int* errhandler) {
   return enter(call, __builtin_return_address(0), {}, [&] {

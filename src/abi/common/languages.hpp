@@ -30,6 +30,8 @@ extern "C" {
 plumb::mpi::CommShape plumb_comm_shape(int comm);
 // Raises MPI_ERR_UNSUPPORTED_OPERATION on `comm`.
 int plumb_refuse(const char* call, int comm);
+// Raises MPI_ERR_BUFFER on `owner`, for an array section whose gaps the call cannot step over.
+int plumb_refuse_section(const char* call, plumb::mpi::Kind kind, int owner, const char* argument);
 
 // `caller` is null for a Fortran subroutine.
 int plumb_create_error_handler(const char* call, plumb::mpi::Kind kind,
