@@ -141,7 +141,8 @@ def guarded(function: Function, statements: str) -> str:
 
 def entry(function: Function, implementation: Implementation) -> str:
     form = "Form::large" if function.name.endswith("_c") else "Form::classic"
-    arguments = ["front"] * implementation.takes_front + [f"Count{form}"] * implementation.takes_form
+    arguments = ["front"] * implementation.takes_front
+    arguments += [f"Count{form}"] * implementation.takes_form
     call = f"api::{function.stem}({', '.join([*arguments, *map(argument, function.parameters)])})"
     return guarded(function, f"return front.from_core({call});" if implementation.returns_code
                    else f"{call};\n    return MPI_SUCCESS;")

@@ -66,13 +66,18 @@ def converted(parameter: Parameter) -> tuple[str, str]:
     return (parameter.target(base), name) if parameter.is_pointer else (base, f"*{name}")
 
 
-def entry(function: Function, name: str) -> str:
-    pairs = [(parameter.name, *converted(parameter)) for parameter in function.parameters]
-    declarations = [f"{target}* {parameter}" for parameter, target, _ in pairs]
+def signature(function: Function, pairs: dict[str, tuple[str, str]]) -> str:
+    """`pairs` has what `converted` gives for each parameter."""
+    declarations = [f"{target}* {name}" for name, (target, _) in pairs.items()]
     lengths = [f"int {each.name}_length" for each in function.parameters if each.base == "char"]
+    return ", ".join([*declarations, "MPI_Fint* ierror", *lengths])
+
+
+def entry(function: Function, name: str) -> str:
+    pairs = {parameter.name: converted(parameter) for parameter in function.parameters}
     return f"""\
-void plumb_{name.lower()}({', '.join([*declarations, 'MPI_Fint* ierror', *lengths])}) {{
-  finish(ierror, P{function.name}({', '.join(value for _, _, value in pairs)}));
+void plumb_{name.lower()}({signature(function, pairs)}) {{
+  finish(ierror, P{function.name}({', '.join(value for _, value in pairs.values())}));
 }}
 PLUMB_FORTRAN_NAMES({name.lower()}, {name.upper()}, {name})
 """

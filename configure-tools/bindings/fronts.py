@@ -10,8 +10,9 @@ def values_header(sections: list[Section], abi: str) -> str:
         f"    {{{cell.value}, {str(cell.is_accepted).lower()}}},  // {row.name}\n"
         if (cell := row.cells.get(abi)) else f"    {{}},  // {row.name}\n"
         for section in of_sort(sections, "enum", "bits") for row in section.rows)
-    handles = " \\\n".join(f"  HANDLE({kind}, {row.name}, {row.cells[abi].value.replace(':', ', ')})"
-                           for kind, row in predefined(sections) if abi in row.cells)
+    handles = " \\\n".join(
+        f"  HANDLE({kind}, {row.name}, {row.cells[abi].value.replace(':', ', ')})"
+        for kind, row in predefined(sections) if abi in row.cells)
     return f"""\
 #pragma once
 

@@ -1,4 +1,4 @@
-"""Writes each ABI's entry points and mpi.h, and the core's constants, from the two tables.
+"""Writes each ABI's entry points and mpi.h, and the core's constants, from the tables.
 
 Usage: generate.py SOURCE_ROOT OUTPUT_FOLDER API_HEADER...
 The headers, given from the root, declare the functions' implementations.
@@ -9,7 +9,10 @@ from pathlib import Path
 
 import c_entries
 import core
+import cxx_classes
+import f08_entries
 import fortran_entries
+import fortran_modules
 import fronts
 import headers
 from c_entries import Implementation
@@ -61,8 +64,16 @@ def all_files(root: Path, api_headers: list[str]) -> dict[str, str]:
         files[f"abi/{abi}/include/mpi.h"] = headers.mpi_header(root, sections, own, abi)
         if abi != "standard":
             files[f"abi/{abi}/fortran.cpp"] = fortran_entries.source(own, abi)
+    mpich = [each for each in functions if each.is_in("mpich")]
+    languages = {"f08.cpp": f08_entries.source(mpich),
+                 "f08_names.hpp": f08_entries.names_header(mpich),
+                 "modules.inc": fortran_modules.listing(sections),
+                 **cxx_classes.files(Path(__file__).with_name("mpich_cxx.txt"), mpich)}
+    files.update({f"abi/mpich/{name}": text for name, text in languages.items()})
+    # Open MPI 5 declares MPI_Pready_list without the standard's const.
     files["abi/openmpi/prototypes.h"] = headers.prototypes(
-        [each for each in generated if each.is_in("openmpi")])
+        [each for each in generated if each.is_in("openmpi")]
+    ).replace("const int partition_list", "int partition_list")
     return files
 
 

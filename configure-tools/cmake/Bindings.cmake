@@ -7,7 +7,8 @@ block()
   list(APPEND chapters src/mpi/request/completion.hpp src/abi/common/api.hpp)
 
   set(products mpi/constants.hpp mpi/collectives.hpp mpi/collectives.inc abi/unsupported.hpp
-    abi/openmpi/prototypes.h abi/openmpi/fortran.cpp abi/mpich/fortran.cpp)
+    abi/openmpi/prototypes.h abi/openmpi/fortran.cpp abi/mpich/fortran.cpp abi/mpich/f08.cpp
+    abi/mpich/f08_names.hpp abi/mpich/modules.inc abi/mpich/cxx.cpp abi/mpich/cxx_methods.hpp)
   foreach(abi openmpi mpich standard)
     list(APPEND products abi/${abi}/entries.cpp abi/${abi}/own_values.hpp abi/${abi}/include/mpi.h)
   endforeach()

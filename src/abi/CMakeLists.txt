@@ -42,7 +42,8 @@ function(plumb_fortran_library abi target)
   plumb_sources(sources src/abi/fortran src/abi/${abi}/fortran)
   plumb_abi_library(${target} fortran/exports.map ${ARGN}
     SOURCES ${sources} ${generated}/${abi}/fortran.cpp)
-  target_include_directories(${target}_objects PRIVATE ${abi}/fortran ${generated}/${abi}/include)
+  target_include_directories(${target}_objects PRIVATE
+    ${abi}/fortran ${generated}/${abi} ${generated}/${abi}/include)
 endfunction()
 
 plumb_front(openmpi mpi libmpi.so.40)
@@ -51,6 +52,11 @@ plumb_fortran_library(openmpi mpi_mpifh FILES libmpi_mpifh.so.40 NEEDS mpi)
 plumb_front(mpich mpich libmpich.so.12 libmpi.so.12)
 plumb_fortran_library(mpich mpichfort FILES libmpichfort.so.12 libmpifort.so.12
   NEEDS mpich libmpi.so.12)
+target_sources(mpichfort_objects PRIVATE ${generated}/mpich/f08.cpp)
+plumb_sources(sources src/abi/mpich/cxx)
+plumb_abi_library(mpichcxx mpich/cxx/exports.map FILES libmpichcxx.so.12 libmpicxx.so.12
+  NEEDS mpich libmpi.so.12 SOURCES ${sources} ${generated}/mpich/cxx.cpp)
+target_include_directories(mpichcxx_objects PRIVATE ${generated}/mpich ${generated}/mpich/include)
 plumb_front(standard mpi_abi libmpi_abi.so.1)
 
 # The headers that plumbcc --abi builds with.

@@ -34,8 +34,8 @@ class Pinned {
   Pinned& operator=(const Pinned&) = delete;
 };
 
-// Whether the call also reads a handle that it may write.
-enum class Access { write, update };
+// What a call does with an argument. One that updates it may leave it as it is.
+enum class Access { read, write, update };
 
 // What C is given for a handle that it only writes. No handle has this value.
 template <class Type>

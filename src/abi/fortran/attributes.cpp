@@ -18,7 +18,7 @@ template <class Value>
 int get_attribute(const char* call, Kind kind, MPI_Fint owner, int keyval, Value* value,
                   MPI_Fint* flag) {
   MPI_Aint found = 0;
-  const int code = plumb_get_fortran_attribute(call, kind, owner, keyval, &found, flag);
+  const int code = plumb_get_fortran_attribute(call, kind, owner, c_keyval(keyval), &found, flag);
   if (code == MPI_SUCCESS && *flag) *value = static_cast<Value>(found);
   return code;
 }

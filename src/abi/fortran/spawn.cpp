@@ -29,7 +29,7 @@ class StringLists {
 };
 
 int* error_codes_of(MPI_Fint* codes) {
-  return codes == errcodes_ignore ? MPI_ERRCODES_IGNORE : codes;
+  return is_errcodes_ignore(codes) ? MPI_ERRCODES_IGNORE : codes;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ void plumb_mpi_comm_spawn(const char* command, const char* argv, const MPI_Fint*
                           MPI_Fint* intercomm, MPI_Fint* array_of_errcodes, MPI_Fint* ierror,
                           int command_length, int argv_length) {
   const bool is_root = shape_of(comm).rank == *root;
-  const bool has_arguments = is_root && argv != argv_null;
+  const bool has_arguments = is_root && !is_argv_null(argv);
   StringLists strings;
   finish(ierror,
          PMPI_Comm_spawn(strings.string(command, is_root ? command_length : 0),
@@ -65,7 +65,7 @@ void plumb_mpi_comm_spawn_multiple(const MPI_Fint* count, const char* array_of_c
   std::vector<char**> arguments;
   for (ptrdiff_t index = 0; index < known; ++index) {
     commands.push_back(strings.string(array_of_commands + index * command_length, command_length));
-    if (array_of_argv != argvs_null)
+    if (!is_argvs_null(array_of_argv))
       arguments.push_back(
           strings.arguments(array_of_argv + index * argv_length, argv_length, known));
   }

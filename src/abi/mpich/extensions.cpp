@@ -25,13 +25,5 @@ int MPIR_Dup_fn(int /*owner*/, int /*keyval*/, void* /*state*/, void* value, voi
   *flag = 1;
   return plumb::mpi::MPI_SUCCESS;
 }
-
-int MPIX_Query_cuda_support() { return 0; }
-int MPIX_Query_hip_support() { return 0; }
-int MPIX_Query_ze_support() { return 0; }
-int MPIX_GPU_query_support(int /*gpu_type*/, int* is_supported) {
-  *is_supported = 0;
-  return plumb::mpi::MPI_SUCCESS;
-}
 }
 #pragma GCC visibility pop

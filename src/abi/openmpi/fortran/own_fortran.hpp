@@ -18,9 +18,11 @@
 
 namespace plumb::fortran {
 
-inline constexpr const MPI_Fint* errcodes_ignore = &mpi_fortran_errcodes_ignore_;
-inline constexpr const char* argv_null = &mpi_fortran_argv_null_;
-inline constexpr const char* argvs_null = &mpi_fortran_argvs_null_;
+inline int c_keyval(MPI_Fint keyval) { return keyval; }
+
+inline bool is_errcodes_ignore(const void* codes) { return codes == &mpi_fortran_errcodes_ignore_; }
+inline bool is_argv_null(const void* words) { return words == &mpi_fortran_argv_null_; }
+inline bool is_argvs_null(const void* words) { return words == &mpi_fortran_argvs_null_; }
 
 inline bool is_in_place(const void* buffer) { return buffer == &mpi_fortran_in_place_; }
 
