@@ -1,9 +1,11 @@
-// Each part of the C++ bindings that is not inline in Open MPI's headers.
+// Each part of the C++ bindings that is not inline in Open MPI's headers or in MPICH's.
 
 #include <mpi.h>
 
 #include <cstdio>
+#include <memory>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -53,12 +55,17 @@ void attributes() {
   MPI::Comm::Free_keyval(key);
 
   int deletions = 0;
+#ifdef OPEN_MPI
+  // Only here may one callback be in C and the other in C++.
   key = MPI::Datatype::Create_keyval(MPI_TYPE_DUP_FN, count_deletion, &deletions);
+#else
+  key = MPI::Datatype::Create_keyval(MPI::Datatype::DUP_FN, count_deletion, &deletions);
+#endif
   MPI::Datatype first = MPI::DOUBLE.Dup();
   first.Set_attr(key, nullptr);
   first.Dup().Free();
   first.Free();
-  check(deletions == 2 && first == MPI::DATATYPE_NULL, "C and C++ callbacks share a key");
+  check(deletions == 2 && first == MPI::DATATYPE_NULL, "an attribute is copied and deleted");
   MPI::Datatype::Free_keyval(key);
 }
 
@@ -79,7 +86,7 @@ void error_handlers() {
   int error_class = MPI::SUCCESS;
   try {
     MPI::COMM_SELF.Send(&cell, 1, MPI::INT, 5, 0);
-  } catch (const MPI::Exception& exception) {
+  } catch (MPI::Exception& exception) {
     error_class = exception.Get_error_class();
   }
   check(error_class == MPI::ERR_RANK, "MPI::ERRORS_THROW_EXCEPTIONS throws");
@@ -87,7 +94,7 @@ void error_handlers() {
 
 void generalized_requests() {
   int frees = 0;
-  MPI::Grequest request = MPI::Grequest::Start(
+  MPI::Grequest request = MPI::Grequest().Start(
       [](void*, MPI::Status& status) {
         status.Set_tag(4);
         return MPI::SUCCESS;
@@ -104,6 +111,50 @@ void generalized_requests() {
   check(status.Get_tag() == 4 && frees == 1, "a generalized request is queried and freed");
 }
 
+// Through references, so that each call goes by the virtual table that the library gave the object.
+void virtual_methods(const MPI::Intracomm& world, const MPI::Datatype& integer) {
+  const int rank = world.Get_rank(), size = world.Get_size();
+  int got = -1;
+  MPI::Status status;
+  MPI::Prequest receive = world.Recv_init(&got, 1, integer, MPI::ANY_SOURCE, 3);
+  receive.Start();
+  world.Send(&rank, 1, integer, (rank + 1) % size, 3);
+  receive.Wait(status);
+  receive.Free();
+  check(got == (rank + size - 1) % size && status.Get_count(integer) == 1, "a message arrives");
+
+  const std::vector<int> ones(size, 1), zeros(size);
+  std::vector<int> places(size), ranks(size);
+  for (int peer = 0; peer < size; ++peer) places[peer] = peer * integer.Get_size();
+  const std::vector<MPI::Datatype> types(size, integer);
+  world.Alltoallw(&rank, ones.data(), zeros.data(), types.data(), ranks.data(), ones.data(),
+                  places.data(), types.data());
+  check(ranks.back() == size - 1, "arrays of datatypes are converted");
+
+  const int dims[] = {size, 1};
+  bool flags[] = {false, true};
+  MPI::Cartcomm grid = world.Create_cart(2, dims, flags, false);
+  const std::unique_ptr<MPI::Cartcomm> clone(&grid.Clone());
+  MPI::Cartcomm row = clone->Sub(flags);
+  int length = 0, place = -1;
+  static_cast<const MPI::Cartcomm&>(row).Get_topo(1, &length, flags, &place);
+  check(length == 1 && flags[0] && place == 0, "arrays of bool are converted");
+  for (MPI::Comm* comm : {&row, clone.get(), &grid}) comm->Free();
+
+  char packed[64];
+  int position = 0;
+  MPI::Datatype pair = integer.Create_contiguous(2), inner;
+  pair.Commit();
+  pair.Pack(dims, 1, packed, sizeof packed, position, world);
+  check(position == pair.Pack_size(1, world), "a pair is packed");
+  position = 0;
+  integer.Unpack(packed, sizeof packed, &got, 1, position, world);
+  pair.Get_contents(1, 0, 1, &length, nullptr, &inner);
+  check(got == size && length == 2 && inner == integer, "it is unpacked, and its contents given");
+  pair.Free();
+}
+
+#ifdef OPEN_MPI
 void write_negated(void* user, MPI::Datatype&, int count, void* file, MPI::Offset first, void*) {
   for (int index = 0; index < count; ++index)
     static_cast<int*>(file)[index] = -static_cast<int*>(user)[first + index];
@@ -126,6 +177,7 @@ void files() {
   check(number == -3, "a C++ conversion is applied");
   file.Close();
 }
+#endif
 
 }  // namespace
 
@@ -136,7 +188,11 @@ int main() {
   attributes();
   error_handlers();
   generalized_requests();
+  virtual_methods(MPI::COMM_WORLD, MPI::INT);
+#ifdef OPEN_MPI
+  // MPICH's header has no MPI::Register_datarep.
   files();
+#endif
   if (MPI::COMM_WORLD.Get_rank() == 0) std::puts("passed");
   MPI::Finalize();
 }

@@ -1,4 +1,4 @@
-! use mpi_f08: Debian's own module library, on top of Plumb's libmpi_mpifh.
+! use mpi_f08: what Open MPI's module and MPICH's have in common.
 module f08_callbacks
   use, intrinsic :: iso_c_binding
   use mpi_f08

@@ -129,10 +129,12 @@ contains
     call check(code == 1 .and. text == 'gre' .and. length == 5, 'a length, whatever the string''s')
     call MPI_Info_free(info, ierror)
 
+#ifdef FOR_openmpi
     call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN, ierror)
     call MPIX_Comm_is_revoked(MPI_COMM_SELF, found, code)
     call MPI_Error_class(code, class, ierror)
     call check(class == MPI_ERR_UNSUPPORTED_OPERATION, 'fault tolerance is refused')
+#endif
 
     call MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session, ierror)
     length = 0

@@ -182,6 +182,10 @@ contains
     integer(MPI_OFFSET_KIND) :: displacement
     integer :: file, got(2), etype, filetype
     character(MPI_MAX_DATAREP_STRING) :: datarep
+#ifdef FOR_mpich
+    ! MPICH 4.0's module leaves it out.
+    external MPI_CONVERSION_FN_NULL
+#endif
     call MPI_Register_datarep('shifted', MPI_CONVERSION_FN_NULL, write_shifted, extent_in_file, &
                               shift, ierror)
     call MPI_File_open(MPI_COMM_SELF, 'numbers' // decimal(rank), &

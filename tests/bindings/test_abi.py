@@ -1,12 +1,14 @@
-"""Plumb's libraries against the system's Open MPI: names, object sizes and dependencies."""
+"""What Plumb's libraries export and load, and those for Open MPI against the system's own.
+
+test_constants.py compares the others with their originals.
+"""
 import re
-import sysconfig
 import unittest
 from pathlib import Path
 
-from harness import LIBRARY, SOURCE, run
+from harness import BUILD, LIBRARY, run
+from libraries import SYSTEM, object_sizes, symbols
 
-SYSTEM = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 HEADER = (SYSTEM / "openmpi/include/mpi.h").read_text()
 PREDEFINED = set(re.findall(r"extern struct ompi_predefined_\w+ (\w+);", HEADER))
 # Open MPI also exports its internals. These patterns choose what programs can import.
@@ -15,14 +17,23 @@ PUBLIC = {
     "libmpi_mpifh": r"P?MPIX?_\w+|p?mpix?_\w+|ompix?_\w+_f",
     "libmpi_cxx": r"_ZN3MPI\w+|_ZT[VIS]N3MPI(8Datatype|3Win)E|ompi_mpi_cxx_(op|grequest)_\w+",
 }
-
-
-def symbols(library, which="--defined-only"):
-    """Maps each dynamic symbol to its type and size."""
-    listing = run("nm", "--dynamic", "--extern-only", "--portability", which, library)
-    assert listing.returncode == 0, listing.stderr
-    rows = [line.split() for line in listing.stdout.splitlines()]
-    return {row[0]: (row[1], int(row[3], 16) if len(row) > 3 else 0) for row in rows}
+CXX = r"_Z(N|NK|T[VIS]N)3MPI\w+"
+MPICH = {
+    "": r"P?MPIX?_\w+|MPIR_(Dup_fn|F08_MPI_STATUS(ES)?_IGNORE_OBJ)|plumb_\w+",
+    "fort": r"P?MPIX?_\w+|p?mpix?r?_\w+|MPIR_F\w+|__mpi_\w+_MOD_\w+|mpi(priv.|fcmb.|rinitf)_",
+    "cxx": CXX,
+}
+# All of Plumb's libraries, and what each may export.
+ALLOWED = {
+    "libmpi.so.40": PUBLIC["libmpi"] + r"|ompi_(mpi|request|message)_\w+|plumb_\w+",
+    "libmpi_mpifh.so.40": PUBLIC["libmpi_mpifh"],
+    "libmpi_cxx.so.40": CXX + r"|ompi_mpi_cxx_\w+",
+    "libmpi_abi.so.1": r"P?MPI_\w+|plumb_\w+",
+    **{f"{stem}{language}.so.12": pattern
+       for stem in ("libmpi", "libmpich") for language, pattern in MPICH.items()},
+}
+FRONTS = {"libmpi.so.40": "openmpi", "libmpi.so.12": "mpich", "libmpich.so.12": "mpich",
+          "libmpi_abi.so.1": "standard"}
 
 
 def ours(name):
@@ -46,8 +57,7 @@ class Abi(unittest.TestCase):
 
     def test_every_object_has_the_size_that_programs_reserve_for_it(self):
         for name in PUBLIC:
-            sizes = {symbol: size for symbol, (kind, size) in theirs(name).items()
-                     if kind in "BDRV"}
+            sizes = object_sizes(theirs(name))
             exported = ours(name)
             with self.subTest(name):
                 self.assertEqual({symbol: exported[symbol][1] for symbol in sizes}, sizes)
@@ -59,19 +69,20 @@ class Abi(unittest.TestCase):
         self.assertEqual((PREDEFINED & ours("libmpi").keys()) - relocated, set())
 
     def test_each_function_is_a_weak_alias_of_its_profiling_name(self):
-        exported = ours("libmpi")
-        table = (SOURCE / "configure-tools/bindings/functions.txt").read_text()
-        for name in re.findall(r"^(MPI\w+)\(", table, re.MULTILINE):
-            self.assertEqual((name, exported[name][0], exported[f"P{name}"][0]), (name, "W", "T"))
+        for library, abi in FRONTS.items():
+            exported = symbols(LIBRARY / library)
+            header = (BUILD / "generated/abi" / abi / "include/mpi.h").read_text()
+            names = re.findall(r"^\w+ (MPIX?_\w+)\(", header, re.MULTILINE)
+            self.assertGreater(len(names), 480)
+            for name in names:
+                self.assertEqual((library, name, exported[name][0], exported[f"P{name}"][0]),
+                                 (library, name, "W", "T"))
 
     def test_nothing_else_is_exported(self):
-        allowed = {
-            "libmpi": PUBLIC["libmpi"] + r"|ompi_(mpi|request|message)_\w+|plumb_\w+",
-            "libmpi_mpifh": PUBLIC["libmpi_mpifh"],
-            "libmpi_cxx": r"_Z(N|NK|T[VIS]N)3MPI\w+|ompi_mpi_cxx_\w+",
-        }
-        for name, pattern in allowed.items():
-            self.assertEqual([each for each in ours(name) if not re.fullmatch(pattern, each)], [])
+        self.assertEqual({path.name for path in LIBRARY.glob("libmpi*.so.*")}, ALLOWED.keys())
+        for library, pattern in ALLOWED.items():
+            exported = symbols(LIBRARY / library)
+            self.assertEqual([each for each in exported if not re.fullmatch(pattern, each)], [])
 
     def test_the_mpi_f08_library_finds_all_that_it_imports(self):
         imports = symbols(SYSTEM / "libmpi_usempif08.so.40", "--undefined-only")
@@ -80,10 +91,14 @@ class Abi(unittest.TestCase):
         self.assertEqual(needed - ours("libmpi").keys() - ours("libmpi_mpifh").keys(), set())
 
     def test_no_library_that_leaks_or_loads_slowly_is_linked(self):
-        for name in PUBLIC:
-            loaded = run("ldd", LIBRARY / f"{name}.so.40", env={"LD_LIBRARY_PATH": ""}).stdout
+        for library in ALLOWED:
+            loaded = run("ldd", LIBRARY / library, env={"LD_LIBRARY_PATH": ""}).stdout
             self.assertIn("libc.so", loaded)
-            self.assertNotRegex(loaded, r"libopen-(pal|rte)|libfabric|libpmix|libdw")
+            self.assertNotRegex(loaded, r"libopen-(pal|rte)|libfabric|libpmix|libdw|libuc[mpst]")
+            # mpi4py tells the ABI from the symbols of a library and of all that it loads.
+            needed = re.findall(r"libmpi\S+ => (\S+)", loaded)
+            self.assertTrue(all(LIBRARY.samefile(Path(path).parent) for path in needed), loaded)
+            self.assertEqual(len(needed), 0 if library in FRONTS else 1, loaded)
 
 
 if __name__ == "__main__":
