@@ -13,4 +13,8 @@ file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMake
   */*/CMakeLists.txt)
 list(TRANSFORM folders REPLACE "/CMakeLists.txt" "")
 list(REMOVE_ITEM folders support)
+# The others run the build machine's own compilers and programs.
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER folders INCLUDE REGEX "^(device/|mpi/|cases$)")
+endif()
 plumb_add_subdirectories(${folders})

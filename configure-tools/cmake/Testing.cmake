@@ -33,7 +33,10 @@ endfunction()
 
 # plumb_mpi_test(<name> <ranks> <command>...) runs a command under plumbrun.
 function(plumb_mpi_test name ranks)
-  plumb_test(${name} ${PROJECT_BINARY_DIR}/bin/plumbrun -n ${ranks} ${ARGN})
+  if(CMAKE_CROSSCOMPILING)
+    list(TRANSFORM ARGN PREPEND "${CMAKE_CROSSCOMPILING_EMULATOR};" REGEX "^\\$<TARGET_FILE:")
+  endif()
+  plumb_test(${name} plumbrun -n ${ranks} ${ARGN})
 endfunction()
 
 # plumb_mpi_suite(<area> RANKS <n>... [VALGRIND <n>...] [FILTER <filter>] [ABIS <abi>...]) makes
