@@ -76,7 +76,18 @@ void leave_launcher() {
   delete std::exchange(current_bootstrap, nullptr);
 }
 
+// The application may block a signal in all of its own threads, and wait for it.
+void leave_signals_to_application() {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
+}
+
+// The body of the background thread. Unlike the device's own threads it keeps its creator's
+// processors, from which the start reads how the rank is bound.
 void start_if_all_come(const Settings& settings) {
+  leave_signals_to_application();
   const std::lock_guard held(process_lock);
   as_starter([&] {
     meet_launcher();

@@ -1,6 +1,7 @@
 #include "cases.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 #include "open_mpi_5.h"
 
@@ -110,11 +111,34 @@ static void world_is_closed(void) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void check_that_no_other_thread_takes_signals(void) {
+  sigset_t only;
+  int taken = 0;
+  sigemptyset(&only);
+  sigaddset(&only, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &only, NULL);
+  kill(getpid(), SIGUSR1);
+  CHECK(sigwait(&only, &taken) == 0 && taken == SIGUSR1);
+}
+
+static void check_that_settings_are_fixed(void) {
+  int provided, index, count, on = 1;
+  MPI_T_cvar_handle handle;
+  MPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+  CHECK(MPI_T_cvar_get_index("PLUMB_VERBOSE", &index) == MPI_SUCCESS);
+  MPI_T_cvar_handle_alloc(index, NULL, &handle, &count);
+  CHECK(MPI_T_cvar_write(handle, &on) == MPI_T_ERR_CVAR_SET_NOT_NOW);
+  MPI_T_finalize();
+}
+
 /* Rank 1 stays out of MPI until rank 0 has opened and closed a session. words[0] is a new file. */
 static void one_rank_comes_late(void) {
   MPI_Session session;
   if (strcmp(getenv("PMI_RANK"), "0") == 0) {
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ABORT, &session);
+    CHECK(MPI_File_delete(words[0], MPI_INFO_NULL) == MPI_ERR_NO_SUCH_FILE);
+    check_that_settings_are_fixed();
+    check_that_no_other_thread_takes_signals();
     MPI_Session_finalize(&session);
     fclose(fopen(words[0], "w"));
   }
@@ -126,6 +150,29 @@ static void one_rank_comes_late_after_the_world(void) {
   start();
   finish();
   one_rank_comes_late();
+}
+
+/* Rank 1 starts only when rank 0's MPI_Session_init has returned. */
+static void late_child(void) {
+  MPI_Session session;
+  MPI_Comm parent;
+  if (strcmp(getenv("PMI_RANK"), "0") != 0)
+    while (access(words[0], F_OK) != 0) pause_ms(1);
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ABORT, &session);
+  fclose(fopen(words[0], "w"));
+  MPI_Comm_get_parent(&parent);
+  CHECK(parent != MPI_COMM_NULL);
+  MPI_Comm_disconnect(&parent);
+  MPI_Session_finalize(&session);
+}
+
+static void one_child_comes_late(void) {
+  char *arguments[] = {"late_child", words[0], NULL};
+  MPI_Comm children;
+  start();
+  MPI_Comm_spawn(program, arguments, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
+  MPI_Comm_disconnect(&children);
+  finish();
 }
 
 /* With an argument, rank 0 goes on to need the others. */
@@ -142,6 +189,6 @@ static void the_others_have_left(void) {
 int main(int argc, char **argv) {
   (void)argc;
   const struct named_case cases[] = {CASE(cycles), CASE(before_and_past_the_world), CASE(after_the_world), CASE(one_rank_stays), CASE(closed_at_exit), CASE(never_closed), CASE(threads_start_at_once), CASE(one_rank_fails), CASE(aborts), CASE(world_is_closed),
-      CASE(one_rank_comes_late), CASE(one_rank_comes_late_after_the_world), CASE(the_others_have_left)};
+      CASE(one_rank_comes_late), CASE(one_rank_comes_late_after_the_world), CASE(late_child), CASE(one_child_comes_late), CASE(the_others_have_left)};
   return run_case(argv, cases, LENGTH(cases));
 }

@@ -107,6 +107,10 @@ class Sessions(Case):
             with self.subTest(case), tempfile.TemporaryDirectory() as folder:
                 self.passes(plumbrun(3, SESSION, case, f"{folder}/opened"))
 
+    def test_a_child_that_is_ahead_of_the_others_finds_its_parent(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.passes(plumbrun(2, SESSION, "one_child_comes_late", f"{folder}/opened"))
+
     def test_ranks_that_have_left_are_missed_only_when_they_are_needed(self):
         self.passes(plumbrun(3, SESSION, "the_others_have_left"))
         result = plumbrun(3, SESSION, "the_others_have_left", "and are needed")

@@ -166,7 +166,11 @@ void Comm_spawn_multiple(const Front& front, int count, char** commands, char***
   intercomm = spawn(front, {count, commands, argvs, maxprocs, info_at}, root, comm, errcodes);
 }
 
-void Comm_get_parent(CommHandle& parent) { parent = parent_comm(); }
+void Comm_get_parent(CommHandle& parent) {
+  // The parent is met at the end of the start.
+  if (finish_start) finish_start();
+  parent = parent_comm();
+}
 
 }  // namespace api
 }  // namespace plumb::mpi

@@ -53,7 +53,7 @@ int call_failed(const Front& front, Owner given) {
     handler = routing.handler;
   else if (owner)
     handler = *owner->error_handler();
-  else if (current_runtime && given.kind == Kind::file)
+  else if (library().running && given.kind == Kind::file)
     handler = default_file_error_handler();
 
   Line line;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "device/core/error.hpp"
+#include "src/mpi/base/library.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "src/mpi/tool/interface.hpp"
 
@@ -188,7 +189,7 @@ int api::T_cvar_read(ToolHandle handle, void* buf) {
 // Settings are read once, from the environment, when MPI starts.
 int api::T_cvar_write(ToolHandle handle, const void* buf) {
   return with_control(handle, buf, [&](const Setting& setting) {
-    if (current_runtime) return MPI_T_ERR_CVAR_SET_NOT_NOW;
+    if (library().running) return MPI_T_ERR_CVAR_SET_NOT_NOW;
     const std::string text = written_text(setting, buf);
     Settings().set(setting.name, text);
     if (setenv(std::string(setting.name).c_str(), text.c_str(), 1) != 0) return MPI_T_ERR_MEMORY;
