@@ -1,8 +1,15 @@
 #pragma once
 
+#include "device/core/text.hpp"
 #include "src/mpi/datatype/scalars.hpp"
 
 namespace plumb::mpi {
+
+// Fortran programs spell the standard's three names in capitals, which other libraries accept.
+inline std::string usual_spelling(std::string_view datarep) {
+  const bool is_standard = datarep == "NATIVE" || datarep == "INTERNAL" || datarep == "EXTERNAL32";
+  return is_standard ? lower_case(datarep) : std::string(datarep);
+}
 
 // Converts a buffer to or from external32, a piece at a time and in order. Each call converts the
 // whole scalars that fit its span, and returns how many of the span's bytes that was.

@@ -19,7 +19,7 @@ std::span<std::byte> packed_part(const void* buffer, int64_t size, int64_t posit
 }
 
 void require_external32(std::string_view datarep) {
-  if (datarep != "external32" && datarep != "EXTERNAL32")
+  if (usual_spelling(datarep) != "external32")
     raise(MPI_ERR_UNSUPPORTED_DATAREP, "datarep is \"{}\", but must be \"external32\"",
           printable(datarep));
 }

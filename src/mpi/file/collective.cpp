@@ -113,13 +113,15 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
   const Buffer all_claims(claims.data(), claims.size() * sizeof claim);
   co_await all_gather(team, Buffer::of(claim), all_claims);
   const size_t long_run = long_run_bytes(access);
-  if (access.direction == Direction::read && is_worth_aggregating(claims, long_run)) {
+  bool aggregates = is_worth_aggregating(claims, long_run);
+  if (aggregates && access.direction == Direction::read) {
     // Only now have all ranks come, and so finished the writes that may have lengthened the file.
     if (claim.stretch.bytes != 0) checks.attempt([&] { stop_at_end_of_file(access, claim); });
     co_await all_gather(team, Buffer::of(claim), all_claims);
+    aggregates = is_worth_aggregating(claims, long_run);
   }
 
-  if (is_worth_aggregating(claims, long_run)) {
+  if (aggregates) {
     access.stretch = claim.stretch;
     co_await aggregate(team, access, claims, description);
     operation.check();

@@ -247,9 +247,7 @@ std::unique_ptr<Chapter> open_representations() { return std::make_unique<Repres
 
 Ref<Representation> Representation::find(std::string_view name) {
   Ref<Representation> found = Representations::get().find(name);
-  // Fortran programs spell the standard's names in capitals, which other libraries accept.
-  if (!found && (name == "NATIVE" || name == "INTERNAL" || name == "EXTERNAL32"))
-    found = Representations::get().find(lower_case(name));
+  if (!found) found = Representations::get().find(usual_spelling(name));
   if (!found)
     raise(MPI_ERR_UNSUPPORTED_DATAREP,
           "datarep \"{}\" is not native, internal, external32 or registered", printable(name));
