@@ -66,8 +66,9 @@ Maker selecting(const std::unique_ptr<HeldGeometry>& held, const v1::Ranks& give
 }
 
 // What a child is given, beside its geometry.
-struct Birth {
-  Birth(HeldGeometry& parent, Operation::Form form, bool is_duplicate) : holder(parent.holder) {
+struct ChildParts {
+  ChildParts(HeldGeometry& parent, Operation::Form form, bool is_duplicate)
+      : holder(parent.holder) {
     if (is_duplicate) pinned = parent.pinned;
     if (holder->collective_events) holder->collective_events->constructing(parent.party(), form);
   }
@@ -96,10 +97,10 @@ std::optional<v1::Geometry> make_now(const std::unique_ptr<HeldGeometry>& state,
                                      const Maker& make, bool is_duplicate = false) {
   return enter(state, from, [&](HeldGeometry& parent) {
     Progress& progress = parent.holder->waiting();
-    Birth birth(parent, Operation::blocking, is_duplicate);
-    progress.run(make(*parent.geometry, Operation::blocking, birth.child));
-    catch_up(*birth.holder);
-    return birth.deliver();
+    ChildParts parts(parent, Operation::blocking, is_duplicate);
+    progress.run(make(*parent.geometry, Operation::blocking, parts.child));
+    catch_up(*parts.holder);
+    return parts.deliver();
   });
 }
 
@@ -107,8 +108,8 @@ class CreationRequest final : public Pending {
  public:
   CreationRequest(HeldGeometry& parent, const char* name, const Maker& make, bool is_duplicate)
       : Pending(parent.holder, name, false),
-        birth_(parent, Operation::nonblocking, is_duplicate),
-        making_(make(*parent.geometry, Operation::nonblocking, birth_.child)) {
+        parts_(parent, Operation::nonblocking, is_duplicate),
+        making_(make(*parent.geometry, Operation::nonblocking, parts_.child)) {
     // So that a leak names the line that started it.
     if (holder->holding_events) holder->holding_events->acquired(held_geometry, child_sites_);
   }
@@ -129,15 +130,15 @@ class CreationRequest final : public Pending {
   void deliver() {
     // The audit names the child after the call that started it, not the one that it ends in.
     const ApplicationCall origin(call, nullptr);
-    made_ = birth_.deliver(birth_.child ? std::exchange(child_sites_, 0) : 0);
+    made_ = parts_.deliver(parts_.child ? std::exchange(child_sites_, 0) : 0);
   }
   void release() override {
     if (holder->holding_events) holder->holding_events->released(child_sites_);
     making_ = {};
-    birth_.child.reset();
+    parts_.child.reset();
   }
 
-  Birth birth_;
+  ChildParts parts_;
   Task making_;
   uint32_t child_sites_ = 0;
   std::optional<v1::Geometry> made_;

@@ -4,11 +4,11 @@ namespace plumb::v1 {
 namespace {
 
 // What a geometry's destroy callback has to do.
-struct Farewell {
+struct AfterDestroy {
   static void run(void* cookie) {
-    const std::unique_ptr<Farewell> farewell(static_cast<Farewell*>(cookie));
-    --farewell->holder->live_geometries;
-    if (farewell->ended) farewell->ended->set(farewell->scheduler);
+    const std::unique_ptr<AfterDestroy> after(static_cast<AfterDestroy*>(cookie));
+    --after->holder->live_geometries;
+    if (after->ended) after->ended->set(after->scheduler);
   }
 
   std::shared_ptr<api::Holder> holder;
@@ -73,7 +73,8 @@ void Geometry::State::release(Signal* ended) {
     holder->holding_events->freed(this);
   }
   if (owned)
-    plumb::destroy(std::move(owned), {Farewell::run, new Farewell{holder, scheduler, ended}});
+    plumb::destroy(std::move(owned),
+                   {AfterDestroy::run, new AfterDestroy{holder, scheduler, ended}});
   else if (ended)
     ended->set(scheduler);
   lender = nullptr;

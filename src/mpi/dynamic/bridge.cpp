@@ -34,9 +34,9 @@ Ref<const ConnectionTable> table_of(const std::vector<ProcessName>& names) {
 }
 
 // The leaders of MPI_Intercomm_create, whose arguments matter on them alone.
-class PeerLiaison final : public Liaison {
+class PeerLeaderLink final : public LeaderLink {
  public:
-  PeerLiaison(CommHandle comm, int rank, int tag) : comm_(comm), rank_(rank), tag_(tag) {}
+  PeerLeaderLink(CommHandle comm, int rank, int tag) : comm_(comm), rank_(rank), tag_(tag) {}
 
   std::string exchange(const std::string& mine) override {
     Comm& comm = resolve<Comm>(comm_, "peer_comm");
@@ -58,7 +58,7 @@ class PeerLiaison final : public Liaison {
 
 }  // namespace
 
-WireReader parley(Team team, int leader, Liaison& liaison, const WireWriter& mine) {
+WireReader exchange_via_leader(Team team, int leader, LeaderLink& link, const WireWriter& mine) {
   struct {
     int64_t code = MPI_SUCCESS;
     uint64_t bytes = 0;
@@ -66,7 +66,7 @@ WireReader parley(Team team, int leader, Liaison& liaison, const WireWriter& min
   std::string answer;
   if (team.rank() == leader) {
     try {
-      answer = liaison.exchange(mine.bytes());
+      answer = link.exchange(mine.bytes());
     } catch (...) {
       Failure failure = current_failure();
       outcome.code = failure.code;
@@ -91,14 +91,15 @@ std::string exchange_text(Operation& operation, int peer, const std::string& min
   return theirs;
 }
 
-Ref<Comm> bridge_groups(Comm& local, int leader, Liaison& liaison) {
+Ref<Comm> bridge_groups(Comm& local, int leader, LeaderLink& link) {
   Operation operation(local.geometry(), Operation::internal);
   const Team team(operation);
   Grant grant;
   if (team.rank() == leader) grant = device().issuer().issue_grant();
   run_blocking(broadcast(team, Buffer::of(grant), leader));
   std::vector<ProcessName> names = names_of(local.peers());
-  WireReader answer = parley(team, leader, liaison, WireWriter().value(grant).array(names));
+  WireReader answer =
+      exchange_via_leader(team, leader, link, WireWriter().value(grant).array(names));
   const auto their_grant = answer.value<Grant>();
   std::vector<ProcessName> second = answer.array<ProcessName>();
   if (second.empty() || their_grant.depth > Lease::full_depth)
@@ -114,7 +115,7 @@ Ref<Comm> bridge_groups(Comm& local, int leader, Liaison& liaison) {
   std::vector<Ref<const Job>> jobs;
   if (std::any_of(names.begin(), names.end(),
                   [&](ProcessName name) { return name.job != names[0].job; }))
-    jobs = introduce_groups(team, leader, liaison, theirs);
+    jobs = introduce_groups(team, leader, link, theirs);
   return make_intercomm(is_first ? grant : their_grant, table_of(names), first_size, local);
 }
 
@@ -128,8 +129,8 @@ void api::Intercomm_create(Comm& local_comm, int local_leader, CommHandle peer_c
   // The others only listen to their leader, who in a loop would pile up messages at a slow one.
   // This comes first, so that a rank which then fails leaves nobody waiting.
   wait_for_all(local_comm);
-  PeerLiaison liaison(peer_comm, remote_leader, tag);
-  newintercomm = publish(bridge_groups(local_comm, local_leader, liaison));
+  PeerLeaderLink link(peer_comm, remote_leader, tag);
+  newintercomm = publish(bridge_groups(local_comm, local_leader, link));
 }
 
 }  // namespace plumb::mpi

@@ -9,16 +9,16 @@ namespace plumb::mpi {
 // Only the root calls `open`.
 template <class Open>
 Ref<Comm> meet_over_stream(Comm& comm, int root, Open open) {
-  struct StreamLiaison final : Liaison {
-    explicit StreamLiaison(Open& opener) : open(opener) {}
+  struct StreamLeaderLink final : LeaderLink {
+    explicit StreamLeaderLink(Open& opener) : open(opener) {}
     std::string exchange(const std::string& mine) override {
       if (!stream) stream.emplace(open());
       return exchange_over(*stream, mine);
     }
     Open& open;
     std::optional<Stream> stream;
-  } liaison(open);
-  return bridge_groups(comm, root, liaison);
+  } link(open);
+  return bridge_groups(comm, root, link);
 }
 
 inline void check_meeting_root(const Comm& comm, int root) {

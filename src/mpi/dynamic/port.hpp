@@ -10,7 +10,7 @@ namespace plumb::mpi {
 
 // Where the leaders of two groups meet. Its name is "plumb:1:" and its address, token included.
 //
-// The caller knocks with the token, the owner answers when it accepts, and the caller confirms. So
+// The caller sends the token, the owner answers when it accepts, and the caller confirms. So
 // a caller that has given up is passed over, and is never taken for one that is there.
 class Port : public Counted {
  public:
@@ -27,7 +27,7 @@ class Port : public Counted {
   std::optional<Stream> next_caller();
 
   Listener listener_;
-  // Those that have not knocked yet, oldest first.
+  // Those that have not sent the token yet, oldest first.
   std::list<Stream> callers_;
   bool closed_ = false;
 };

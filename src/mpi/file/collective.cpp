@@ -55,7 +55,7 @@ void stop_at_end_of_file(Access& access, Claim& claim) {
 }
 
 // Fills in the rank's own part of its claim.
-void stake(const Access& access, Claim& claim, std::vector<std::byte>& description) {
+void fill_claim(const Access& access, Claim& claim, std::vector<std::byte>& description) {
   const Tiling& tiling = access.view->tiling();
   if (access.file->is_atomic || access.needs_conversion || !tiling.is_ascending(access.stretch)) {
     claim.can_aggregate = 0;
@@ -108,7 +108,7 @@ Task access_collectively(Access access, Agreement checks, Operation::Form form, 
       access.stretch.bytes <= ConvertedData::max_bytes)
     checks.attempt([&] { converted.emplace(access); });
   if (access.stretch.bytes != 0 && team.size() > 1)
-    checks.attempt([&] { stake(access, claim, description); });
+    checks.attempt([&] { fill_claim(access, claim, description); });
   std::vector<Claim> claims(team.size());
   const Buffer all_claims(claims.data(), claims.size() * sizeof claim);
   co_await all_gather(team, Buffer::of(claim), all_claims);

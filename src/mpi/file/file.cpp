@@ -92,7 +92,8 @@ void File::open_on_all_ranks(const char* filename) {
       if ((mode_ & MPI_MODE_RDONLY) == 0 && suits_sieving(hints.locking, storage))
         sieving.take_part();
       if ((mode_ & MPI_MODE_APPEND) != 0) individual_pointer = storage.size();
-      if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0) doomed_path_ = storage.absolute_path();
+      if (first && (mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0)
+        path_to_delete_ = storage.absolute_path();
     });
   }
   Operation operation(geometry(), Operation::internal);
@@ -105,7 +106,7 @@ void File::close() {
     all_or_none(geometry(), [&] { storage.close(); });
     if ((mode_ & MPI_MODE_DELETE_ON_CLOSE) != 0)
       all_or_none(geometry(), [&] {
-        if (!doomed_path_.empty()) remove_unless_gone(std::exchange(doomed_path_, {}));
+        if (!path_to_delete_.empty()) remove_unless_gone(std::exchange(path_to_delete_, {}));
       });
   } catch (...) {
     release();
@@ -120,7 +121,7 @@ void File::abandon() { release(); }
 void File::release() {
   shared_pointer_.reset();
   comm_ = nullptr;
-  if (!doomed_path_.empty()) ::unlink(std::exchange(doomed_path_, {}).c_str());
+  if (!path_to_delete_.empty()) ::unlink(std::exchange(path_to_delete_, {}).c_str());
 }
 
 void File::finish_accesses() {

@@ -72,7 +72,7 @@ class File final : public Object {
   int mode_;
   int in_flight_ = 0;
   // Set on rank 0 under MPI_MODE_DELETE_ON_CLOSE.
-  std::string doomed_path_;
+  std::string path_to_delete_;
 };
 
 // Without a prefix, such as "nfs:", by which other libraries are told the kind of file system.

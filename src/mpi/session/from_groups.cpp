@@ -49,9 +49,9 @@ void check_leader(const Group& group, int leader, const char* argument) {
     raise(MPI_ERR_RANK, "{} is {}, but its group has {} ranks", argument, leader, group.size());
 }
 
-class GroupLiaison final : public Liaison {
+class GroupLeaderLink final : public LeaderLink {
  public:
-  GroupLiaison(GroupHandle group, int leader, std::string_view tag)
+  GroupLeaderLink(GroupHandle group, int leader, std::string_view tag)
       : group_(group), leader_(leader), tag_(tag) {}
 
   std::string exchange(const std::string& mine) override {
@@ -114,9 +114,9 @@ void api::Intercomm_create_from_groups(const Front& front, GroupHandle local_gro
     check_leader(*members, local_leader, "local_leader");
     if (members->rank_of(device().directory().self()) < 0)
       raise(MPI_ERR_GROUP, "this process is not a member of local_group");
-    GroupLiaison liaison(remote_group, remote_leader, tag);
+    GroupLeaderLink link(remote_group, remote_leader, tag);
     return bridge_groups(*comm_from_group(*members, tag, Purpose::side_of_intercomm, handler),
-                         local_leader, liaison);
+                         local_leader, link);
   });
 }
 

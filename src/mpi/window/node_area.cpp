@@ -22,7 +22,7 @@ struct AreaPlan {
 
 AreaPlan plan_area(const Comm& comm, const Parts& parts, Arrangement arrangement) {
   const int64_t page = sysconf(_SC_PAGESIZE);
-  AreaPlan plan{sizeof(Berth) * comm.size()};
+  AreaPlan plan{sizeof(RankState) * comm.size()};
   if (!arrangement.contiguous && arrangement.alignment > page) plan.slack = arrangement.alignment;
   for (int rank = 0; rank < comm.size(); ++rank) {
     if (rank == 0 || !arrangement.contiguous) plan.bytes = (plan.bytes + page - 1) / page * page;
@@ -65,7 +65,7 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
   const bool holds_memory = exposure.is_allocated();
   const AreaPlan plan = holds_memory
                             ? plan_area(comm, parts, arrangement)
-                            : AreaPlan{(sizeof(Berth) + sizeof(ErrandQueue)) * comm.size()};
+                            : AreaPlan{(sizeof(RankState) + sizeof(DelegationQueue)) * comm.size()};
   check_memory_exists(plan.bytes);
 
   all_or_none(comm.geometry(), [&] {
@@ -74,12 +74,12 @@ NodeArea::NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts,
     // Rank 0 has failed, and says why.
     if (!mapping_.data()) return;
     mapped_.resize(comm.size());
-    Berth& own = (*this)[comm.rank()];
+    RankState& own = (*this)[comm.rank()];
     own.base = holds_memory ? plan.own_offset : reinterpret_cast<uintptr_t>(exposure.base);
     if (plan.slack != 0)
       own.base += (0 - reinterpret_cast<uintptr_t>(mapping_.data() + own.base)) % plan.slack;
   });
-  if (!holds_memory) queues_ = reinterpret_cast<ErrandQueue*>(&(*this)[comm.size()]);
+  if (!holds_memory) queues_ = reinterpret_cast<DelegationQueue*>(&(*this)[comm.size()]);
   if (!exposure.is_dynamic()) find_parts(comm, exposure, parts);
 }
 

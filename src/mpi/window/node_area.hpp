@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "device/platform/shared_mapping.hpp"
-#include "src/mpi/window/errand_queue.hpp"
+#include "src/mpi/window/delegation_queue.hpp"
 #include "src/mpi/window/exposure.hpp"
 #include "src/mpi/window/parts.hpp"
 
@@ -25,7 +25,7 @@ class SpinLock {
 
 // What one rank shares with the others. It starts as zeros. Fields that different ranks write lie
 // on different cache lines.
-struct Berth {
+struct RankState {
   // An offset into the area if the memory is there, and else an address in the rank's process.
   alignas(128) uint64_t base;
   // Of a dynamic window: the RegionJournal's list in the rank's process. They change under `guard`.
@@ -55,26 +55,28 @@ struct Arrangement {
   int64_t alignment;
 };
 
-// The shared memory of a window on one node: a berth for each rank, and then the window's memory if
-// the library provides it, or else an errand queue for each rank. It has no name, and goes when the
-// last rank unmaps it.
+// The shared memory of a window on one node: a RankState for each rank, and then the window's
+// memory if the library provides it, or else a delegation queue for each rank. It has no name, and
+// goes when the last rank unmaps it.
 class NodeArea {
  public:
   // Collective, and fails on all ranks or none.
   NodeArea(Comm& comm, const Exposure& exposure, const Parts& parts, Arrangement arrangement);
 
-  Berth& operator[](int rank) const { return reinterpret_cast<Berth*>(mapping_.data())[rank]; }
+  RankState& operator[](int rank) const {
+    return reinterpret_cast<RankState*>(mapping_.data())[rank];
+  }
   // Where the caller can load and store all of a rank's part, or null.
   std::byte* mapped_base(int rank) const { return mapped_[rank]; }
   // These two are for an area that does not hold the memory. The address is in the rank's process.
   std::byte* address_of(int rank) const { return displace(nullptr, (*this)[rank].base); }
-  ErrandQueue& queue_of(int rank) const { return queues_[rank]; }
+  DelegationQueue& queue_of(int rank) const { return queues_[rank]; }
 
  private:
   void find_parts(const Comm& comm, const Exposure& exposure, const Parts& parts);
 
   SharedMapping mapping_;
-  ErrandQueue* queues_ = nullptr;
+  DelegationQueue* queues_ = nullptr;
   std::vector<std::byte*> mapped_;
 };
 

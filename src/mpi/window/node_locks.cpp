@@ -44,9 +44,9 @@ bool NodeLocks::wait_for_lock(int target, LockKind kind, int64_t deadline) {
 }
 
 void NodeLocks::unlock(int target, LockKind kind) {
-  Berth& berth = area_[target];
+  RankState& state = area_[target];
   const int32_t change = kind == LockKind::exclusive ? 1 : -1;
-  if ((berth.holders += change) == 0 && berth.waiters.load() != 0) wake_waiters();
+  if ((state.holders += change) == 0 && state.waiters.load() != 0) wake_waiters();
 }
 
 void NodeLocks::wake_waiters() {

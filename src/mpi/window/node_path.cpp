@@ -21,7 +21,7 @@ NodePath::NodePath(Comm& comm, const NodeArea& area, bool dynamic)
       channel_(comm.geometry()),
       area_(area),
       notices_(channel_, area),
-      errands_(channel_, area, notices_, activities_),
+      delegations_(channel_, area, notices_, activities_),
       locks_(channel_, area, notices_),
       dynamic_(dynamic) {}
 
@@ -51,8 +51,8 @@ std::optional<Buffer> NodePath::find_mapped(const Access& access) const {
 // Even one element is accumulated under the guard: a processor's atomic instruction costs as much,
 // and would not exclude an accumulate of many elements.
 void NodePath::access_directly(const Access& access, const Buffer& memory) {
-  // An errand whose datatype spans private memory as well may still be due here.
-  if (dynamic_) errands_.settle(access.target);
+  // A delegation whose datatype spans private memory as well may still be due here.
+  if (dynamic_) delegations_.settle(access.target);
   if (!access.action.is_atomic()) {
     perform(access.action, memory, access.operand, access.result);
     return;
@@ -74,18 +74,18 @@ void NodePath::access_directly(const Access& access, const Buffer& memory) {
 void NodePath::access_privately(const Access& access) {
   const Action action = access.action;
   const bool is_one_run = !action.is_atomic() && !access.place.layout;
-  if (errands_.is_absent(access.target) &&
+  if (delegations_.is_absent(access.target) &&
       !(is_one_run && access.place.bytes <= most_batched_bytes))
     return finish_by_kernel(access, 0);
   if (is_one_run && access.place.bytes >= least_timed_bytes &&
       (action.fetches() ? access.result : access.operand).is_contiguous())
     return copy_the_faster_way(access);
-  finish_by_kernel(access, errands_.offer(access));
+  finish_by_kernel(access, delegations_.offer(access));
   // Programs read what an atomic has fetched without flushing, since shared memory lets them.
-  if (action.is_atomic() && action.fetches()) errands_.settle(access.target);
+  if (action.is_atomic() && action.fetches()) delegations_.settle(access.target);
 }
 
-// Errands make two copies at once and the kernel makes one. Which is sooner depends on the
+// Delegations make two copies at once and the kernel makes one. Which is sooner depends on the
 // processor, and on whether the target has copies of its own to make.
 void NodePath::copy_the_faster_way(const Access& access) {
   const size_t bytes = access.place.bytes;
@@ -93,18 +93,18 @@ void NodePath::copy_the_faster_way(const Access& access) {
   const size_t size_class = (std::bit_width(bytes / least_timed_bytes) - 1) / 2;
   auto& chooser = by_size[std::min(size_class, by_size.size() - 1)];
   const auto turn = chooser.choose();
-  if (turn.is_worth_timing) errands_.settle(access.target);
+  if (turn.is_worth_timing) delegations_.settle(access.target);
   const int64_t began = turn.is_worth_timing ? now_nanoseconds() : 0;
-  finish_by_kernel(access, turn.way == 1 ? 0 : errands_.offer(access));
+  finish_by_kernel(access, turn.way == 1 ? 0 : delegations_.offer(access));
   if (!turn.is_worth_timing) return;
-  errands_.settle(access.target);
-  if (!errands_.is_absent(access.target)) chooser.learn(turn, bytes, now_nanoseconds() - began);
+  delegations_.settle(access.target);
+  if (!delegations_.is_absent(access.target)) chooser.learn(turn, bytes, now_nanoseconds() - began);
 }
 
 void NodePath::finish_by_kernel(const Access& access, size_t done) {
   const size_t left = access.place.bytes - done;
   if (left == 0) return;
-  errands_.settle(access.target);
+  delegations_.settle(access.target);
   access_by_kernel(channel_, area_,
                    {access.action, access.target, access.place, access.operand_piece(done, left),
                     access.result_piece(done, left)},
@@ -112,11 +112,11 @@ void NodePath::finish_by_kernel(const Access& access, size_t done) {
 }
 
 void NodePath::finish_gets(int target) {
-  if (errands_.has_results_pending()) errands_.settle(target);
+  if (delegations_.has_results_pending()) delegations_.settle(target);
 }
 
 void NodePath::flush(int target) {
-  errands_.settle(target);
+  delegations_.settle(target);
   sync();
 }
 
@@ -131,22 +131,22 @@ void NodePath::keep_moving() {
 }
 
 void NodePath::unlock(int target, LockKind kind) {
-  errands_.settle(target);
+  delegations_.settle(target);
   locks_.unlock(target, kind);
   keep_moving();
 }
 
 void NodePath::unlock_all() {
-  errands_.settle(every_target);
+  delegations_.settle(every_target);
   locks_.unlock_first(comm_.size());
   keep_moving();
 }
 
 bool NodePath::is_attached(int target, const Place& place) {
   if (target == comm_.rank()) return journal_.regions().cover(place);
-  Berth& berth = area_[target];
+  RankState& state = area_[target];
   KnownRegions& known = known_[target];
-  if (known.detachments == berth.detachments.load(std::memory_order_acquire) &&
+  if (known.detachments == state.detachments.load(std::memory_order_acquire) &&
       known.regions.cover(place))
     return true;
   catch_up(known, target);
@@ -154,13 +154,13 @@ bool NodePath::is_attached(int target, const Place& place) {
 }
 
 void NodePath::catch_up(KnownRegions& known, int target) {
-  Berth& berth = area_[target];
-  std::unique_lock guard(berth.guard);
-  const uint64_t edition = berth.region_edition;
-  const uint64_t detachments = berth.detachments.load(std::memory_order_relaxed);
+  RankState& state = area_[target];
+  std::unique_lock guard(state.guard);
+  const uint64_t edition = state.region_edition;
+  const uint64_t detachments = state.detachments.load(std::memory_order_relaxed);
   const uint64_t first = known.edition == edition ? known.changes : 0;
-  std::vector<RegionJournal::Change> changes(berth.region_count - first);
-  TargetMemory(channel_, target, nullptr, {static_cast<int64_t>(berth.regions)})
+  std::vector<RegionJournal::Change> changes(state.region_count - first);
+  TargetMemory(channel_, target, nullptr, {static_cast<int64_t>(state.regions)})
       .read(first * sizeof changes[0], std::as_writable_bytes(std::span(changes)));
   guard.unlock();
 
@@ -172,7 +172,7 @@ void NodePath::catch_up(KnownRegions& known, int target) {
 }
 
 void NodePath::publish_regions() {
-  Berth& own = area_[comm_.rank()];
+  RankState& own = area_[comm_.rank()];
   own.regions = reinterpret_cast<uintptr_t>(journal_.changes().data());
   own.region_count = journal_.changes().size();
   own.region_edition = journal_.edition();
@@ -187,7 +187,7 @@ void NodePath::attach(const void* base, size_t bytes) {
 }
 
 void NodePath::detach(const void* base) {
-  Berth& own = area_[comm_.rank()];
+  RankState& own = area_[comm_.rank()];
   const std::lock_guard guard(own.guard);
   journal_.make_room();
   publish_regions();

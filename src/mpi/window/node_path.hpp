@@ -3,14 +3,14 @@
 #include <map>
 
 #include "device/core/chooser.hpp"
-#include "src/mpi/window/errands.hpp"
+#include "src/mpi/window/delegations.hpp"
 #include "src/mpi/window/node_locks.hpp"
 #include "src/mpi/window/region_journal.hpp"
 
 namespace plumb::mpi {
 
 // Reaches targets on one node, and never depends on them: by loads and stores where their memory is
-// mapped here, and else by errands or through the kernel, whichever is sooner.
+// mapped here, and else by delegations or through the kernel, whichever is sooner.
 class NodePath final : public Path {
  public:
   // `area` must outlive it.
@@ -52,11 +52,11 @@ class NodePath final : public Path {
   ControlChannel channel_;
   const NodeArea& area_;
   Notices notices_;
-  Errands errands_;
+  Delegations delegations_;
   NodeLocks locks_;
   bool dynamic_;
   uint32_t calls_ = 0;
-  // Between errands and the kernel: for puts and for gets, by size.
+  // Between delegations and the kernel: for puts and for gets, by size.
   std::array<std::array<Chooser<2>, 4>, 2> choosers_;
   RegionJournal journal_;
   std::map<int, KnownRegions> known_;

@@ -10,7 +10,7 @@ Notices::Notices(ControlChannel channel, const NodeArea& area)
 Task Notices::serve() {
   std::atomic<uint64_t>& seen = area_[channel_.rank()].notices_seen;
   Receive notice;
-  ErrandRange range;
+  DelegationRange range;
   for (uint64_t count = 1;; ++count) {
     channel_.start(notice, any_source, ControlChannel::notice_tag, Buffer::of(range));
     co_await notice.done;
@@ -31,7 +31,7 @@ void Notices::close(Comm& comm) {
   for (size_t rank = 0; rank < sent_.size(); ++rank)
     if (sent_[rank] != 0) area_[static_cast<int>(rank)].notices_sent += sent_[rank];
   wait_for_all(comm);
-  const Berth& own = area_[channel_.rank()];
+  const RankState& own = area_[channel_.rank()];
   channel_.progress().wait_until([&] { return own.notices_seen == own.notices_sent; });
 }
 

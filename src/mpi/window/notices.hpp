@@ -1,11 +1,12 @@
 #pragma once
 
-#include "src/mpi/window/errand_runner.hpp"
+#include "src/mpi/window/delegation_runner.hpp"
 
 namespace plumb::mpi {
 
 // The short messages by which a window's ranks on one node get each other's attention. A notice
-// holds the ErrandRange of its sender's new errands. An empty one merely wakes its receiver.
+// holds the DelegationRange of its sender's new delegations. An empty one merely wakes its
+// receiver.
 class Notices {
  public:
   Notices(ControlChannel channel, const NodeArea& area);
@@ -21,7 +22,7 @@ class Notices {
 
   ControlChannel channel_;
   const NodeArea& area_;
-  ErrandRunner runner_;
+  DelegationRunner runner_;
   std::vector<uint64_t> sent_;  // by rank; empty until the first notice
   Task task_;
 };

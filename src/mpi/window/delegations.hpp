@@ -6,20 +6,20 @@
 
 namespace plumb::mpi {
 
-// The origin's side of errands: see errand_queue.hpp. A call that waits drives progress, so other
-// threads may use the queue meanwhile.
-class Errands final : Work {
+// The origin's side of delegations: see delegation_queue.hpp. A call that waits drives progress, so
+// other threads may use the queue meanwhile.
+class Delegations final : Work {
  public:
-  // `failures` is told of errands that fail after their call has returned.
-  Errands(ControlChannel channel, const NodeArea& area, Notices& notices, Activities& failures)
+  // `failures` is told of delegations that fail after their call has returned.
+  Delegations(ControlChannel channel, const NodeArea& area, Notices& notices, Activities& failures)
       : channel_(channel), area_(area), notices_(notices), failures_(failures) {}
 
-  // The target has let an errand lapse, and has not been in MPI since.
+  // The target has let a delegation lapse, and has not been in MPI since.
   bool is_absent(int target) { return !peers_.empty() && is_absent(peers_[target], target); }
   // Queues the access, and returns how many of its bytes: all, unless the target turns out absent
   // on the way. The operand of those is free at once.
   size_t offer(const Access& access);
-  // Completes the errands for a target, or for every_target.
+  // Completes the delegations for a target, or for every_target.
   void settle(int target) {
     if (oldest_ != next_) settle_up_to(next_, target);
   }
@@ -28,17 +28,17 @@ class Errands final : Work {
  private:
   static constexpr uint64_t none = UINT64_MAX;
   struct Peer {
-    // Its count of notices seen when it last let an errand lapse.
+    // Its count of notices seen when it last let a delegation lapse.
     uint64_t absent_at = none;
-    // From the first to the last of its errands that no notice has covered.
-    ErrandRange unannounced;
+    // From the first to the last of its delegations that no notice has covered.
+    DelegationRange unannounced;
   };
   struct Description final : Counted {
     Ref<const Layout> layout;
     uint64_t number = 0;
     std::vector<std::byte> bytes;
   };
-  // What the origin keeps of an errand.
+  // What the origin keeps of a delegation.
   struct Pending {
     int target = 0;
     bool is_over = true;
@@ -66,15 +66,15 @@ class Errands final : Work {
   void run_withdrawn(uint64_t serial, KernelBatch& batch);
   void end(uint64_t serial);
 
-  ErrandQueue& queue() const { return area_.queue_of(channel_.rank()); }
-  Pending& pending(uint64_t serial) { return pending_[serial % ErrandQueue::length]; }
+  DelegationQueue& queue() const { return area_.queue_of(channel_.rank()); }
+  Pending& pending(uint64_t serial) { return pending_[serial % DelegationQueue::length]; }
   bool is_over(uint64_t serial) { return serial < oldest_ || pending(serial).is_over; }
 
   ControlChannel channel_;
   const NodeArea& area_;
   Notices& notices_;
   Activities& failures_;
-  // Both are empty until the first errand.
+  // Both are empty until the first delegation.
   std::vector<Peer> peers_;
   std::vector<Pending> pending_;
   // Serials; and positions in the queue's data, which count on past its end.

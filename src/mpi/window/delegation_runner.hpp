@@ -7,16 +7,16 @@
 
 namespace plumb::mpi {
 
-// The target's side of errands: see errand_queue.hpp.
-class ErrandRunner {
+// The target's side of delegations: see delegation_queue.hpp.
+class DelegationRunner {
  public:
-  ErrandRunner(ControlChannel channel, const NodeArea& area) : channel_(channel), area_(area) {}
+  DelegationRunner(ControlChannel channel, const NodeArea& area) : channel_(channel), area_(area) {}
 
   // Does what the origin still offers this rank in that range.
-  void run(int origin, ErrandRange range);
+  void run(int origin, DelegationRange range);
 
  private:
-  bool run(int origin, const Errand& errand);
+  bool run(int origin, const Delegation& delegation);
   const Layout& layout_of(int origin, const std::byte* stored);
 
   ControlChannel channel_;
