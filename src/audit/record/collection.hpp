@@ -4,6 +4,7 @@
 
 #include "src/audit/record/entry.hpp"
 
+// This folder has the collection: the file in which a job's collective calls are recorded.
 namespace plumb::record {
 
 inline constexpr size_t most_collection_bytes = size_t{256} << 20;

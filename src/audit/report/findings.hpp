@@ -3,6 +3,7 @@
 #include "src/audit/report/frame.hpp"
 #include "src/audit/report/rank_set.hpp"
 
+// This folder merges what the ranks have found, and words it as text, JSON or HTML.
 namespace plumb::audit {
 
 // Findings with equal subjects become one group.

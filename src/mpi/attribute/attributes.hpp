@@ -2,6 +2,7 @@
 
 #include "src/mpi/base/library.hpp"
 
+// This folder stores attributes and runs their keys' callbacks. The calls are in caching/.
 namespace plumb::mpi {
 
 // How an attribute's value was given, which decides what each language reads (MPI-3.1, 17.2.7).

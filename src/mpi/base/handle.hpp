@@ -4,8 +4,8 @@
 
 #include "src/mpi/base/kind.hpp"
 
-// The core's own handles and constants. They have the standard's names, in mpi/constants.hpp, and
-// the values of no ABI.
+// This folder is what all chapters stand on: objects, handles, arguments and failures. The core's
+// handles and constants have the standard's names, in mpi/constants.hpp, and the values of no ABI.
 namespace plumb::mpi {
 
 class Object;

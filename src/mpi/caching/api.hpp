@@ -4,6 +4,7 @@
 #include "src/mpi/datatype/datatype.hpp"
 #include "src/mpi/window/window.hpp"
 
+// This folder has the attribute and name calls of communicators, datatypes and windows.
 namespace plumb::mpi::api {
 
 void Comm_create_keyval(const Front& front, AnyFunction* copy, AnyFunction* erase, int& keyval,

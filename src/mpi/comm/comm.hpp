@@ -12,6 +12,7 @@
 #include "src/mpi/runtime/send_buffer.hpp"
 #include "src/mpi/runtime/tool_events.hpp"
 
+// This folder has the communicator and its local calls. construction/ makes new ones.
 namespace plumb::mpi {
 
 // What the neighbourhood collectives need of a topology. An entry may be MPI_PROC_NULL.

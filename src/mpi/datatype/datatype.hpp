@@ -9,6 +9,7 @@
 #include "src/mpi/datatype/signature.hpp"
 #include "src/mpi/datatype/type_map.hpp"
 
+// This folder builds datatypes, describes them, and packs with them.
 namespace plumb::mpi {
 
 class Datatype;

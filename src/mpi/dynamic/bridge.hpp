@@ -5,6 +5,7 @@
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/dynamic/wire.hpp"
 
+// This folder joins two groups, of one job or several: MPI_Intercomm_create, ports and spawning.
 namespace plumb::mpi {
 
 // How one group's leader talks to the other's. It is used on the leader alone, and whatever it

@@ -3,6 +3,7 @@
 #include "src/events/application_call.hpp"
 #include "src/mpi/base/library.hpp"
 
+// This folder is what a front puts around each call: the lock, and the way to an error handler.
 namespace plumb::mpi {
 
 // One call to MPI, for as long as it lasts. It holds the library's lock.

@@ -2,6 +2,7 @@
 
 #include "src/mpi/base/library.hpp"
 
+// This folder has error handlers, and the codes, classes and texts of errors.
 namespace plumb::mpi {
 
 class ErrorHandler : public Object {

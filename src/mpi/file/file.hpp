@@ -6,6 +6,7 @@
 #include "src/mpi/file/run_writer.hpp"
 #include "src/mpi/file/shared_pointer.hpp"
 
+// This folder is MPI-IO: open files, their views, and independent and collective access.
 namespace plumb::mpi {
 
 enum class Direction { read, write };

@@ -6,6 +6,7 @@
 #include "src/mpi/base/library.hpp"
 #include "src/mpi/runtime/send_buffer.hpp"
 
+// This folder has groups: ordered sets of processes, which need no communication.
 namespace plumb::mpi {
 
 class Group : public Object {

@@ -8,6 +8,7 @@
 
 #include "src/mpi/base/library.hpp"
 
+// This folder has info objects, MPI_INFO_ENV among them.
 namespace plumb::mpi {
 
 class Info : public Object {

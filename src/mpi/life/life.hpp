@@ -1,6 +1,6 @@
 #pragma once
 
-// When the runtime starts and stops. MPI_Init and all sessions share one.
+// This folder starts and stops the runtime. MPI_Init and all sessions share one.
 //
 // The first of them starts it, which is collective over the job. A session leaves that to a thread,
 // and the first call that needs the runtime waits for it. MPI_Finalize stops it if no rank

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 
+// This folder is MPI_Alloc_mem, whose blocks the node's other ranks can mostly map.
 namespace plumb::mpi {
 
 class Info;

@@ -6,6 +6,7 @@
 #include "src/mpi/base/kept.hpp"
 #include "src/mpi/datatype/datatype.hpp"
 
+// This folder has reduction operations, the predefined ones and the application's.
 namespace plumb::mpi {
 
 class Op final : public Object {

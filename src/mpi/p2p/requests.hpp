@@ -7,6 +7,7 @@
 #include "src/mpi/p2p/address.hpp"
 #include "src/mpi/request/request.hpp"
 
+// This folder is point-to-point communication: sends in all modes, receives and probes.
 namespace plumb::mpi {
 
 // Work that was over before its call returned.

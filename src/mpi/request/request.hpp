@@ -3,6 +3,7 @@
 #include "src/mpi/base/status.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
+// This folder has the base of all requests, and the calls that start, test and wait for them.
 namespace plumb::mpi {
 
 // An operation that the application waits for. Hand it over with `publish<Request>(request)`.

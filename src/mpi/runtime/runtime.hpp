@@ -4,6 +4,7 @@
 #include "src/mpi/base/library.hpp"
 #include "src/mpi/runtime/chapter.hpp"
 
+// This folder is what every chapter may use while MPI runs: the device, world and self.
 namespace plumb::mpi {
 
 class Comm;

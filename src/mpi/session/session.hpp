@@ -4,6 +4,7 @@
 #include "src/mpi/info/info.hpp"
 #include "src/mpi/runtime/send_buffer.hpp"
 
+// This folder has sessions, their process sets, and communicators that have no parent.
 namespace plumb::mpi {
 
 // A claim on the runtime, which all sessions and MPI_Init share.

@@ -5,6 +5,7 @@
 
 #include "src/mpi/tool/api.hpp"
 
+// This folder is the tool interface, MPI_T, and the counts and scopes of <plumb/audit.h>.
 namespace plumb::mpi::tool {
 
 // A performance variable as one session sees it.

@@ -5,7 +5,7 @@
 #include "src/mpi/base/argument.hpp"
 #include "src/mpi/construction/construction.hpp"
 
-// What the three kinds of topology share. None of them reorders ranks.
+// This folder has the three kinds of topology, none of which reorders ranks. They share this.
 namespace plumb::mpi {
 
 template <class T>

@@ -3,6 +3,8 @@
 #include "src/mpi/comm/comm.hpp"
 #include "src/mpi/window/exposure.hpp"
 
+// This folder is one-sided communication. A Window is the application's handle, and its Endpoint
+// reaches the other ranks by a Path: through shared memory on one node, or else by messages.
 namespace plumb::mpi {
 
 class Endpoint;

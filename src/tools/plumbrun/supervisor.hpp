@@ -4,6 +4,7 @@
 
 #include "src/tools/plumbrun/starter.hpp"
 
+// This folder is the launcher, which starts a job's ranks on this host and sees them end.
 namespace plumb::launch {
 
 // The kernel sends this to the supervisor when the process that the user started has died.

@@ -2,6 +2,7 @@
 
 #include "src/audit/record/collection.hpp"
 
+// This folder has the subcommands of `plumb` that make and read collections.
 namespace plumb::record {
 
 // Merges files, and the *.plumb files of folders. Errors name the file.

@@ -6,6 +6,7 @@
 #include "src/events/application_call.hpp"
 #include "src/events/events.hpp"
 
+// This folder is the part of the audit that writes a collection while the job runs.
 namespace plumb::record {
 
 // One rank's share of a recording. A single rank speaks for each call and communicator, so counts

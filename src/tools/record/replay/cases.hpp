@@ -5,6 +5,7 @@
 #include "src/audit/record/collection.hpp"
 #include "src/tools/plumb/command.hpp"
 
+// This folder is `plumb replay`, which runs a collection's calls again and checks the results.
 namespace plumb::record {
 
 // An entry beyond these is scaled down, as the naive reference takes time by ranks squared.

@@ -4,6 +4,7 @@
 
 #include "plumb/device.hpp"
 
+// This folder is `plumb tune`, which times the algorithms and writes rules for the best.
 namespace plumb::record {
 
 // A call to tune for.
