@@ -53,7 +53,8 @@ class Mpich(Languages, unittest.TestCase):
     def test_mpi_f08_takes_array_sections_and_large_counts(self):
         self.assert_passes(3, self.programs / "fortran_f08_mpich")
 
-    def test_array_sections_leave_nothing_behind(self):
+    def test_mpif_h_and_array_sections_leave_nothing_behind(self):
+        self.assert_passes(1, *VALGRIND, self.programs / "fortran_header")
         self.assert_passes(1, *VALGRIND, self.programs / "fortran_f08_mpich")
 
 

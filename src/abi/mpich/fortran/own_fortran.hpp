@@ -21,8 +21,10 @@
 #define PLUMB_MODULE_NAMES(target, module, name)      \
   PLUMB_MODULE_ALIAS(target, __##module##_MOD_##name) \
   PLUMB_MODULE_ALIAS(target, module##_mp_##name##_)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared.
 #define PLUMB_MODULE_ALIAS(target, name) \
   extern decltype(target) name __attribute__((visibility("default"), alias(#target)));
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The special arguments of mpi_f08 that are variables of a module.
 #define PLUMB_F08_SENTINELS(SENTINEL) \
