@@ -15,6 +15,7 @@ v1::Ledger public_ledger(const Ledger& ledger, int64_t requests) {
 std::unique_ptr<Internals::DeviceState> join_launched_job(const v1::Settings& given, From from) {
   auto state = std::make_unique<Internals::DeviceState>(&process_lock);
   enter(process_lock, from, [&] {
+    if (finish_start) finish_start();
     Instance& instance = join_process([&] { return settings_with(given); });
     const Settings wanted = settings_with(given, instance.settings);
     for (const auto& [name, value] : Internals::values(given))

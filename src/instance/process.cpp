@@ -124,6 +124,7 @@ void exit_soon_in_any_case(int status) {
 }  // namespace
 
 constinit Lock process_lock;
+void (*finish_start)() = nullptr;
 
 Instance* running_instance() {
   return current_instance && current_instance->has_started() ? current_instance : nullptr;

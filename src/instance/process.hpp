@@ -20,6 +20,9 @@ void start_process_in_background(const Settings& settings);
 bool is_starting_in_background();
 // Waits for that thread, if there is one, and throws what it threw. Returns `running_instance()`.
 Instance* await_background_start();
+// What its caller has put off until then, or null. Whoever needs the instance first runs it, so
+// that the same clients hold the instance open on every rank.
+extern void (*finish_start)();
 // Stops the instance, which is collective too. Returns what its ledger still had, which should be
 // nothing.
 Ledger stop_process();

@@ -10,7 +10,6 @@ constinit Events* holding_events = nullptr;
 constinit Events* collective_events = nullptr;
 constinit ThreadUse thread_use;
 constinit ToolEventListener* tool_event_listener = nullptr;
-void (*finish_start)() = nullptr;
 
 void demand_runtime() {
   if (finish_start) return finish_start();

@@ -37,9 +37,6 @@ extern Device* current_device;
 extern Events* holding_events;
 extern Events* collective_events;
 
-// Null unless a start has been put off.
-extern void (*finish_start)();
-
 // What the application has said of its threads.
 struct ThreadUse {
   bool any_may_call() const { return is_multiple || has_sessions; }
