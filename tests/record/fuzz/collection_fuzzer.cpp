@@ -31,7 +31,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try_file(bytes);
   try_file(Collection::seal(bytes));
   std::string body(4, '\0');
-  FieldWriter(body).text("an entry", bytes);
+  plumb::FieldWriter(body).text("an entry", bytes);
   try_file(Collection::seal(body + "\1\1"));
   return 0;
 }
