@@ -5,6 +5,7 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/whole_file.hpp"
+#include "src/audit/report/wording.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/inputs.hpp"
@@ -77,8 +78,8 @@ class Collect : public tool::Command {
     }
     if (share.empty()) replace_file(output_, all_.encode());
     if (share.empty() || all_.jobs.count != 0)
-      fmt::print("Wrote {}: {} entries from {} jobs\n", printable(output_), all_.size(),
-                 all_.jobs.count);
+      fmt::print("Wrote {}: {} entries from {}\n", printable(output_), all_.size(),
+                 audit::counted(all_.jobs.count, "job"));
     std::fflush(stdout);
     fmt::print(stderr, "{}", failures);
     return failures.empty() ? 0 : 1;

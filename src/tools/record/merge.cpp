@@ -3,6 +3,7 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "device/platform/whole_file.hpp"
+#include "src/audit/report/wording.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/record/inputs.hpp"
 #include "src/tools/record/replay/supervisor.hpp"
@@ -23,8 +24,8 @@ class Merge : public tool::Command {
     require_replaceable(output_);
     if (only_clean_) merged = clean_part_of(merged);
     replace_file(output_, merged.encode());
-    fmt::print("Wrote {}: {} entries from {} jobs\n", printable(output_), merged.size(),
-               merged.jobs.count);
+    fmt::print("Wrote {}: {} entries from {}\n", printable(output_), merged.size(),
+               audit::counted(merged.jobs.count, "job"));
     return 0;
   }
 

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "device/core/error.hpp"
+#include "src/audit/report/wording.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/record/inputs.hpp"
 
@@ -64,7 +65,8 @@ class Show : public tool::Command {
     }
     Tally total;
     for (const Item& item : items) total += item.tally;
-    fmt::print("{} jobs, {} entries, {} calls\n", collection.jobs.count, items.size(), total.count);
+    fmt::print("{}, {} entries, {} calls\n", audit::counted(collection.jobs.count, "job"),
+               items.size(), total.count);
     fmt::print(
         "Summed over ranks, these collectives and constructors took {:.3f} s of {:.3f} s\n"
         "That is not MPI's share: `plumbrun --profile` adds messages, windows and files\n",
