@@ -96,7 +96,8 @@ class ThreeAbis(InFolder):
                              ("standard", "libmpi_abi.so.1")]:
             self.compile("cc", f"other/{library}", "-shared", "-xc", "-", source="int nothing;")
             program = self.compile("cc", "with_rpath", f"-I{LIBRARY}/include/{abi}", WHICH_LIBRARY,
-                                   LIBRARY / library, "-Wl,--disable-new-dtags,-rpath,$ORIGIN/other")
+                                   LIBRARY / library,
+                                   "-Wl,--disable-new-dtags,-rpath,$ORIGIN/other")
             with self.subTest(library):
                 self.assert_on_plumb(plumbrun(2, program, 2), 2)
         self.assert_on_plumb(plumbrun(1, "--valgrind", program, 1), 1)

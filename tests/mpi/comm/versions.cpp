@@ -21,6 +21,14 @@ TEST(Version, DecidesWhetherADuplicateHasItsParentsHints) {
   EXPECT_EQ(value_of(used, "colour"), MPI_VERSION < 4 ? "red" : "(unset)");
 }
 
+TEST(Version, DecidesWhetherANullHandleHasAName) {
+  char name[MPI_MAX_OBJECT_NAME] = "";
+  int length = 0;
+  EXPECT_CLASS(MPI_Comm_get_name(MPI_COMM_NULL, name, &length),
+               MPI_VERSION < 5 ? MPI_ERR_COMM : MPI_SUCCESS);
+  EXPECT_STREQ(name, MPI_VERSION < 5 ? "" : "MPI_COMM_NULL");
+}
+
 MPI_Comm hearer = MPI_COMM_NULL;
 void note_hearer(MPI_Comm* comm, int* /*code*/, ...) { hearer = *comm; }
 
