@@ -44,6 +44,10 @@ class alignas(64) Lock {
   void stop_skipping() {
     if (!is_itself_held_here()) lock_by_exchange();
   }
+  // If that thread could not be started. While the process has no other, `unlock` does nothing.
+  void resume_skipping() {
+    if (__libc_single_threaded && is_itself_held_here()) unlock_by_exchange();
+  }
 
   // Whether `lock` would wait for this very thread, as in a signal handler that interrupted a
   // holder.

@@ -44,6 +44,7 @@ void Helper::start() {
   } catch (const std::exception&) {
     // Without a thread, work moves at the next call, as the standard allows.
     is_enabled_ = false;
+    crew_.lock.resume_skipping();
   }
 }
 
