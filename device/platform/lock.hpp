@@ -49,6 +49,9 @@ class alignas(64) Lock {
     if (__libc_single_threaded && is_itself_held_here()) unlock_by_exchange();
   }
 
+  // By a holder that must not become the owner, since no other thread could after it.
+  void decline_bias() { streak_ = 0; }
+
   // Whether `lock` would wait for this very thread, as in a signal handler that interrupted a
   // holder.
   bool is_held_here() const { return is_itself_held_here() || find_part_held_here(); }

@@ -118,6 +118,7 @@ int64_t Helper::visit() {
   // A busy application is spared the lock's hand-over.
   if (!may_work && !must_keep_alive_ && (has_left_work || is_unattended)) return nap();
   const std::lock_guard guard(crew_.lock);
+  crew_.lock.decline_bias();
   if (may_work || must_keep_alive_) return visit_under_lock(may_work);
   if (has_been_left_work()) return nap();
   is_napping_.store(false, std::memory_order_relaxed);
