@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 #include "device/core/error.hpp"
@@ -46,17 +45,6 @@ size_t index_of_setting(std::string_view name) {
   return setting - table;
 }
 
-std::optional<int64_t> parse_integer(std::string_view text) {
-  int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc()) return std::nullopt;
-  if (end == text.end()) return value;
-  const size_t power = std::string_view("kmg").find(*end);
-  if (end + 1 != text.end() || power == std::string_view::npos) return std::nullopt;
-  if (__builtin_mul_overflow(value, int64_t{1} << (10 * (power + 1)), &value)) return std::nullopt;
-  return value;
-}
-
 bool is_one_of(const std::string& word, std::string_view choices) {
   return word.find('|') == std::string::npos &&
          fmt::format("|{}|", choices).find(fmt::format("|{}|", word)) != std::string::npos;
@@ -65,9 +53,7 @@ bool is_one_of(const std::string& word, std::string_view choices) {
 // One spelling for each value, so that ranks can compare them.
 std::string canonical(const Setting& setting, std::string_view given) {
   if (setting.type == Setting::text) return std::string(given);
-  std::string word = lower_case(given);
-  word.erase(word.find_last_not_of(" \t\r\n") + 1);
-  word.erase(0, word.find_first_not_of(" \t"));
+  std::string word = normal_word(given);
   if (setting.type == Setting::flag) {
     if (is_one_of(word, "1|on|yes|true")) return "1";
     if (is_one_of(word, "0|off|no|false")) return "0";
@@ -80,9 +66,9 @@ std::string canonical(const Setting& setting, std::string_view given) {
     fail(Fault::setting, "{}={} is not one of {}", setting.name, printable(given), setting.range);
   }
   const size_t dots = setting.range.find("..");
-  const std::optional<int64_t> value = parse_integer(word);
-  if (!value || value < parse_integer(setting.range.substr(0, dots)) ||
-      value > parse_integer(setting.range.substr(dots + 2)))
+  const std::optional<uint64_t> value = parse_amount(word);
+  if (!value || value < parse_amount(setting.range.substr(0, dots)) ||
+      value > parse_amount(setting.range.substr(dots + 2)))
     fail(Fault::setting, "{}={} is not a whole number in {}", setting.name, printable(given),
          setting.range);
   return std::to_string(*value);
@@ -149,6 +135,8 @@ const std::string& Settings::text(std::string_view name) const {
   return values_[index_of_setting(name)];
 }
 
-int64_t Settings::integer(std::string_view name) const { return parse_integer(text(name)).value(); }
+int64_t Settings::integer(std::string_view name) const {
+  return static_cast<int64_t>(parse_amount(text(name)).value());
+}
 
 }  // namespace plumb

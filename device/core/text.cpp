@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 #include <vector>
 
@@ -59,6 +60,27 @@ std::string lower_case(std::string_view text) {
   for (char& letter : result)
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   return result;
+}
+
+std::string normal_word(std::string_view text) {
+  std::string word = lower_case(text);
+  word.erase(word.find_last_not_of(" \t\r\n") + 1);
+  word.erase(0, word.find_first_not_of(" \t"));
+  return word;
+}
+
+std::optional<uint64_t> parse_amount(std::string_view text) {
+  const std::string word = normal_word(text);
+  const char* const last = word.data() + word.size();
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(word.data(), last, value);
+  if (error != std::errc()) return std::nullopt;
+  if (end == last) return value;
+  const size_t power = std::string_view("kmg").find(*end);
+  if (end + 1 != last || power == std::string_view::npos ||
+      __builtin_mul_overflow(value, uint64_t{1} << 10 * (power + 1), &value))
+    return std::nullopt;
+  return value;
 }
 
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {

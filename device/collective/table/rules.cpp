@@ -1,7 +1,5 @@
 #include "device/collective/table/rules.hpp"
 
-#include <charconv>
-
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 
@@ -10,28 +8,6 @@ namespace {
 
 constexpr size_t most_radix = 1024;
 constexpr size_t most_override_rules = 64;
-
-std::string normal_word(std::string_view text) {
-  std::string word = lower_case(text);
-  word.erase(word.find_last_not_of(" \t\r\n") + 1);
-  word.erase(0, word.find_first_not_of(" \t"));
-  return word;
-}
-
-// Digits, and then perhaps K, M or G.
-std::optional<size_t> parse_amount(std::string_view text) {
-  const std::string word = normal_word(text);
-  const char* const last = word.data() + word.size();
-  size_t value = 0;
-  const auto [end, error] = std::from_chars(word.data(), last, value);
-  if (error != std::errc()) return std::nullopt;
-  if (end == last) return value;
-  const size_t power = std::string_view("kmg").find(*end);
-  if (end + 1 != last || power == std::string_view::npos ||
-      __builtin_mul_overflow(value, size_t{1} << 10 * (power + 1), &value))
-    return std::nullopt;
-  return value;
-}
 
 Interval<size_t> parse_byte_range(std::string_view text) {
   const std::string range = normal_word(text);

@@ -1,7 +1,6 @@
 #include "device/collective/tuning/tuning_file.hpp"
 
 #include <bit>
-#include <charconv>
 
 #include "device/collective/tuning/toml_document.hpp"
 #include "device/core/error.hpp"
@@ -19,26 +18,6 @@ constexpr size_t most_line_bytes = 1000;
 constexpr std::string_view file_keys[] = {"version", "rule"};
 constexpr std::string_view rule_keys[] = {"collective", "algorithm", "bytes", "ranks", "nodes"};
 
-std::string squeezed(std::string_view text) {
-  std::string word = lower_case(text);
-  word.erase(word.find_last_not_of(" \t") + 1);
-  word.erase(0, word.find_first_not_of(" \t"));
-  return word;
-}
-
-// Digits, and then perhaps K, M or G.
-std::optional<uint64_t> amount_in(std::string_view text) {
-  const std::string word = squeezed(text);
-  const char* const last = word.data() + word.size();
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(word.data(), last, value);
-  if (error != std::errc()) return std::nullopt;
-  if (end == last) return value;
-  const size_t unit = end + 1 == last ? std::string_view("kmg").find(*end) : std::string::npos;
-  if (unit == std::string::npos || value > UINT64_MAX >> 10 * (unit + 1)) return std::nullopt;
-  return value << 10 * (unit + 1);
-}
-
 class TuningReader {
  public:
   explicit TuningReader(const std::string& path) : path_(path) {}
@@ -47,7 +26,8 @@ class TuningReader {
     std::vector<TomlItem> items = parse(read_whole_file(path_, most_tuning_bytes));
     // First, since a newer file may well have keys that are unknown here.
     const TomlItem* version = find(items, "version");
-    if (version && (version->type == TomlItem::other || squeezed(version->value) != tuning_version))
+    if (version &&
+        (version->type == TomlItem::other || normal_word(version->value) != tuning_version))
       refuse(version->line, fmt::format("the file's version is \"{}\", and this Plumb reads {}",
                                         printable(version->value), tuning_version));
     check_keys(items, file_keys);
@@ -58,7 +38,7 @@ class TuningReader {
     });
     std::vector<Rule> rules;
     for (const TomlItem& item : items)
-      if (squeezed(item.key) == "rule") rules.push_back(rule_of(item));
+      if (normal_word(item.key) == "rule") rules.push_back(rule_of(item));
     return rules;
   }
 
@@ -87,7 +67,7 @@ class TuningReader {
   void check_keys(const std::vector<TomlItem>& items,
                   std::span<const std::string_view> keys) const {
     for (const TomlItem& item : items) {
-      if (std::find(keys.begin(), keys.end(), squeezed(item.key)) != keys.end()) continue;
+      if (std::find(keys.begin(), keys.end(), normal_word(item.key)) != keys.end()) continue;
       std::string valid;
       for (const std::string_view key : keys) valid.append(valid.empty() ? "" : ", ").append(key);
       refuse(item.line, fmt::format("\"{}\" is no key here; the valid ones are {}",
@@ -98,7 +78,7 @@ class TuningReader {
   const TomlItem* find(const std::vector<TomlItem>& items, std::string_view key) const {
     const TomlItem* found = nullptr;
     for (const TomlItem& item : items) {
-      if (squeezed(item.key) != key) continue;
+      if (normal_word(item.key) != key) continue;
       if (found) refuse(std::max(found->line, item.line), fmt::format("{} is given twice", key));
       found = &item;
     }
@@ -118,12 +98,12 @@ class TuningReader {
     const TomlItem* item = find(rule.members, key);
     if (!item) return {};
     constexpr auto limit = static_cast<uint64_t>(Interval<T>{}.most);
-    const std::string text = squeezed(item->value);
-    std::optional<uint64_t> least = amount_in(text);
+    const std::string text = normal_word(item->value);
+    std::optional<uint64_t> least = parse_amount(text);
     std::optional<uint64_t> most = least;
     if (const size_t dots = text.find(".."); dots != std::string::npos) {
-      least = dots == 0 ? 0 : amount_in(text.substr(0, dots));
-      most = dots + 2 == text.size() ? limit : amount_in(text.substr(dots + 2));
+      least = dots == 0 ? 0 : parse_amount(text.substr(0, dots));
+      most = dots + 2 == text.size() ? limit : parse_amount(text.substr(dots + 2));
     }
     if (!least || !most || *least > *most || *most > limit)
       refuse(item->line, fmt::format(R"({} must be a whole number up to {}, or a rising range )"
@@ -136,7 +116,7 @@ class TuningReader {
     if (item.type != TomlItem::list_element) refuse(item.line, "a rule starts with [[rule]]");
     check_keys(item.members, rule_keys);
     const TomlItem& name = name_in(item, "collective");
-    const std::optional<Collective> collective = collective_named(squeezed(name.value));
+    const std::optional<Collective> collective = collective_named(normal_word(name.value));
     if (!collective || static_cast<size_t>(*collective) >= tabled_collectives)
       refuse(name.line, fmt::format("\"{}\" is no collective that has a choice of algorithms; "
                                     "`plumb algorithms` lists those",

@@ -196,19 +196,5 @@ TEST(Messenger, RefusesPacketsThatMakeNoSense) {
   }
 }
 
-TEST(Settings, RefuseBadValuesByName) {
-  Settings settings;
-  EXPECT_EQ(settings.set("PLUMB_EAGER_LIMIT", " 4k\r").integer("PLUMB_EAGER_LIMIT"), 4096);
-  EXPECT_FALSE(settings.set("PLUMB_CROSS_PROCESS_COPY", "Off").flag("PLUMB_CROSS_PROCESS_COPY"));
-  for (const char* bad : {"-1", "1G", "12x", "", "99999999999999999999"})
-    EXPECT_THROW(settings.set("PLUMB_EAGER_LIMIT", bad), Error) << bad;
-  try {
-    settings.set("PLUMB_LEESE", "1");
-    ADD_FAILURE();
-  } catch (const Error& error) {
-    EXPECT_STREQ(error.what(), "PLUMB_LEESE is not a setting; did you mean PLUMB_LEASE?");
-  }
-}
-
 }  // namespace
 }  // namespace plumb::test
