@@ -71,6 +71,10 @@ class Buffer {
     move_bytes(displace(base_, static_cast<int64_t>(offset)), from.data(), from.size(),
                std::max(start_, from.size()) >= vast_bytes);
   }
+  // From the start, and drops what there is no room for.
+  [[gnu::always_inline]] void unpack_what_fits(const std::byte* from, size_t bytes) const {
+    unpack(0, {from, std::min(bytes, bytes_)});
+  }
 
  private:
   // With its source and a peer's two, a buffer of this size fills a last-level cache.
@@ -106,7 +110,7 @@ void copy_through_layouts(Buffer from, Buffer to);
 // Copies as many bytes as both buffers hold, with bounded temporary memory.
 inline void copy(const Buffer& from, const Buffer& to) {
   if (!from.is_contiguous() || !to.is_contiguous()) return copy_through_layouts(from, to);
-  if (to.data() != from.data()) to.unpack(0, {from.data(), std::min(from.bytes(), to.bytes())});
+  if (to.data() != from.data()) to.unpack_what_fits(from.data(), from.bytes());
 }
 
 }  // namespace plumb

@@ -5,6 +5,7 @@
 
 #include "device/collective/algorithm/parts.hpp"
 #include "device/core/error.hpp"
+#include "device/data/kernels.hpp"
 #include "device/transport/loopback/loopback.hpp"
 #include "device/transport/network.hpp"
 #include "device/transport/shm/shared_memory.hpp"
@@ -12,23 +13,13 @@
 namespace plumb {
 namespace {
 
-void and_words(const void* left, const void* right, void* out, size_t count, const void*) {
-  for (size_t offset = 0; offset < count * sizeof(uint64_t); offset += sizeof(uint64_t)) {
-    uint64_t a = 0;
-    uint64_t b = 0;
-    std::memcpy(&a, displace(left, offset), sizeof a);
-    std::memcpy(&b, displace(right, offset), sizeof b);
-    a &= b;
-    std::memcpy(displace(out, offset), &a, sizeof a);
-  }
-}
-
 // Leaves each bit set only if every rank has it set; with no words it is a barrier. On a tree that
 // takes two messages a rank, and gives most ranks one connection, however large the job.
 Task and_across(View& view, std::span<uint64_t> words = {}) {
   constexpr int radix = 8;
   Operation operation(view, Operation::nonblocking);
-  const Reduction reduction{and_words, nullptr, sizeof(uint64_t), Operator::bitwise_and};
+  const Reduction reduction =
+      *builtin_reduction(Operator::bitwise_and, Element::uint64, InstructionSet::baseline);
   const Buffer all(words.data(), words.size_bytes());
   co_await tree_reduce(Team(operation), words.empty() ? nullptr : &reduction, all, all, 0, radix);
   co_await tree_broadcast(Team(operation), all, 0, radix);

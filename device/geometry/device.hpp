@@ -77,7 +77,6 @@ class Device {
   Issuer& issuer() { return issuer_; }
   // Null if no other rank is on this node.
   NodeHeaps* heaps();
-  int64_t owned_geometries() const { return owned_geometries_; }
 
  private:
   friend class Geometry;

@@ -97,16 +97,16 @@ class Matcher {
  public:
   void post(Posted& receive) {
     receive.order = next_order_++;
-    if (is_wild(receive.key)) {
-      ++posted_by_form_[form_of(receive.key)];
+    if (const int form = form_of(receive.key); form != 0) {
+      ++posted_by_form_[form];
       ++posted_wild_;
     }
     ++posted_by_channel_[channel_of(receive.key)];
     posted_.add(receive);
   }
   void withdraw(Posted& receive) {
-    if (is_wild(receive.key)) {
-      --posted_by_form_[form_of(receive.key)];
+    if (const int form = form_of(receive.key); form != 0) {
+      --posted_by_form_[form];
       --posted_wild_;
     }
     --posted_by_channel_[channel_of(receive.key)];
@@ -137,11 +137,9 @@ class Matcher {
   const EnvelopeIndex& receives() const { return posted_; }
 
  private:
+  // 0 for a pattern with no wildcard.
   static int form_of(const Envelope& pattern) {
     return (pattern.source == any_source ? 1 : 0) | (pattern.tag == any_tag ? 2 : 0);
-  }
-  static bool is_wild(const Envelope& pattern) {
-    return pattern.source == any_source || pattern.tag == any_tag;
   }
   static size_t channel_of(const Envelope& envelope) {
     return static_cast<size_t>(envelope.context.channel());

@@ -206,7 +206,7 @@ void ReleaseMessage::operator()(Message* message) const { messenger->discard(*me
     if (header.kind == pushed) outbox_.repay(connection, offer_in(packet).bytes);
     return;
   }
-  receive.buffer_.unpack(0, {packet.payload, std::min<size_t>(header.length, receive.capacity())});
+  receive.buffer_.unpack_what_fits(packet.payload, header.length);
   receive.complete(scheduler_);
   outbox_.repay(connection, header.length);
 }

@@ -32,7 +32,7 @@ enum class Taking : uint8_t {
 inline auto copying(const Buffer& into, Arrival& arrival) {
   return [&](const Arrival& came, const std::byte* bytes) {
     arrival = came;
-    into.unpack(0, {bytes, std::min(came.bytes, into.bytes())});
+    into.unpack_what_fits(bytes, came.bytes);
   };
 }
 

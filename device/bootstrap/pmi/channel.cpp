@@ -8,6 +8,7 @@
 
 #include "device/bootstrap/orphan.hpp"
 #include "device/core/error.hpp"
+#include "device/platform/background_thread.hpp"
 #include "device/platform/futex.hpp"
 
 namespace plumb::pmi {
@@ -102,15 +103,7 @@ Message Channel::receive(std::string_view expected) {
 void Channel::watch(int rank) {
   stop_signal_ = FileDescriptor(eventfd(0, EFD_CLOEXEC));
   if (!stop_signal_) fail_with_errno("cannot watch the launcher");
-  // The application's signals must go to its own threads.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
-      &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-  watcher_ = std::thread([this, rank] {
-    pthread_setname_np(pthread_self(), "plumb-launcher");
+  watcher_ = start_background_thread("plumb-launcher", [this, rank] {
     pollfd watched[] = {{stop_signal_.get(), POLLIN, 0}, {descriptor_, POLLRDHUP, 0}};
     TEMP_FAILURE_RETRY(poll(watched, 2, -1));
     // A thread that was reading a reply has more to say of it, and ends the process sooner.

@@ -106,7 +106,7 @@ template <class Plan>
       const Buffer into = round.landing(peer);
       if (arrival.bytes > into.bytes()) [[unlikely]]
         operation.note_truncation();
-      if (into.bytes() != 0) into.unpack(0, {bytes, std::min(arrival.bytes, into.bytes())});
+      if (into.bytes() != 0) into.unpack_what_fits(bytes, arrival.bytes);
     };
     if (round.hears_from(peer) && !team.try_take(peer, take)) [[unlikely]]
       wait_for_message(operation, peer, round.landing(peer));
