@@ -1,11 +1,11 @@
 #pragma once
 
-#include <climits>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "device/platform/affinity.hpp"
 
 struct hwloc_topology;
 
@@ -20,24 +20,6 @@ enum class HardwareLevel {
   package,
   numa_node,
 };
-
-// The operating system's numbers for some processors, in ascending order.
-using Processors = std::vector<int>;
-
-// Those that the calling thread may run on.
-Processors allowed_processors();
-// False, with errno set, if the kernel refuses.
-bool bind_to_processors(const Processors& processors);
-
-// The tightest CPU quota of this process's control groups.
-struct CpuQuota {
-  int processors = INT_MAX;
-  // Equal for the processes that share it.
-  uint64_t group = 0;
-};
-CpuQuota cpu_quota();
-// How many of the allowed processors the control group's CPU quota lets this process keep busy.
-int usable_processor_count();
 
 // This node's hardware. Loading it takes a millisecond or more, so keep it off start-up paths.
 class Topology {
