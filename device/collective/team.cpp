@@ -62,7 +62,7 @@ Step::Step(Operation& operation, int to, const Buffer& data, int from, const Buf
       Arrival arrival;
       const auto use = copying(into, arrival);
       if (may_spin ? !services.progress.take_soon(members[from], pattern, use)
-                   : messenger.try_take(members[from], pattern, 1, use) != Taking::done) {
+                   : messenger.try_take(members[from], pattern, 1, use) != TakeResult::done) {
         pending(operation).receiving = true;
         messenger.start(pending_->receive, pattern, into);
       } else if (arrival.bytes > into.bytes()) [[unlikely]] {

@@ -23,7 +23,7 @@ class Operation {
       : Operation(view, form, Channel::collective,
                   form == blocking      ? view.next_tag()
                   : form == nonblocking ? view.next_nonblocking_tag()
-                                        : view.next_lasting_tag()) {}
+                                        : view.next_persistent_tag()) {}
   // A blocking exchange of the library's own, such as a step in making a communicator.
   enum Internal { internal };
   Operation(View& view, Internal)

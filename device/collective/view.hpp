@@ -53,7 +53,7 @@ class View {
   // differently against a blocking call. The standard forbids that, but programs do it.
   int next_nonblocking_tag() { return static_cast<int>(nonblocking_calls_++ << 1 & INT32_MAX) | 1; }
   // A persistent collective keeps its tag for good, so these come from a range of their own.
-  int next_lasting_tag() { return -2 - static_cast<int>(lasting_calls_++ % (1 << 30)); }
+  int next_persistent_tag() { return -2 - static_cast<int>(persistent_calls_++ % (1 << 30)); }
   // The library's own exchanges are counted apart from the application's collectives, and each
   // purpose has its own range of tags. A call made out of order can so never take their messages.
   enum class Purpose { step_of_a_call, refill, comparison };
@@ -92,7 +92,7 @@ class View {
   uint32_t pins_ = 1;
   uint32_t calls_ = 0;
   uint32_t nonblocking_calls_ = 0;
-  uint32_t lasting_calls_ = 0;
+  uint32_t persistent_calls_ = 0;
   uint32_t internal_calls_ = 0;
 };
 

@@ -69,7 +69,7 @@ class Connections {
   Transport* transport_for(ProcessId process) const;
 
   Connection& operator[](ProcessId process) {
-    Connection* first = slots_[home_of(process)].get();
+    Connection* first = slots_[first_slot_for(process)].get();
     return first && first->process == process ? *first : find_or_open(process);
   }
   Connection* find(ProcessId process) const { return slots_[slot_of(process)].get(); }
@@ -85,11 +85,11 @@ class Connections {
   void clear();
 
  private:
-  size_t home_of(ProcessId process) const {
+  size_t first_slot_for(ProcessId process) const {
     return static_cast<uint32_t>(process) * 0x9e3779b9U >> shift_;
   }
   size_t slot_of(ProcessId process) const {
-    size_t slot = home_of(process);
+    size_t slot = first_slot_for(process);
     while (slots_[slot] && slots_[slot]->process != process)
       slot = (slot + 1) & (slots_.size() - 1);
     return slot;

@@ -47,14 +47,14 @@ Device::Device(const Settings& settings, Bootstrap& bootstrap, Lock& lock, Ledge
       ledger_(ledger),
       directory_(bootstrap.identity().job, bootstrap.identity().rank),
       algorithm_tables_(settings, ledger, directory_),
-      crew_(settings, lock, bootstrap),
-      main_(settings, crew_, lock, ledger, directory_, algorithm_tables_, 0, pool_bytes_per_size),
+      group_(settings, lock, bootstrap),
+      main_(settings, group_, lock, ledger, directory_, algorithm_tables_, 0, pool_bytes_per_size),
       issuer_(directory_.own_job().id(), bootstrap.identity().rank),
       lease_limit_(settings.integer("PLUMB_LEASE")),
       destroy_delay_(settings.integer("PLUMB_DESTROY_DELAY")),
       geometry_limit_(settings.integer("PLUMB_MAX_COMMUNICATORS")),
       reaper_(main_.scheduler) {
-  messenger().use_doorbell(*crew_.doorbell);
+  messenger().use_doorbell(*group_.doorbell);
 }
 
 Device::~Device() { discard(); }
@@ -66,15 +66,15 @@ void Device::open_transports() {
   if (neighbours.size() > 1) {
     shared_memory_ = &static_cast<SharedMemoryTransport&>(connections().add(
         std::make_unique<SharedMemoryTransport>(settings_, bootstrap_, std::move(neighbours))));
-    crew_.doorbell = &shared_memory_->doorbell();
-    messenger().use_doorbell(*crew_.doorbell);
+    group_.doorbell = &shared_memory_->doorbell();
+    messenger().use_doorbell(*group_.doorbell);
     progress().use_presence(&shared_memory_->presence());
     progress().policy().use_turns(&shared_memory_->arena().head().turns);
   }
   // Until the ranks have compared notes, one that might be kept waiting by its own spinning yields.
   share_cores(bootstrap_.identity().oversubscribed ||
               (shared_memory_ && shared_memory_->ranks().size() > allowed_processors().size()));
-  connections().add(open_loopback(directory_.self(), pool(), *crew_.doorbell));
+  connections().add(open_loopback(directory_.self(), pool(), *group_.doorbell));
   if (spans_nodes) connections().add(open_network(settings_, bootstrap_, directory_, ledger_, 0));
   has_own_transports_ = true;
 }
@@ -111,7 +111,8 @@ Task Device::survey_node() {
   share_cores(facts.shares_cores);
   messenger().set_node(facts);
   if (facts.shares_cores)
-    progress().policy().use_home({shared_memory_->own_place(), static_cast<int>(ranks.size())});
+    progress().policy().prefer_processor(
+        {shared_memory_->own_place(), static_cast<int>(ranks.size())});
   if (facts.has_domains) {
     std::vector<std::pair<int, int>> domains(ranks.size());
     for (size_t place = 0; place < ranks.size(); ++place)
@@ -218,11 +219,11 @@ void Device::discard() {
   });
   job_view_.reset();
   algorithm_tables_.trim();
-  crew_.doorbell = &crew_.own_doorbell;
+  group_.doorbell = &group_.own_doorbell;
   shared_memory_ = nullptr;
   for_each_shard([&](Shard& shard) {
     shard.messenger.drop_all();
-    shard.messenger.use_doorbell(*crew_.doorbell);
+    shard.messenger.use_doorbell(*group_.doorbell);
     shard.progress.use_presence(nullptr);
     shard.progress.policy().use_turns(nullptr);
     shard.services.node_memory = nullptr;

@@ -71,7 +71,7 @@ class Device {
   SideShard* side_shard(uint32_t number) {
     return number - 1 < sides_.size() ? sides_[number - 1].get() : nullptr;
   }
-  Helper& helper() { return crew_.helper; }
+  Helper& helper() { return group_.helper; }
   Directory& directory() { return directory_; }
   AlgorithmTables& algorithm_tables() { return algorithm_tables_; }
   Issuer& issuer() { return issuer_; }
@@ -94,7 +94,7 @@ class Device {
   Ledger& ledger_;
   Directory directory_;
   AlgorithmTables algorithm_tables_;
-  Crew crew_;
+  ProgressGroup group_;
   Shard main_;
   // The first so many reach the whole job, and the others only this process.
   std::vector<std::unique_ptr<SideShard>> sides_;

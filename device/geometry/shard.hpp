@@ -8,13 +8,13 @@ namespace plumb {
 // one shard, or more if threads are to work on different geometries at once. Each geometry's
 // traffic stays in one.
 struct Shard {
-  Shard(const Settings& settings, Crew& crew, Lock& lock, Ledger& ledger,
+  Shard(const Settings& settings, ProgressGroup& group, Lock& lock, Ledger& ledger,
         const Directory& directory, AlgorithmTables& tables, uint32_t number,
         size_t pool_bytes_per_size)
       : pool(ledger, pool_bytes_per_size),
         connections(ledger, settings.integer("PLUMB_CREDIT_BYTES")),
         messenger(settings, pool, scheduler, connections, static_cast<int>(directory.self())),
-        progress(settings, messenger, crew, lock),
+        progress(settings, messenger, group, lock),
         services{ledger, pool, messenger, progress, directory, tables, number} {}
 
   Pool pool;

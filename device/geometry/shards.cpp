@@ -47,15 +47,15 @@ void Device::go_into_service(bool with_shards) {
 void Device::open_side_shard(bool is_connected) {
   SideShard& side = *sides_.emplace_back(std::make_unique<SideShard>());
   const auto number = static_cast<uint32_t>(sides_.size());
-  Shard& shard = side.shard.emplace(settings_, crew_, side.lock, side.ledger, directory_,
+  Shard& shard = side.shard.emplace(settings_, group_, side.lock, side.ledger, directory_,
                                     algorithm_tables_, number, size_t{1} << 20);
   ledger_.add_part(side.ledger);
   shard.services.cross_process_copy = services().cross_process_copy;
   shard.services.node_memory = services().node_memory;
   shard.progress.policy().follow(progress().policy());
   shard.messenger.set_node(messenger().node());
-  shard.messenger.use_doorbell(*crew_.doorbell);
-  shard.connections.add(open_loopback(directory_.self(), shard.pool, *crew_.doorbell));
+  shard.messenger.use_doorbell(*group_.doorbell);
+  shard.connections.add(open_loopback(directory_.self(), shard.pool, *group_.doorbell));
   if (!is_connected) return;
 
   Operation operation(*job_view_, Operation::nonblocking);

@@ -10,31 +10,31 @@
 namespace plumb {
 namespace {
 
-struct Wish {
+struct SplitEntry {
   int colour;
   int key;
 };
 
-// Every rank learns every wish: the fewest rounds, but memory for the whole parent.
-Task find_members_by_gathering(Team team, Wish own, RankMap& members) {
-  const Scratch storage = team.scratch(team.size() * sizeof(Wish));
+// Every rank learns every colour and key: the fewest rounds, but memory for the whole parent.
+Task find_members_by_gathering(Team team, SplitEntry own, RankMap& members) {
+  const Scratch storage = team.scratch(team.size() * sizeof(SplitEntry));
   co_await all_gather(team, Buffer::of(own), Buffer(storage.data(), storage.size()));
   if (own.colour < 0) co_return;
 
-  const auto* wishes = reinterpret_cast<const Wish*>(storage.data());
+  const auto* entries = reinterpret_cast<const SplitEntry*>(storage.data());
   std::vector<int> ranks;
-  ranks.reserve(std::count_if(wishes, wishes + team.size(),
-                              [&](const Wish& wish) { return wish.colour == own.colour; }));
+  ranks.reserve(std::count_if(entries, entries + team.size(),
+                              [&](const SplitEntry& entry) { return entry.colour == own.colour; }));
   for (int rank = 0; rank < team.size(); ++rank)
-    if (wishes[rank].colour == own.colour) ranks.push_back(rank);
+    if (entries[rank].colour == own.colour) ranks.push_back(rank);
   std::sort(ranks.begin(), ranks.end(), [&](int a, int b) {
-    return wishes[a].key != wishes[b].key ? wishes[a].key < wishes[b].key : a < b;
+    return entries[a].key != entries[b].key ? entries[a].key < entries[b].key : a < b;
   });
   members = RankMap(std::move(ranks));
 }
 
-Task finish_split(Device& device, Geometry& parent, Reservation reservation, int tag, Wish own,
-                  Operation::Form form, OwnedGeometry& child) {
+Task finish_split(Device& device, Geometry& parent, Reservation reservation, int tag,
+                  SplitEntry own, Operation::Form form, OwnedGeometry& child) {
   Operation operation(parent, form, Channel::collective, tag);
   RankMap members;
   // Small parents skip the look-up, which would show in their time.

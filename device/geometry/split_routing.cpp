@@ -10,11 +10,11 @@
 namespace plumb {
 namespace {
 
-struct RoutedWish {
+struct RoutedEntry {
   int colour;
   int key;
   int rank;
-  bool operator<(const RoutedWish& other) const {
+  bool operator<(const RoutedEntry& other) const {
     return std::tie(colour, key, rank) < std::tie(other.colour, other.key, other.rank);
   }
 };
@@ -24,7 +24,7 @@ struct Hop {
   // Either may be nobody.
   int to;
   int from;
-  // A wish leaves if its home differs from this rank in one of these bits.
+  // An entry leaves if its colour's owner differs from this rank in one of these bits.
   int bits;
   std::vector<int> colours_held;  // before the round
   std::vector<int> colours_received;
@@ -33,7 +33,7 @@ struct Hop {
 
 using Answers = std::map<int, RankMap>;
 
-// Groups of consecutive ranks gather their wishes at their first. Those leaders are the corners of
+// Groups of consecutive ranks gather their entries at their first. Those leaders are the corners of
 // a hypercube, but for a few that join one inside it. So most ranks talk to one or two others.
 struct Cube {
   explicit Cube(int size)
@@ -61,7 +61,7 @@ std::vector<Hop> plan_hops(int rank, int size) {
   return hops;
 }
 
-int home_of(int colour, const Cube& cube) {
+int owner_of(int colour, const Cube& cube) {
   uint64_t mixed = (static_cast<uint64_t>(colour) + 1) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
   return static_cast<int>((mixed >> 32) * (cube.end / cube.group) >> 32) * cube.group;
@@ -91,37 +91,38 @@ Task exchange_lists(Team team, int to, const std::vector<Item>& out, int from,
                          rest_from, Buffer(in.data() + in.size() - rest, rest * sizeof(Item)));
 }
 
-std::vector<int> colours_of(const std::vector<RoutedWish>& wishes) {
+std::vector<int> colours_of(const std::vector<RoutedEntry>& entries) {
   std::vector<int> colours;
-  for (const RoutedWish& wish : wishes)
-    if (colours.empty() || colours.back() != wish.colour) colours.push_back(wish.colour);
+  for (const RoutedEntry& entry : entries)
+    if (colours.empty() || colours.back() != entry.colour) colours.push_back(entry.colour);
   std::sort(colours.begin(), colours.end());
   colours.erase(std::unique(colours.begin(), colours.end()), colours.end());
   return colours;
 }
 
-Task hop_out(Team team, Hop& hop, std::vector<RoutedWish>& wishes) {
-  hop.colours_held = colours_of(wishes);
-  const auto leaving = std::partition(wishes.begin(), wishes.end(), [&](const RoutedWish& wish) {
-    return ((home_of(wish.colour, Cube(team.size())) ^ team.rank()) & hop.bits) == 0;
-  });
-  const std::vector<RoutedWish> out(leaving, wishes.end());
-  wishes.erase(leaving, wishes.end());
-  wishes.shrink_to_fit();
+Task hop_out(Team team, Hop& hop, std::vector<RoutedEntry>& entries) {
+  hop.colours_held = colours_of(entries);
+  const auto leaving =
+      std::partition(entries.begin(), entries.end(), [&](const RoutedEntry& entry) {
+        return ((owner_of(entry.colour, Cube(team.size())) ^ team.rank()) & hop.bits) == 0;
+      });
+  const std::vector<RoutedEntry> out(leaving, entries.end());
+  entries.erase(leaving, entries.end());
+  entries.shrink_to_fit();
   hop.sent = !out.empty();
-  std::vector<RoutedWish> in;
+  std::vector<RoutedEntry> in;
   co_await exchange_lists(team, hop.to, out, hop.from, in);
   hop.colours_received = colours_of(in);
-  wishes.insert(wishes.end(), in.begin(), in.end());
+  entries.insert(entries.end(), in.begin(), in.end());
 }
 
-Answers sort_at_home(std::vector<RoutedWish> wishes) {
-  std::sort(wishes.begin(), wishes.end());
+Answers sort_at_owner(std::vector<RoutedEntry> entries) {
+  std::sort(entries.begin(), entries.end());
   Answers answers;
-  for (auto wish = wishes.begin(); wish != wishes.end();) {
-    const int colour = wish->colour;
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const int colour = entry->colour;
     std::vector<int> ranks;
-    for (; wish != wishes.end() && wish->colour == colour; ++wish) ranks.push_back(wish->rank);
+    for (; entry != entries.end() && entry->colour == colour; ++entry) ranks.push_back(entry->rank);
     answers.emplace(colour, RankMap(std::move(ranks)));
   }
   return answers;
@@ -164,11 +165,11 @@ Task hop_back(Team team, const Hop& hop, Answers& answers) {
 }  // namespace
 
 Task find_members_by_routing(Team team, int colour, int key, RankMap& members) {
-  std::vector<RoutedWish> wishes;
-  if (colour >= 0) wishes.push_back({colour, key, team.rank()});
+  std::vector<RoutedEntry> entries;
+  if (colour >= 0) entries.push_back({colour, key, team.rank()});
   std::vector<Hop> hops = plan_hops(team.rank(), team.size());
-  for (Hop& hop : hops) co_await hop_out(team, hop, wishes);
-  Answers answers = sort_at_home(std::move(wishes));
+  for (Hop& hop : hops) co_await hop_out(team, hop, entries);
+  Answers answers = sort_at_owner(std::move(entries));
   for (; !hops.empty(); hops.pop_back()) co_await hop_back(team, hops.back(), answers);
   if (colour >= 0) members = std::move(answers[colour]);
 }

@@ -13,17 +13,18 @@ Envelope in_form(Envelope envelope, int form) {
 
 }  // namespace
 
-EnvelopeIndex::EnvelopeIndex() : buckets_(new List<Filed, Filed>[mask_ + 1]) {}
+EnvelopeIndex::EnvelopeIndex() : buckets_(new List<IndexEntry, IndexEntry>[mask_ + 1]) {}
 
 // Without memory the chains just get longer.
 void EnvelopeIndex::grow() noexcept {
   const size_t old_count = mask_ + 1;
-  std::unique_ptr<List<Filed, Filed>[]> old(new (std::nothrow) List<Filed, Filed>[2 * old_count]);
+  std::unique_ptr<List<IndexEntry, IndexEntry>[]> old(
+      new (std::nothrow) List<IndexEntry, IndexEntry>[2 * old_count]);
   if (!old) return;
   old.swap(buckets_);
   mask_ = 2 * old_count - 1;
   for (size_t index = 0; index < old_count; ++index)
-    while (Filed* entry = old[index].pop_front()) bucket(entry->key).push_back(*entry);
+    while (IndexEntry* entry = old[index].pop_front()) bucket(entry->key).push_back(*entry);
 }
 
 Posted* Matcher::find_among_wild(Envelope envelope) const {
@@ -74,7 +75,7 @@ Message* Matcher::find_parked(Envelope pattern) {
       if (channel_of(message->envelope()) == channel) file_wild(*message, form);
     wild_forms_[channel] |= 1 << form;
   }
-  Filed* found = parked_.find(pattern);
+  IndexEntry* found = parked_.find(pattern);
   return found ? static_cast<Message::Place*>(found)->message : nullptr;
 }
 

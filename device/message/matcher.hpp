@@ -13,7 +13,7 @@ namespace plumb {
 inline constexpr int envelope_forms = 4;
 
 // An entry's place in a hashed index.
-struct Filed : ListNode<Filed> {
+struct IndexEntry : ListNode<IndexEntry> {
   Envelope key;
 };
 
@@ -22,30 +22,31 @@ class EnvelopeIndex {
  public:
   EnvelopeIndex();
   size_t size() const { return size_; }
-  void add(Filed& entry) noexcept {
+  void add(IndexEntry& entry) noexcept {
     if (++size_ > mask_) [[unlikely]]
       grow();
     bucket(entry.key).push_back(entry);
   }
-  void remove(Filed& entry) {
+  void remove(IndexEntry& entry) {
     entry.unlink();
     --size_;
   }
-  Filed* find(const Envelope& key) const {
-    const List<Filed, Filed>& list = bucket(key);
-    Filed* entry = list.first();
+  IndexEntry* find(const Envelope& key) const {
+    const List<IndexEntry, IndexEntry>& list = bucket(key);
+    IndexEntry* entry = list.first();
     while (entry && !(entry->key == key)) entry = list.after(*entry);
     return entry;
   }
   template <class Visit>
   void for_each(Visit visit) const {
     for (size_t index = 0; index <= mask_; ++index)
-      for (Filed* entry = buckets_[index].first(); entry; entry = buckets_[index].after(*entry))
+      for (IndexEntry* entry = buckets_[index].first(); entry;
+           entry = buckets_[index].after(*entry))
         visit(*entry);
   }
 
  private:
-  List<Filed, Filed>& bucket(const Envelope& key) const {
+  List<IndexEntry, IndexEntry>& bucket(const Envelope& key) const {
     // A run of consecutive tags goes to consecutive buckets, which is kind to the cache. The run's
     // number is hashed, so that widely spaced tags spread too.
     const auto tag = static_cast<uint32_t>(key.tag);
@@ -59,11 +60,11 @@ class EnvelopeIndex {
 
   size_t mask_ = 7;
   size_t size_ = 0;
-  std::unique_ptr<List<Filed, Filed>[]> buckets_;
+  std::unique_ptr<List<IndexEntry, IndexEntry>[]> buckets_;
 };
 
 // A receive that waits for its message.
-struct Posted : Filed {
+struct Posted : IndexEntry {
   uint64_t order = 0;
 };
 
@@ -71,7 +72,7 @@ struct Fetch;
 
 // A message that waits for its receive. Its payload follows it in memory.
 struct Message : ListNode<Message> {
-  struct Place : Filed {
+  struct Place : IndexEntry {
     Message* message = nullptr;
   };
   const Envelope& envelope() const { return exact.key; }

@@ -286,7 +286,7 @@ void Messenger::receive(ProcessId from, const Packet& packet) {
       offer_in(packet);
     match(from, packet);
   }
-  is_sated_ = scheduler_.signals_set() != signals && matcher_.receives().size() == 0;
+  has_enough_ = scheduler_.signals_set() != signals && matcher_.receives().size() == 0;
 }
 
 void Messenger::handle(ProcessId from, const Packet& packet) {

@@ -20,7 +20,7 @@ struct ReleaseMessage {
 };
 using ClaimedMessage = std::unique_ptr<Message, ReleaseMessage>;
 
-enum class Taking : uint8_t {
+enum class TakeResult : uint8_t {
   done,
   // Nothing is in the way, but it has not come.
   not_yet,
@@ -63,7 +63,7 @@ class Messenger final : PacketSink {
   // peer's lane, where it looks up to `attempts` times. `use(arrival, bytes)` gets the data where
   // it lies, and must not drop the lock.
   template <class Use>
-  Taking try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
+  TakeResult try_take(ProcessId from, const Envelope& pattern, int attempts, Use use);
   void start(Receive& receive, Envelope pattern, Buffer into) {
     Message* parked = find_parked(pattern);
     begin(receive, into);
@@ -216,7 +216,7 @@ class Messenger final : PacketSink {
 
 // What can be done before the packet arrives is done first, since that time is free.
 template <class Use>
-Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
+TakeResult Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts, Use use) {
   Connection& connection = connections_[from];
   Lane* lane = connection.lane;
   partner_ = lane;
@@ -224,18 +224,19 @@ Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts
   Packet packet;
   Arrival arrival;
   if (parked) [[unlikely]] {
-    if (parked->kind != protocol::eager) return Taking::refused;
+    if (parked->kind != protocol::eager) return TakeResult::refused;
     arrival = {parked->envelope().source, parked->envelope().tag, parked->bytes};
     packet.payload = parked->payload();
   } else {
-    if (!lane || !lane->can_receive() || matcher_.may_be_claimed(pattern)) return Taking::refused;
-    if (!lane->peek(packet, attempts)) return Taking::not_yet;
+    if (!lane || !lane->can_receive() || matcher_.may_be_claimed(pattern))
+      return TakeResult::refused;
+    if (!lane->peek(packet, attempts)) return TakeResult::not_yet;
     const Header& header = packet.header;
     if (header.kind != protocol::eager) [[unlikely]]
-      return take_credit(connection) ? Taking::not_yet : Taking::refused;
+      return take_credit(connection) ? TakeResult::not_yet : TakeResult::refused;
     if (header.context != pattern.context || header.source != pattern.source ||
         (header.tag != pattern.tag && pattern.tag != any_tag))
-      return Taking::refused;
+      return TakeResult::refused;
     arrival = {pattern.source, header.tag, header.length};
   }
   use(arrival, packet.payload);
@@ -244,7 +245,7 @@ Taking Messenger::try_take(ProcessId from, const Envelope& pattern, int attempts
   else
     lane->pop(packet);
   outbox_.repay(connection, arrival.bytes);
-  return Taking::done;
+  return TakeResult::done;
 }
 
 }  // namespace plumb

@@ -17,7 +17,7 @@ constexpr size_t widest_fragment = 32 << 10;
 constexpr size_t least_long_read = 32 << 10;
 constexpr uint64_t longest_read_piece = 2 << 20;
 
-enum Way : uint32_t { by_kernel, by_fragments };
+enum TransferMethod : uint32_t { by_kernel, by_fragments };
 
 // Several fragments even for a modest message, so that packing overlaps unpacking. The best size
 // grows as the root of the message's.
@@ -27,49 +27,49 @@ static size_t fragment_bytes(size_t max_payload, size_t bytes) {
                                                             : widest_fragment);
 }
 
-void Rendezvous::seat(Transfer& transfer, bool sends) {
+void Rendezvous::issue_ticket(Transfer& transfer, bool sends) {
   if (first_free_ == 0) {
-    seats_.emplace_back();
-    first_free_ = static_cast<uint32_t>(seats_.size());
+    tickets_.emplace_back();
+    first_free_ = static_cast<uint32_t>(tickets_.size());
   }
   const uint32_t index = first_free_ - 1;
-  Seat& seat = seats_[index];
-  first_free_ = seat.next_free;
-  seat.transfer = &transfer;
-  seat.sends = sends;
+  TicketEntry& entry = tickets_[index];
+  first_free_ = entry.next_free;
+  entry.transfer = &transfer;
+  entry.sends = sends;
   ++(sends ? open_offers_ : open_receives_);
-  transfer.ticket_ = uint64_t{seat.generation} << 32 | index;
+  transfer.ticket_ = uint64_t{entry.generation} << 32 | index;
 }
 
-void Rendezvous::unseat(Transfer& transfer) {
+void Rendezvous::return_ticket(Transfer& transfer) {
   const auto index = static_cast<uint32_t>(std::exchange(transfer.ticket_, 0));
-  --(seats_[index].sends ? open_offers_ : open_receives_);
-  free_seat(index);
+  --(tickets_[index].sends ? open_offers_ : open_receives_);
+  free_entry(index);
 }
 
-void Rendezvous::free_seat(uint32_t index) {
-  seats_[index] = {nullptr, std::max(seats_[index].generation + 1, 1U), first_free_};
+void Rendezvous::free_entry(uint32_t index) {
+  tickets_[index] = {nullptr, std::max(tickets_[index].generation + 1, 1U), first_free_};
   first_free_ = index + 1;
 }
 
 void Rendezvous::reserve_ticket(Send& send) {
-  Seat& seat = seats_[static_cast<uint32_t>(std::exchange(send.ticket_, 0))];
-  seat.transfer = nullptr;
-  seat.is_reserved = true;
+  TicketEntry& entry = tickets_[static_cast<uint32_t>(std::exchange(send.ticket_, 0))];
+  entry.transfer = nullptr;
+  entry.is_reserved = true;
   --open_offers_;
 }
 
 Transfer* Rendezvous::find(uint64_t ticket, bool sends) const {
   const auto index = static_cast<uint32_t>(ticket);
-  if (index >= seats_.size()) return nullptr;
-  const Seat& seat = seats_[index];
-  return seat.generation == ticket >> 32 && seat.sends == sends ? seat.transfer : nullptr;
+  if (index >= tickets_.size()) return nullptr;
+  const TicketEntry& entry = tickets_[index];
+  return entry.generation == ticket >> 32 && entry.sends == sends ? entry.transfer : nullptr;
 }
 
 void Rendezvous::forget(Send& send) {
   if (std::exchange(send.is_exposed_, false))
     send.connection_->link->memory()->withdraw(send.exposed_);
-  if (send.ticket_ != 0) unseat(send);
+  if (send.ticket_ != 0) return_ticket(send);
 }
 
 void Rendezvous::forget(Receive& receive) {
@@ -77,7 +77,7 @@ void Rendezvous::forget(Receive& receive) {
   if (receive.ticket_ == timed_ticket_)
     timed_chooser_->learn(timed_turn_, receive.wanted_, now_nanoseconds() - timed_since_,
                           handicap_of(timed_turn_.way));
-  unseat(receive);
+  return_ticket(receive);
 }
 
 template <class End>
@@ -87,26 +87,27 @@ void Rendezvous::finish(End& transfer) {
 }
 
 bool Rendezvous::has_transfers_on(const Connection& connection) const {
-  return std::any_of(seats_.begin(), seats_.end(), [&](const Seat& seat) {
-    return seat.transfer && seat.transfer->connection_ == &connection;
+  return std::any_of(tickets_.begin(), tickets_.end(), [&](const TicketEntry& entry) {
+    return entry.transfer && entry.transfer->connection_ == &connection;
   });
 }
 
 bool Rendezvous::has_direct_copies() const {
-  return std::any_of(seats_.begin(), seats_.end(), [](const Seat& seat) {
-    return seat.transfer && !seat.sends && static_cast<Receive*>(seat.transfer)->parts_left_ != 0;
+  return std::any_of(tickets_.begin(), tickets_.end(), [](const TicketEntry& entry) {
+    return entry.transfer && !entry.sends &&
+           static_cast<Receive*>(entry.transfer)->parts_left_ != 0;
   });
 }
 
 void Rendezvous::fail_all(Connection& connection) {
   while (Outgoing* outgoing = connection.backlog.pop_front()) outgoing->drop();
-  for (const Seat& seat : seats_) {
-    if (!seat.transfer || seat.transfer->connection_ != &connection) continue;
-    seat.transfer->outcome_ = Transfer::Outcome::failed;
-    if (seat.sends)
-      finish(static_cast<Send&>(*seat.transfer));
+  for (const TicketEntry& entry : tickets_) {
+    if (!entry.transfer || entry.transfer->connection_ != &connection) continue;
+    entry.transfer->outcome_ = Transfer::Outcome::failed;
+    if (entry.sends)
+      finish(static_cast<Send&>(*entry.transfer));
     else
-      finish(static_cast<Receive&>(*seat.transfer));
+      finish(static_cast<Receive&>(*entry.transfer));
   }
 }
 
@@ -135,7 +136,7 @@ bool Rendezvous::offer(Send& send, Kind kind) {
   Link& link = *send.connection_->link;
   const Buffer& data = send.buffer_;
   if (send.ticket_ == 0) {
-    seat(send, true);
+    issue_ticket(send, true);
     send.write_failed_ = false;
     send.exposed_ = {};
     send.is_exposed_ =
@@ -209,7 +210,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
   if (packet.header.kind == pushed) {
     receive.wanted_ = body.bytes;
     receive.parts_left_ = 0;
-    seat(receive, false);
+    issue_ticket(receive, false);
     connection.pushed_ticket = receive.ticket_;
     return;
   }
@@ -224,7 +225,7 @@ void Rendezvous::accept(Receive& receive, Connection& connection, const Packet& 
     reply(receive, release);
     return finish(receive);
   }
-  seat(receive, false);
+  issue_ticket(receive, false);
   RemoteMemory* memory = connection.link->memory();
   if (packet.header.kind != readable_offer || !memory || !receive.buffer_.is_contiguous() ||
       !copies_directly_)
@@ -361,9 +362,9 @@ void Rendezvous::handle(Connection& connection, const Packet& packet) {
       outbox_.send(connection, header_for(gone, body_of<Ask>(packet).reply_ticket));
     const uint64_t ticket = number_of(packet.header);
     const auto index = static_cast<uint32_t>(ticket);
-    if (kind == cancelled && index < seats_.size() && seats_[index].is_reserved &&
-        seats_[index].generation == ticket >> 32)
-      free_seat(index);
+    if (kind == cancelled && index < tickets_.size() && tickets_[index].is_reserved &&
+        tickets_[index].generation == ticket >> 32)
+      free_entry(index);
   } else if (for_send) {
     handle_for_send(static_cast<Send&>(*transfer), packet);
   } else {
@@ -430,7 +431,7 @@ void Rendezvous::hand_over(Receive& receive, Receive& heir) {
   heir.wanted_ = receive.wanted_;
   heir.parts_left_ = 0;
   heir.ticket_ = std::exchange(receive.ticket_, 0);
-  seats_[static_cast<uint32_t>(heir.ticket_)].transfer = &heir;
+  tickets_[static_cast<uint32_t>(heir.ticket_)].transfer = &heir;
 }
 
 }  // namespace plumb

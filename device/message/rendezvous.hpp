@@ -63,8 +63,8 @@ class Rendezvous final : public ReadObserver, Work {
   bool has_transfers() const { return open_offers_ != 0 || open_receives_ != 0; }
   template <class Visit>
   void for_each_partner(Visit visit) const {
-    for (size_t index = 0; has_transfers() && index < seats_.size(); ++index)
-      if (seats_[index].transfer) visit(*seats_[index].transfer->connection_);
+    for (size_t index = 0; has_transfers() && index < tickets_.size(); ++index)
+      if (tickets_[index].transfer) visit(*tickets_[index].transfer->connection_);
   }
   bool has_transfers_on(const Connection& connection) const;
   void stop_direct_copies() { copies_directly_ = false; }
@@ -73,7 +73,8 @@ class Rendezvous final : public ReadObserver, Work {
   void fail_all(Connection& connection);
 
  private:
-  struct Seat {
+  // A ticket is the index of one of these, below its generation.
+  struct TicketEntry {
     Transfer* transfer = nullptr;
     uint32_t generation = 1;
     uint32_t next_free = 0;
@@ -81,9 +82,9 @@ class Rendezvous final : public ReadObserver, Work {
     bool is_reserved = false;
   };
 
-  void seat(Transfer& transfer, bool sends);
-  void unseat(Transfer& transfer);
-  void free_seat(uint32_t index);
+  void issue_ticket(Transfer& transfer, bool sends);
+  void return_ticket(Transfer& transfer);
+  void free_entry(uint32_t index);
   Transfer* find(uint64_t ticket, bool sends) const;
   void handle_for_send(Send& send, const Packet& packet);
   void handle_for_receive(Receive& receive, const Packet& packet);
@@ -108,7 +109,7 @@ class Rendezvous final : public ReadObserver, Work {
   size_t push_limit_;
   Observer* observer_ = nullptr;
   NodeFacts node_;
-  std::vector<Seat> seats_;
+  std::vector<TicketEntry> tickets_;
   uint32_t first_free_ = 0;  // counts from 1
   int open_offers_ = 0;
   int open_receives_ = 0;

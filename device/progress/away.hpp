@@ -8,7 +8,7 @@ namespace plumb {
 class Progress::Away {
  public:
   explicit Away(Progress& progress)
-      : presence_(*progress.presence_), unlocked_(progress.crew_.lock) {
+      : presence_(*progress.presence_), unlocked_(progress.group_.lock) {
     presence_.away.store(1, std::memory_order_relaxed);
   }
   ~Away() { presence_.away.store(0, std::memory_order_relaxed); }

@@ -31,20 +31,20 @@ constexpr int64_t failure_grace = 1'000'000'000;
 
 }  // namespace
 
-Helper::Helper(const Settings& settings, Crew& crew, Bootstrap& bootstrap)
-    : crew_(crew), bootstrap_(bootstrap), is_enabled_(settings.flag("PLUMB_PROGRESS")) {}
+Helper::Helper(const Settings& settings, ProgressGroup& group, Bootstrap& bootstrap)
+    : group_(group), bootstrap_(bootstrap), is_enabled_(settings.flag("PLUMB_PROGRESS")) {}
 
 void Helper::start() {
   if (is_running_) return;
-  shares_cores_ = crew_.main->policy_.shares_cores();
-  crew_.lock.stop_skipping();
+  shares_cores_ = group_.main->policy_.shares_cores();
+  group_.lock.stop_skipping();
   try {
     thread_ = start_background_thread("plumb-helper", [this] { run(); });
     is_running_ = true;
   } catch (const std::exception&) {
     // Without a thread, work moves at the next call, as the standard allows.
     is_enabled_ = false;
-    crew_.lock.resume_skipping();
+    group_.lock.resume_skipping();
   }
 }
 
@@ -52,7 +52,7 @@ void Helper::stop_working() {
   is_enabled_ = false;
   // It may be in a user's reduction, without the lock.
   while (is_running_work_) {
-    const Unlocked unlocked(crew_.lock);
+    const Unlocked unlocked(group_.lock);
     sleep_for(grace);
   }
 }
@@ -61,26 +61,26 @@ void Helper::stop() {
   is_enabled_ = false;
   if (!thread_.joinable()) return;
   is_stopping_ = true;
-  crew_.doorbell->call_helper();
+  group_.doorbell->call_helper();
   // A device that is destroyed unfinalized may be so without the lock.
-  const bool is_held = crew_.lock.is_held_here();
-  if (is_held) crew_.lock.unlock();
+  const bool is_held = group_.lock.is_held_here();
+  if (is_held) group_.lock.unlock();
   thread_.join();
-  if (is_held) crew_.lock.lock();
+  if (is_held) group_.lock.lock();
   is_running_ = false;
 }
 
 void Helper::arm() {
   uint32_t unarmed = 0;
-  if (crew_.doorbell->armed.load(std::memory_order_relaxed) == 0 && !crew_.sleepers.has_watch() &&
-      crew_.doorbell->armed.compare_exchange_strong(unarmed, Doorbell::for_helper))
+  if (group_.doorbell->armed.load(std::memory_order_relaxed) == 0 && !group_.sleepers.has_watch() &&
+      group_.doorbell->armed.compare_exchange_strong(unarmed, Doorbell::for_helper))
     settle_arming();
 }
 
 bool Helper::try_disarm() {
   uint32_t arming = Doorbell::for_helper;
-  return crew_.doorbell->armed.load(std::memory_order_relaxed) == arming &&
-         crew_.doorbell->armed.compare_exchange_strong(arming, 0, std::memory_order_relaxed);
+  return group_.doorbell->armed.load(std::memory_order_relaxed) == arming &&
+         group_.doorbell->armed.compare_exchange_strong(arming, 0, std::memory_order_relaxed);
 }
 
 // If no packet ever comes while it is armed, the helper would never learn to nap.
@@ -94,13 +94,13 @@ bool Helper::note_wait() {
 void Helper::call() {
   try_disarm();
   is_napping_.store(true, std::memory_order_relaxed);
-  crew_.doorbell->call_helper();
+  group_.doorbell->call_helper();
 }
 
 void Helper::run() {
   // To take the processor from its own rank would send that to the back of a long queue.
   if (const sched_param none{}; shares_cores_) sched_setscheduler(0, SCHED_BATCH, &none);
-  std::atomic<uint32_t>& calls = crew_.doorbell->helper_calls;
+  std::atomic<uint32_t>& calls = group_.doorbell->helper_calls;
   for (uint32_t seen = calls.load(); !is_stopping_; seen = calls.load())
     futex_wait(calls, seen, visit());
 }
@@ -109,7 +109,7 @@ int64_t Helper::visit() {
   is_napping_.store(true, std::memory_order_relaxed);
   bool has_left_work = false;
   bool is_unattended = false;
-  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+  for (Progress* shard = group_.main; shard; shard = shard->next_) {
     has_left_work |= shard->has_left_work_.exchange(false, std::memory_order_relaxed);
     is_unattended |= shard->is_unattended();
   }
@@ -117,8 +117,8 @@ int64_t Helper::visit() {
   const bool may_work = (is_unattended || must_keep_alive_) && application_stays_away();
   // A busy application is spared the lock's hand-over.
   if (!may_work && !must_keep_alive_ && (has_left_work || is_unattended)) return nap();
-  const std::lock_guard guard(crew_.lock);
-  crew_.lock.decline_bias();
+  const std::lock_guard guard(group_.lock);
+  group_.lock.decline_bias();
   if (may_work || must_keep_alive_) return visit_under_lock(may_work);
   if (has_been_left_work()) return nap();
   is_napping_.store(false, std::memory_order_relaxed);
@@ -132,10 +132,10 @@ bool Helper::application_stays_away() {
   size_t count = 0;
   int64_t left_at = 0;
   uint32_t calls = 0;
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_) {
+  for (const Progress* shard = group_.main; shard; shard = shard->next_) {
     left_at = std::max(left_at, shard->left_at_.load(std::memory_order_relaxed));
     calls += shard->calls();
-    if (shard->is_unattended() || (must_keep_alive_ && shard == crew_.main))
+    if (shard->is_unattended() || (must_keep_alive_ && shard == group_.main))
       watched[count++] = {shard, shard->calls()};
   }
   const int64_t now = now_nanoseconds();
@@ -148,7 +148,7 @@ bool Helper::application_stays_away() {
 }
 
 void Helper::pause_until(int64_t time) {
-  std::atomic<uint32_t>& calls = crew_.doorbell->helper_calls;
+  std::atomic<uint32_t>& calls = group_.doorbell->helper_calls;
   for (int64_t left = 0; left = time - now_nanoseconds(), left > 0;) {
     const uint32_t seen = calls.load();
     if (is_stopping_) return;
@@ -157,14 +157,14 @@ void Helper::pause_until(int64_t time) {
 }
 
 bool Helper::has_been_left_work() const {
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (const Progress* shard = group_.main; shard; shard = shard->next_)
     if (shard->has_left_work_.load(std::memory_order_relaxed)) return true;
   return false;
 }
 
 // It is napping, and peers that wait may call it again.
 int64_t Helper::nap() {
-  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+  for (Progress* shard = group_.main; shard; shard = shard->next_) {
     Presence::Work expected = Presence::left_to_helper;
     shard->presence_->work.compare_exchange_strong(expected, Presence::unattended);
   }
@@ -191,14 +191,14 @@ int64_t Helper::visit_under_lock(bool may_work) {
 }
 
 bool Helper::is_waited_for() const {
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (const Progress* shard = group_.main; shard; shard = shard->next_)
     if (shard->waits_ != 0) return true;
   return false;
 }
 
 int64_t Helper::work() {
-  const uint32_t calls = crew_.main->calls_in_all_shards();
-  Progress& main = *crew_.main;
+  const uint32_t calls = group_.main->calls_in_all_shards();
+  Progress& main = *group_.main;
   for (bool is_armed = false;;) {
     if (main.waits_ != 0 || !is_enabled_) return nap();
     const bool moved = advance();
@@ -213,7 +213,7 @@ int64_t Helper::work() {
     if (is_armed) break;
     bool expects_more = false;
     bool has_work = false;
-    for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    for (Progress* shard = group_.main; shard; shard = shard->next_) {
       expects_more |= shard->messenger_.has_large_transfers() && !shares_cores_;
       has_work |= shard->has_work_under_way();
       shard->presence_->work.store(
@@ -223,7 +223,7 @@ int64_t Helper::work() {
     if (!has_work && has_been_left_work()) return nap();
     if (!has_work) break;
     if (expects_more && now_nanoseconds() - last_movement_ < patience) continue;
-    for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+    for (Progress* shard = group_.main; shard; shard = shard->next_) {
       shard->watches_.ask_to_be_woken();
       shard->messenger_.summon_partners();
     }
@@ -237,7 +237,7 @@ int64_t Helper::work() {
 // One round of every shard, less the work that is not for this thread.
 bool Helper::advance() {
   bool moved = false;
-  for (Progress* shard = crew_.main; shard; shard = shard->next_) {
+  for (Progress* shard = group_.main; shard; shard = shard->next_) {
     if (shard->waits_ != 0) continue;
     struct Polling {
       explicit Polling(Messenger& polled) : messenger(polled) { polled.set_polled_by_helper(true); }
@@ -262,7 +262,7 @@ bool Helper::advance() {
 int64_t Helper::polling_interval() const {
   int64_t quiet_since = last_movement_;
   bool must_look = false;
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_) {
+  for (const Progress* shard = group_.main; shard; shard = shard->next_) {
     quiet_since = std::max(quiet_since, shard->left_at_.load(std::memory_order_relaxed));
     for (const auto& transport : shard->messenger_.connections().transports())
       must_look |=
@@ -274,7 +274,7 @@ int64_t Helper::polling_interval() const {
 }
 
 void Helper::keep_transports_alive() {
-  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (Progress* shard = group_.main; shard; shard = shard->next_)
     for (const auto& transport : shard->messenger_.connections().transports())
       transport->keep_alive();
   must_keep_alive_ = longest_neglect() != INT64_MAX;
@@ -282,7 +282,7 @@ void Helper::keep_transports_alive() {
 
 int64_t Helper::longest_neglect() const {
   int64_t interval = INT64_MAX;
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (const Progress* shard = group_.main; shard; shard = shard->next_)
     for (const auto& transport : shard->messenger_.connections().transports())
       interval = std::min(interval, transport->longest_neglect_nanoseconds());
   return interval;
@@ -298,7 +298,7 @@ void Helper::note_failure() {
 }
 
 void Helper::rethrow_failure() {
-  const WholeLock whole(crew_.lock);
+  const WholeLock whole(group_.lock);
   if (has_failure_.exchange(false)) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 

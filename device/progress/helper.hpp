@@ -8,7 +8,7 @@
 
 namespace plumb {
 
-struct Crew;
+struct ProgressGroup;
 
 // The thread that drives a device while the application is outside it. It starts when work is first
 // left, or with a transport that must be kept alive. It is in one of two states.
@@ -19,7 +19,7 @@ struct Crew;
 // call that leaves long work, cuts the nap short.
 class Helper {
  public:
-  Helper(const Settings& settings, Crew& crew, Bootstrap& bootstrap);
+  Helper(const Settings& settings, ProgressGroup& group, Bootstrap& bootstrap);
   ~Helper() { stop(); }
 
   // These three need the whole lock, and the last two drop it.
@@ -66,7 +66,7 @@ class Helper {
   void rethrow_failure();
   void end_job_if_failure_is_old();
 
-  Crew& crew_;
+  ProgressGroup& group_;
   Bootstrap& bootstrap_;
   bool is_enabled_;
   bool is_running_ = false;

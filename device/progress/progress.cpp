@@ -23,25 +23,25 @@ constexpr int64_t long_absence = 40'000;
 
 }  // namespace
 
-Progress::Progress(const Settings& settings, Messenger& messenger, Crew& crew, Lock& lock)
+Progress::Progress(const Settings& settings, Messenger& messenger, ProgressGroup& group, Lock& lock)
     : messenger_(messenger),
       scheduler_(messenger.scheduler()),
-      crew_(crew),
+      group_(group),
       lock_(lock),
-      is_in_use_(!crew.main),
+      is_in_use_(!group.main),
       policy_(settings) {
-  if (!crew.main) crew.main = this;
+  if (!group.main) group.main = this;
 }
 
 void Progress::come_into_use() {
   if (std::exchange(is_in_use_, true)) return;
-  Progress& main = *crew_.main;
+  Progress& main = *group_.main;
   next_ = main.others_;
   main.next_ = main.others_ = this;
 }
 
 void Progress::run_ready_work() {
-  if (crew_.lock.is_whole_held()) [[likely]]
+  if (group_.lock.is_whole_held()) [[likely]]
     return static_cast<void>(scheduler_.run_ready());
   bool needs_whole_lock = false;
   scheduler_.run_ready([&](Work& work) {
@@ -51,7 +51,7 @@ void Progress::run_ready_work() {
     needs_whole_lock = true;
   });
   if (!needs_whole_lock) return;
-  const WholeLock whole(crew_.lock);
+  const WholeLock whole(group_.lock);
   scheduler_.run_ready();
 }
 
@@ -62,31 +62,32 @@ bool Progress::advance_others() {
 }
 
 bool Progress::advance_all() {
-  const WholeLock whole(crew_.lock);
-  return crew_.main->advance();
+  const WholeLock whole(group_.lock);
+  return group_.main->advance();
 }
 
 void Progress::ask_all_watches() {
-  for (Progress* shard = crew_.main; shard; shard = shard->next_) shard->watches_.ask_to_be_woken();
+  for (Progress* shard = group_.main; shard; shard = shard->next_)
+    shard->watches_.ask_to_be_woken();
   settle_arming();
 }
 
 bool Progress::others_are_unattended() const {
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (const Progress* shard = group_.main; shard; shard = shard->next_)
     if (shard != this && shard->is_unattended()) return true;
   return false;
 }
 
 bool Progress::is_whole_contended() const {
-  if (!crew_.lock.is_whole_held()) return false;
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_)
+  if (!group_.lock.is_whole_held()) return false;
+  for (const Progress* shard = group_.main; shard; shard = shard->next_)
     if (shard->lock_.contended()) return true;
   return false;
 }
 
 uint32_t Progress::calls_in_all_shards() const {
   uint32_t sum = 0;
-  for (const Progress* shard = crew_.main; shard; shard = shard->next_) sum += shard->calls();
+  for (const Progress* shard = group_.main; shard; shard = shard->next_) sum += shard->calls();
   return sum;
 }
 
@@ -147,7 +148,7 @@ void Progress::relieve_when_due() {
 
 bool Progress::advance_politely() {
   count_call();
-  if (crew_.helper.is_running()) note_return();
+  if (group_.helper.is_running()) note_return();
   if (messenger_.has_starved_senders()) relieve_when_due();
   if (advance()) {
     fruitless_tests_ = 0;
@@ -155,7 +156,7 @@ bool Progress::advance_politely() {
   }
   if (++fruitless_tests_ % 64 != 0 && !policy_.shares_cores()) [[likely]]
     return false;
-  if (fruitless_tests_ % 64 == 0 && crew_.observer) crew_.observer->polled(fruitless_tests_);
+  if (fruitless_tests_ % 64 == 0 && group_.observer) group_.observer->polled(fruitless_tests_);
   const bool has_stalled = fruitless_tests_ % 2048 == 0;
   if (has_stalled) messenger_.summon_partners();
   if (!is_main() && (has_stalled || others_are_unattended()) && advance_all()) return true;
@@ -171,7 +172,7 @@ void Progress::wait_for_signal(const Signal& signal) {
 void Progress::finish(Task& task) {
   Signal finished;
   task.set_when_done(finished, scheduler_);
-  task.set_reach({.stays_in_shard = !crew_.lock.is_whole_held(), .needs_caller = true});
+  task.set_reach({.stays_in_shard = !group_.lock.is_whole_held(), .needs_caller = true});
   wait_for_signal(finished);
 }
 
@@ -184,7 +185,7 @@ bool Progress::has_work_at_hand() const {
 // A napping helper finds the work by itself before long. It is called at once only for long work,
 // and only if the application has shown that it stays away.
 void Progress::hand_to_helper(size_t bytes) {
-  Helper& helper = crew_.helper;
+  Helper& helper = group_.helper;
   // A thread that waits keeps the helper away, and must do the work itself.
   if (!scheduler_.idle()) wake_threads();
   if (!helper.is_enabled() || !policy_.lingers()) return;
@@ -196,7 +197,7 @@ void Progress::hand_to_helper(size_t bytes) {
     left_at_.store(now_nanoseconds(), std::memory_order_relaxed);
   if (helper.is_napping() && !(is_long && overlaps_)) return;
   if (!helper.is_running()) {
-    const WholeLock whole(crew_.lock);
+    const WholeLock whole(group_.lock);
     helper.start();
   }
   helper.arm();
@@ -206,11 +207,11 @@ void Progress::hand_to_helper(size_t bytes) {
 
 // After a wait, which has driven the other shards too, and has kept the helper from them.
 void Progress::leave_other_shards(bool has_disarmed_helper) {
-  if (!crew_.lock.is_whole_held()) {
-    if (has_disarmed_helper && others_are_unattended()) crew_.helper.call();
+  if (!group_.lock.is_whole_held()) {
+    if (has_disarmed_helper && others_are_unattended()) group_.helper.call();
     return;
   }
-  for (Progress* shard = crew_.main; shard; shard = shard->next_)
+  for (Progress* shard = group_.main; shard; shard = shard->next_)
     if (shard != this && shard->waits_ == 0 && shard->has_work_under_way()) shard->leave_work();
 }
 
@@ -219,7 +220,7 @@ void Progress::note_return() {
     overlaps_ = now_nanoseconds() - left_at > long_absence;
     left_at_.store(0, std::memory_order_relaxed);
   }
-  crew_.helper.throw_failure();
+  group_.helper.throw_failure();
 }
 
 }  // namespace plumb

@@ -16,8 +16,8 @@ namespace plumb {
 class Progress;
 
 // What the shards of a device have in common. Only a holder of the whole lock changes it.
-struct Crew {
-  Crew(const Settings& settings, Lock& whole, Bootstrap& bootstrap)
+struct ProgressGroup {
+  ProgressGroup(const Settings& settings, Lock& whole, Bootstrap& bootstrap)
       : lock(whole), helper(settings, *this, bootstrap) {}
 
   Lock& lock;
@@ -34,8 +34,8 @@ struct Crew {
 // Every call needs the shard's lock, and may drop it for a while.
 class Progress {
  public:
-  // The first to be made is the crew's main one, whose lock is the whole.
-  Progress(const Settings& settings, Messenger& messenger, Crew& crew, Lock& lock);
+  // The first to be made is the group's main one, whose lock is the whole.
+  Progress(const Settings& settings, Messenger& messenger, ProgressGroup& group, Lock& lock);
   // From now on the main one drives it too.
   void come_into_use();
 
@@ -56,7 +56,7 @@ class Progress {
     do {
       if (wait.step()) [[likely]]
         continue;
-      const WholeLock whole(crew_.lock);
+      const WholeLock whole(group_.lock);
       if (!wait.sweep() && !(whole.has_traded() && condition())) wait.sleep(signals());
     } while (!condition());
   }
@@ -81,21 +81,21 @@ class Progress {
   static constexpr size_t least_overlapped = 32 << 10;
   void leave_work(size_t bytes = 0) {
     presence_->work.store(
-        crew_.helper.is_enabled() ? Presence::unattended : Presence::left_without_helper,
+        group_.helper.is_enabled() ? Presence::unattended : Presence::left_without_helper,
         std::memory_order_relaxed);
     has_left_work_.store(true, std::memory_order_relaxed);
-    if (bytes >= least_overlapped ||
-        (!crew_.helper.is_napping() && crew_.doorbell->armed.load(std::memory_order_relaxed) == 0))
+    if (bytes >= least_overlapped || (!group_.helper.is_napping() &&
+                                      group_.doorbell->armed.load(std::memory_order_relaxed) == 0))
       hand_to_helper(bytes);
   }
   // Whether long work is better left to the helper than begun by the call that starts it.
   bool prefers_to_leave(size_t bytes) const {
-    return bytes >= least_overlapped && overlaps_ && crew_.helper.is_enabled();
+    return bytes >= least_overlapped && overlaps_ && group_.helper.is_enabled();
   }
 
   // For whoever ends another thread's wait from outside `advance`.
   void wake_threads() {
-    if (crew_.sleepers.any_on_doorbell()) crew_.doorbell->ring();
+    if (group_.sleepers.any_on_doorbell()) group_.doorbell->ring();
   }
 
   // Messenger::try_take for a blocking call, which watches that one peer for a while. Other peers'
@@ -105,9 +105,9 @@ class Progress {
     if (must_advance_first()) [[unlikely]]
       advance();
     for (int turn = 0;; ++turn) {
-      const Taking taking = messenger_.try_take(from, pattern, policy_.looks_at_a_lane(), use);
-      if (taking != Taking::not_yet) [[likely]]
-        return taking == Taking::done;
+      const TakeResult result = messenger_.try_take(from, pattern, policy_.looks_at_a_lane(), use);
+      if (result != TakeResult::not_yet) [[likely]]
+        return result == TakeResult::done;
       if (!linger(turn)) return false;
     }
   }
@@ -120,11 +120,11 @@ class Progress {
   WaitingPolicy& policy() { return policy_; }
   Watches& watches() { return watches_; }
   // The whole.
-  Lock& lock() { return crew_.lock; }
-  void observe_stalls(Observer* observer) { crew_.observer = observer; }
-  bool is_observed() const { return crew_.observer != nullptr; }
+  Lock& lock() { return group_.lock; }
+  void observe_stalls(Observer* observer) { group_.observer = observer; }
+  bool is_observed() const { return group_.observer != nullptr; }
   // Threads of the process that are Plumb's own.
-  size_t own_threads() const { return crew_.helper.is_running() ? 1 : 0; }
+  size_t own_threads() const { return group_.helper.is_running() ? 1 : 0; }
 
  private:
   friend class Helper;
@@ -173,13 +173,13 @@ class Progress {
       run_ready_work();
     else if (!moved)
       return false;
-    if (crew_.sleepers.any_without_signals()) [[unlikely]]
-      crew_.doorbell->ring();
+    if (group_.sleepers.any_without_signals()) [[unlikely]]
+      group_.doorbell->ring();
     return true;
   }
   void run_ready_work();
   bool advance_others();
-  bool is_main() const { return crew_.main == this; }
+  bool is_main() const { return group_.main == this; }
   bool is_unattended() const {
     return presence_->work.load(std::memory_order_relaxed) != Presence::attended;
   }
@@ -209,7 +209,7 @@ class Progress {
   }
   // Whether another thread wants the lock that this one holds.
   bool is_contended() const {
-    return lock_.contended() || (crew_.main->others_ && is_whole_contended());
+    return lock_.contended() || (group_.main->others_ && is_whole_contended());
   }
   bool is_whole_contended() const;
   bool spin_for_partner();
@@ -226,7 +226,7 @@ class Progress {
 
   Messenger& messenger_;
   Scheduler& scheduler_;
-  Crew& crew_;
+  ProgressGroup& group_;
   Lock& lock_;
   Watches watches_;
   Presence* presence_ = &own_presence_;

@@ -22,26 +22,27 @@ Progress::Wait::Wait(Progress& progress)
       calls_at_start_(progress.calls_polled_for()),
       pieces_seen_(progress.messenger_.pieces_moved()) {
   progress.count_call();
-  if (progress.crew_.helper.is_running()) {
+  if (progress.group_.helper.is_running()) {
     progress.note_return();
-    has_disarmed_helper_ = progress.crew_.helper.note_wait();
+    has_disarmed_helper_ = progress.group_.helper.note_wait();
   }
   progress.presence_->work.store(Presence::attended, std::memory_order_relaxed);
   ++progress.waits_;
 }
 
 Progress::Wait::~Wait() {
-  Crew& crew = progress_.crew_;
+  ProgressGroup& group = progress_.group_;
   progress_.set_idle(false);
   if (has_slept_) [[unlikely]] {
-    crew.sleepers.leave(is_on_watch_, *crew.doorbell);
-    if (stalled_ && crew.observer) crew.observer->resumed();
+    group.sleepers.leave(is_on_watch_, *group.doorbell);
+    if (stalled_ && group.observer) group.observer->resumed();
   }
-  if (crew.main->others_ && crew.helper.is_running()) [[unlikely]]
+  if (group.main->others_ && group.helper.is_running()) [[unlikely]]
     progress_.leave_other_shards(has_disarmed_helper_);
   if (--progress_.waits_ != 0 || !progress_.has_work_under_way()) return;
   // Blocking calls leave nothing behind, but for a reply that found its link full.
-  if (crew.helper.is_running() || (progress_.messenger_.has_backlog() && crew.lock.is_whole_held()))
+  if (group.helper.is_running() ||
+      (progress_.messenger_.has_backlog() && group.lock.is_whole_held()))
     progress_.leave_work();
   else
     progress_.presence_->work.store(Presence::left_without_helper, std::memory_order_relaxed);
@@ -82,7 +83,7 @@ bool Progress::Wait::rest() {
   const bool spinning = may_spin && idle_rounds_ < policy.spins_before_yield();
   if (!progress_.is_main() && idle_rounds_ % 16 == 0) [[unlikely]] {
     // To trade locks holds up the other threads, and is left until this one has spun in vain.
-    const bool may_sweep = is_on_watch_ || ((!spinning || progress_.crew_.lock.is_whole_held()) &&
+    const bool may_sweep = is_on_watch_ || ((!spinning || progress_.group_.lock.is_whole_held()) &&
                                             progress_.others_are_unattended());
     if (may_sweep && progress_.advance_all()) return true;
   }
@@ -107,7 +108,7 @@ bool Progress::Wait::rest() {
 }
 
 bool Progress::Wait::sweep() {
-  Progress& main = *progress_.crew_.main;
+  Progress& main = *progress_.group_.main;
   if (main.others_) main.relieve_when_due();
   if (progress_.is_main() || !main.advance()) return false;
   is_ready_to_sleep_ = false;
@@ -115,7 +116,7 @@ bool Progress::Wait::sweep() {
 }
 
 void Progress::Wait::sleep(std::span<const Signal* const> signals) {
-  Crew& crew = progress_.crew_;
+  ProgressGroup& group = progress_.group_;
   progress_.set_idle(false);
   has_slept_ = true;
   const int64_t now = now_nanoseconds();
@@ -124,22 +125,22 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
     progress_.messenger_.summon_all_peers();
 
   Sleeper sleeper(signals);
-  if (!is_on_watch_ && !signals.empty() && crew.sleepers.has_watch()) {
-    if (!progress_.watches_.empty() || crew.main->others_) {
+  if (!is_on_watch_ && !signals.empty() && group.sleepers.has_watch()) {
+    if (!progress_.watches_.empty() || group.main->others_) {
       progress_.ask_all_watches();
-      for (Progress* shard = crew.main; shard; shard = shard->next_) {
+      for (Progress* shard = group.main; shard; shard = shard->next_) {
         shard->watches_.check(shard->scheduler_);
         if (!shard->scheduler_.idle()) return;
       }
     }
     stalled_ = true;
-    if (crew.observer) crew.observer->stalled(now - idle_since_);
-    next_sleep_ =
-        std::clamp(2 * next_sleep_, longest_sleep, crew.observer ? longest_sleep : longest_parking);
-    return crew.sleepers.park(sleeper, next_sleep_, crew.lock);
+    if (group.observer) group.observer->stalled(now - idle_since_);
+    next_sleep_ = std::clamp(2 * next_sleep_, longest_sleep,
+                             group.observer ? longest_sleep : longest_parking);
+    return group.sleepers.park(sleeper, next_sleep_, group.lock);
   }
   if (!std::exchange(is_on_watch_, true)) {
-    crew.sleepers.take_watch();
+    group.sleepers.take_watch();
     is_ready_to_sleep_ = false;
   }
   if (nap_ == 0 && !is_ready_to_sleep_) next_sleep_ = progress_.policy_.first_sleep_nanoseconds();
@@ -149,19 +150,19 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
 // The thread on watch polls for all that sleep. While other threads are busy it only naps, since
 // each of their messages would otherwise cost its sender a system call, and wake it in vain.
 void Progress::Wait::sleep_on_watch(Sleeper& sleeper, bool can_nap) {
-  Crew& crew = progress_.crew_;
-  if (nap_ == 0 && (!is_ready_to_sleep_ || !crew.doorbell->is_armed_by_waiter())) {
-    crew.sleepers.arm(*crew.doorbell);
+  ProgressGroup& group = progress_.group_;
+  if (nap_ == 0 && (!is_ready_to_sleep_ || !group.doorbell->is_armed_by_waiter())) {
+    group.sleepers.arm(*group.doorbell);
     progress_.ask_all_watches();
     // The caller polls once more before it comes back here.
     is_ready_to_sleep_ = true;
-    arming_ = crew.doorbell->armed.load(std::memory_order_relaxed);
+    arming_ = group.doorbell->armed.load(std::memory_order_relaxed);
     return;
   }
   stalled_ = true;
-  if (crew.observer) crew.observer->stalled(now_nanoseconds() - idle_since_);
+  if (group.observer) group.observer->stalled(now_nanoseconds() - idle_since_);
   int64_t duration = nap_ != 0 ? nap_ : next_sleep_;
-  for (Progress* shard = crew.main; shard; shard = shard->next_) {
+  for (Progress* shard = group.main; shard; shard = shard->next_) {
     if (!shard->scheduler_.idle()) return;
     for (const auto& transport : shard->messenger_.connections().transports())
       duration = std::min(duration, transport->longest_sleep_nanoseconds());
@@ -171,12 +172,12 @@ void Progress::Wait::sleep_on_watch(Sleeper& sleeper, bool can_nap) {
   progress_.policy_.leave();
   progress_.presence_->away.store(1, std::memory_order_relaxed);
   if (nap_ != 0)
-    sleeper.nap(duration, crew.lock);
+    sleeper.nap(duration, group.lock);
   else
-    crew.sleepers.sleep_on(*crew.doorbell, arming_, sleeper, duration, crew.lock);
+    group.sleepers.sleep_on(*group.doorbell, arming_, sleeper, duration, group.lock);
   progress_.presence_->away.store(0, std::memory_order_relaxed);
   // Whoever rang may have cleared a watch's request too, and another thread may have armed since.
-  if (nap_ != 0 || crew.doorbell->armed.load(std::memory_order_relaxed) != arming_)
+  if (nap_ != 0 || group.doorbell->armed.load(std::memory_order_relaxed) != arming_)
     is_ready_to_sleep_ = false;
   const bool others_are_busy = progress_.calls_in_all_shards() != calls;
   nap_ = can_nap && others_are_busy ? std::clamp(2 * nap_, shortest_nap, longest_nap) : 0;

@@ -27,7 +27,7 @@ void WaitingPolicy::share_cores(bool shared) {
 
 WaitingPolicy::Departure WaitingPolicy::leave() {
   const int64_t now = now_nanoseconds();
-  home_.visit(now);
+  processor_.move_when_due(now);
   if (turns_) turns_here_ = &turns_->of(sched_getcpu());
   return {now, count_turn()};
 }

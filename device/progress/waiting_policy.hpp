@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/core/settings.hpp"
-#include "device/platform/home.hpp"
+#include "device/platform/preferred_processor.hpp"
 #include "device/platform/processor_turns.hpp"
 
 namespace plumb {
@@ -22,7 +22,7 @@ class WaitingPolicy {
     share_cores(main.shares_cores());
     use_turns(main.turns_);
   }
-  void use_home(Home home) { home_ = home; }
+  void prefer_processor(PreferredProcessor processor) { processor_ = processor; }
   // Null once the node's memory is gone.
   void use_turns(ProcessorTurns* turns) { turns_ = turns, turns_here_ = &own_turns_; }
   // For a simulated rank, whose peers cannot move while it waits.
@@ -84,7 +84,7 @@ class WaitingPolicy {
   ProcessorTurns::Count own_turns_{0};
   // Of the processor that this rank was last seen on.
   ProcessorTurns::Count* turns_here_ = &own_turns_;
-  Home home_;
+  PreferredProcessor processor_;
 };
 
 }  // namespace plumb

@@ -37,13 +37,13 @@ class PacketSink : public ReadObserver {
   virtual void receive(ProcessId from, const Packet& packet) = 0;
   // The last packet ended a wait, and no other is known of. A transport may then leave what follows
   // for a later poll, by when its receive may have been posted.
-  bool is_sated() const { return is_sated_; }
+  bool has_enough() const { return has_enough_; }
   // The helper thread is the one that polls, while the application does anything at all.
   bool is_helper() const { return is_helper_; }
 
  protected:
   ~PacketSink() = default;
-  bool is_sated_ = false;
+  bool has_enough_ = false;
   bool is_helper_ = false;
 };
 

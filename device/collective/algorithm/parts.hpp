@@ -60,60 +60,59 @@ inline void combine(const Reduction* reduction, const Buffer& left, const Buffer
     (*reduction)(left.data(), right.data(), out.data(), elements_in(out.bytes(), *reduction));
 }
 
-// A rank's running result. It starts as the input, uncopied, and moves to `home` with the first
+// A rank's running result. It starts as the input, uncopied, and moves to `out` with the first
 // contribution; so a single exchange between separate buffers needs no copy and no scratch.
 class Partial {
  public:
-  // An empty `home` is replaced by scratch memory when needed.
-  Partial(Pool& pool, const Reduction* reduction, const Buffer& input, const Buffer& home)
+  // An empty `out` is replaced by scratch memory when needed.
+  Partial(Pool& pool, const Reduction* reduction, const Buffer& input, const Buffer& out)
       : pool_(pool),
         reduction_(reduction),
         bytes_(input.bytes()),
         value_(input.data()),
-        home_(home.bytes() != 0 ? home.data() : nullptr) {}
+        out_(out.bytes() != 0 ? out.data() : nullptr) {}
 
   Buffer value() const { return {value_, bytes_}; }
   // Where the next contribution is to arrive. It never overlaps the value.
   Buffer landing() {
     if (bytes_ == 0) return {};
-    if (!home_) home_ = (own_home_ = Scratch(pool_, bytes_)).data();
-    if (value_ != home_) return {home_, bytes_};
+    if (!out_) out_ = (own_out_ = Scratch(pool_, bytes_)).data();
+    if (value_ != out_) return {out_, bytes_};
     if (!spare_.data()) spare_ = Scratch(pool_, bytes_);
     return {spare_.data(), bytes_};
   }
   // Takes in what is at the landing place.
   void absorb(bool from_lower_ranks) {
-    if (bytes_ != 0) absorb(value_ != home_ ? home_ : spare_.data(), from_lower_ranks);
+    if (bytes_ != 0) absorb(value_ != out_ ? out_ : spare_.data(), from_lower_ranks);
   }
   // Takes in the next message from a rank straight from its ring, if it is there.
   bool try_absorb(Team team, int from, bool from_lower_ranks) {
     // A user's function may drop the lock.
-    if (reduction_->op == Operator::user || !home_ ||
-        team.operation().form() != Operation::blocking)
+    if (reduction_->op == Operator::user || !out_ || team.operation().form() != Operation::blocking)
       return false;
     return team.try_take(from, [&](const Arrival& arrival, const std::byte* bytes) {
       if (arrival.bytes > bytes_) team.operation().note_truncation();
       if (arrival.bytes >= bytes_) absorb(bytes, from_lower_ranks);
     });
   }
-  // Brings the value home, if nothing has.
+  // Copies the value to `out`, if nothing has.
   void settle() {
-    if (home_ && value_ != home_) std::memcpy(home_, value_, bytes_);
+    if (out_ && value_ != out_) std::memcpy(out_, value_, bytes_);
   }
 
  private:
   void absorb(const std::byte* arrived, bool from_lower_ranks) {
-    (*reduction_)(from_lower_ranks ? arrived : value_, from_lower_ranks ? value_ : arrived, home_,
+    (*reduction_)(from_lower_ranks ? arrived : value_, from_lower_ranks ? value_ : arrived, out_,
                   elements_in(bytes_, *reduction_));
-    value_ = home_;
+    value_ = out_;
   }
 
   Pool& pool_;
   const Reduction* reduction_;
   size_t bytes_;
   const std::byte* value_;
-  std::byte* home_;
-  Scratch own_home_;
+  std::byte* out_;
+  Scratch own_out_;
   Scratch spare_;
 };
 

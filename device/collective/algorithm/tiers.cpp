@@ -10,7 +10,7 @@ int radix_within_group(size_t bytes) { return bytes <= 4096 ? 8 : 2; }
 
 }  // namespace
 
-Task Tiers::reduce_up(const Reduction* reduction, Buffer& value, Buffer home) const {
+Task Tiers::reduce_up(const Reduction* reduction, Buffer& value, Buffer out) const {
   Area* area = nullptr;
   const bool follows_area =
       groups_are_nodes() && Areas::may_earn(own_group()) &&
@@ -20,25 +20,25 @@ Task Tiers::reduce_up(const Reduction* reduction, Buffer& value, Buffer home) co
     const Call call{.collective = Collective::reduce,
                     .bytes = value.bytes(),
                     .in = value,
-                    .out = home,
+                    .out = out,
                     .reduction = reduction};
     co_await combine_in_tree(own_group(), *area, call);
-    value = home;
+    value = out;
     co_return;
   }
   if (follows_area && reduction) {
     const Team group = own_group();
     const int top = Areas::tree_of(group).top();
-    co_await reduce_up_tree(group, reduction, value, home);
+    co_await reduce_up_tree(group, reduction, value, out);
     if (top != 0)
-      co_await group.exchange(group.rank() == top ? 0 : nobody, home, leads() ? top : nobody, home);
-    value = home;
+      co_await group.exchange(group.rank() == top ? 0 : nobody, out, leads() ? top : nobody, out);
+    value = out;
     co_return;
   }
   for (const Hierarchy::Tier& tier : hierarchy_.tiers()) {
     const Team team(team_.operation(), tier.ranks, tier.place);
-    co_await tree_reduce(team, reduction, value, home, 0, radix_within_group(value.bytes()));
-    value = home;
+    co_await tree_reduce(team, reduction, value, out, 0, radix_within_group(value.bytes()));
+    value = out;
   }
 }
 

@@ -25,8 +25,8 @@ class Tiers {
   // Only for a rank that leads.
   Team leaders() const { return {team_.operation(), hierarchy_.leaders(), group_}; }
 
-  // Reduces the group's `value`s to its leader, in `home`. `value` then names the result.
-  Task reduce_up(const Reduction* reduction, Buffer& value, Buffer home) const;
+  // Reduces the group's `value`s to its leader, in `out`. `value` then names the result.
+  Task reduce_up(const Reduction* reduction, Buffer& value, Buffer out) const;
   // Brings the blocks of a group whose ranks are in order to its leader's `call.out`.
   Task gather_up(const Call& call) const;
   // The rank `holder` has the data already, perhaps in read-only memory.

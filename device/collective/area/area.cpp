@@ -75,7 +75,7 @@ void Area::wake(std::atomic<uint32_t>& wants_waking) {
 void Area::write(const Buffer& from, const Buffer& place) const {
   const size_t bytes = std::min(from.bytes(), place.bytes());
   note(place.data(), bytes, true);
-  filler_.fill(from, {place.data(), bytes});
+  payload_writer_.fill(from, {place.data(), bytes});
 }
 
 void Area::read(const Buffer& place, const Buffer& into) const {

@@ -147,7 +147,7 @@ class Area {
   std::byte* data_ = nullptr;
   uint64_t step_ = 1;
   uint64_t ended_by_all_ = 0;
-  mutable Filler filler_;
+  mutable PayloadWriter payload_writer_;
   LedgerEntry<Resource::node_area> entry_;
 };
 

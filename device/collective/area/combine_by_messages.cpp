@@ -63,8 +63,8 @@ Task combine_tree_by_messages(Team team, const Call& call) {
 
 }  // namespace
 
-Task reduce_up_tree(Team team, const Reduction* reduction, Buffer in, Buffer home) {
-  Partial partial(team.pool(), reduction, in, home);
+Task reduce_up_tree(Team team, const Reduction* reduction, Buffer in, Buffer out) {
+  Partial partial(team.pool(), reduction, in, out);
   for (const ArrivalTree::Junction& junction : Areas::tree_of(team).path()) {
     if (junction.own != 0) {
       co_await team.send(junction.subtrees[0], partial.value());

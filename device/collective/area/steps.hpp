@@ -25,9 +25,9 @@ inline Task run_in_area(Team team, const Call& call, size_t slot_bytes, AreaBody
 // is half a barrier: only the root waits.
 Task combine_in_tree(Team team, Area& area, const Call& call);
 // A reduction that has no area yet, or was refused one, bracketed as it would be in one: its result
-// must not change from call to call. The second leaves the result in `home`, on the tree's top.
+// must not change from call to call. The second leaves the result in `out`, on the tree's top.
 Task combine_by_messages(Team team, const Call& call);
-Task reduce_up_tree(Team team, const Reduction* reduction, Buffer in, Buffer home);
+Task reduce_up_tree(Team team, const Reduction* reduction, Buffer in, Buffer out);
 // A broadcast or scatter. It finds its own areas, by the root's size; `done` tells if there were
 // any.
 Task distribute(Team team, const Call& call, bool& done);

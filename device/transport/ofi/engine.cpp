@@ -13,7 +13,7 @@ constexpr size_t send_slots = 64;
 constexpr size_t receive_slots = 32;
 // So that one slow peer cannot take every slot.
 constexpr int sends_per_peer = 16;
-constexpr int rounds_per_attendance = 1024;
+constexpr int most_rounds_to_keep_alive = 1024;
 constexpr int64_t second = 1'000'000'000;
 
 }  // namespace
@@ -191,8 +191,8 @@ void Engine::refuse(Verdict verdict) {
                  describe(verdict));
 }
 
-void Engine::attend() {
-  for (int round = 0; round < rounds_per_attendance && advance(nullptr);) ++round;
+void Engine::keep_alive() {
+  for (int round = 0; round < most_rounds_to_keep_alive && advance(nullptr);) ++round;
   const int64_t now = now_nanoseconds();
   const int64_t period = timeout_nanoseconds_ / 8;
   if (period != 0 && now - last_check_ >= period) {
@@ -222,10 +222,10 @@ void Engine::check_peers(int64_t elapsed) {
                            quietest->has_answered
                                ? "it has died or been stopped, or the network to it is down"
                                : "it never has, so it may be out of reach",
-                           describe_way()));
+                           describe_device()));
 }
 
-std::string Engine::describe_way() const {
+std::string Engine::describe_device() const {
   return fmt::format("; this rank uses {} on {}, and PLUMB_OFI_DOMAIN chooses another device",
                      endpoint_.provider(), endpoint_.domain());
 }
@@ -234,7 +234,7 @@ void Engine::lose(const Peer& peer, ssize_t error) {
   if (!leaving_ && failure_.empty())
     note_failure(Fault::unreachable,
                  fmt::format("the connection to {} is lost: {}{}", peers_.describe(peer.rank),
-                             fi_strerror(static_cast<int>(std::abs(error))), describe_way()));
+                             fi_strerror(static_cast<int>(std::abs(error))), describe_device()));
 }
 
 void Engine::note_failure(Fault fault, std::string message) {

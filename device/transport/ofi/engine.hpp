@@ -31,7 +31,7 @@ class Engine {
   bool advance(PacketSink* sink);
   // Takes in and holds what has piled up, sends heartbeats, and looks for silent peers. Call it
   // several times a second.
-  void attend();
+  void keep_alive();
 
   // Whether something waits for the provider.
   bool busy() const { return !sends_.all_free() || reads_.any_unfinished() || !owed_.empty(); }
@@ -56,7 +56,7 @@ class Engine {
   void refuse(Verdict verdict);
 
   void check_peers(int64_t elapsed);
-  std::string describe_way() const;
+  std::string describe_device() const;
   void lose(const Peer& peer, ssize_t error);
 
   Bootstrap& bootstrap_;

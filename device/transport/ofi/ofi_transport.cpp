@@ -123,7 +123,7 @@ bool OfiTransport::poll(PacketSink& sink) {
 
 void OfiTransport::keep_alive() {
   must_reserve_descriptors_ = true;
-  engine_.attend();
+  engine_.keep_alive();
   check_engine();
 }
 

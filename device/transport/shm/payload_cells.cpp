@@ -29,10 +29,10 @@ size_t PayloadCells::fill(size_t receiver, size_t& held, const Buffer& payload) 
   for (size_t start = 0; first == none && start < Mailbox::spare_cells; start += half)
     first = cells_of(owner = receiver).claim(start, start + half, count);
   if (first == none) return none;
-  const size_t skew = Filler::skew_of(payload);
+  const size_t skew = PayloadWriter::skew_of(payload);
   const size_t place = (owner * arena_.cells_per_rank() + first) * Mailbox::cell_bytes +
                        (cells_for(skew + payload.bytes()) == count ? skew : 0);
-  filler_.fill(payload, {arena_.cell(0) + place, payload.bytes()});
+  payload_writer_.fill(payload, {arena_.cell(0) + place, payload.bytes()});
   return place;
 }
 

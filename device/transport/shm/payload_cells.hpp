@@ -36,7 +36,7 @@ class PayloadCells {
   size_t rank_;
   // For each cell of the pool, the receiver that it last went to.
   std::vector<uint16_t> holders_;
-  Filler filler_;
+  PayloadWriter payload_writer_;
 };
 
 }  // namespace plumb

@@ -5,7 +5,7 @@
 
 #include "device/platform/processor.hpp"
 #include "device/platform/shared_mapping.hpp"
-#include "device/transport/shm/filler.hpp"
+#include "device/transport/shm/payload_writer.hpp"
 #include "device/transport/transport.hpp"
 
 namespace plumb {
@@ -98,7 +98,7 @@ class RingWriter : public RingEnd {
     if (position_ == end_position_ && !find_room(1, byte_count_)) [[unlikely]]
       return false;
     Cell& cell = cell_at(position_);
-    const uint32_t skew = length <= Cell::inline_bytes ? 0 : Filler::skew_of(payload);
+    const uint32_t skew = length <= Cell::inline_bytes ? 0 : PayloadWriter::skew_of(payload);
     if (length <= Cell::inline_bytes)
       payload.pack(0, {cell.payload, length});
     else if (!try_fill(payload, skew))
@@ -137,11 +137,11 @@ class RingWriter : public RingEnd {
     const uint32_t end = end_of(start, skew + length);
     if (!has_room(1, end) && !find_room(1, end)) return false;
     // Page faults one by one would take as long as hundreds of messages, and mislead the choosers.
-    if (length >= Filler::least_bulk && !std::exchange(is_resident_, true))
+    if (length >= PayloadWriter::least_bulk && !std::exchange(is_resident_, true))
       make_resident({data_, shape_.data_bytes});
-    filler_.fill(payload, {data_at(start) + skew, length});
+    payload_writer_.fill(payload, {data_at(start) + skew, length});
     byte_count_ = end;
-    for (uint32_t line = start; length < Filler::least_bulk && line != end; line += 64)
+    for (uint32_t line = start; length < PayloadWriter::least_bulk && line != end; line += 64)
       prefetch_for_writing(data_at(line + bytes_claimed_ahead));
     return true;
   }
@@ -164,7 +164,7 @@ class RingWriter : public RingEnd {
   uint32_t end_position_ = shape_.cells * step;
   uint32_t consumed_bytes_ = 0;
   bool is_resident_ = false;
-  Filler filler_;
+  PayloadWriter payload_writer_;
 };
 
 class RingReader : public RingEnd {

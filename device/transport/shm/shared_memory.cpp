@@ -14,7 +14,7 @@ namespace {
 // Packets taken from one ring in one poll, so that a flood cannot starve the other peers.
 constexpr int burst = 64;
 // Short packets through the inbox that earn a ring, where there are not rings for all.
-constexpr uint32_t ring_price = 64;
+constexpr uint32_t packets_that_earn_ring = 64;
 
 // The transport's own kinds of packet.
 enum OwnKind : uint32_t {
@@ -73,7 +73,7 @@ class SharedMemoryTransport::PeerLink final : public Link {
     if (!lane_->writer().is_open()) {
       const Arena& arena = transport_.arena_;
       if (!arena.has_rings_for_all() && (header.length > arena.ring_shape().max_payload() ||
-                                         ++peer_.short_packets_sent % ring_price != 0))
+                                         ++peer_.short_packets_sent % packets_that_earn_ring != 0))
         return transport_.send_to_inbox(peer_, header, payload);
       transport_.open_ring(peer_);
       if (!lane_->writer().is_open()) return transport_.send_to_inbox(peer_, header, payload);
@@ -279,24 +279,24 @@ void SharedMemoryTransport::drain_ring(Peer& peer, PacketSink& sink, bool wholly
       sink.receive(from, packet);
     }
     peer.lane.pop(packet);
-    if (!wholly && (sink.is_sated() || taken == burst)) return;
+    if (!wholly && (sink.has_enough() || taken == burst)) return;
   }
 }
 
 void SharedMemoryTransport::drain_inbox(PacketSink& sink) {
   inbox_.collect();
-  for (bool is_sated = false; inbox_.front() && !is_sated; inbox_.pop()) {
+  for (bool has_enough = false; inbox_.front() && !has_enough; inbox_.pop()) {
     const Slot* slot = inbox_.front();
     const Header& header = slot->header;
     if (header.kind >= first_transport_kind) [[unlikely]] {
-      heed_notice(peer_at(slot->sender), header, sink);
+      handle_notice(peer_at(slot->sender), header, sink);
       continue;
     }
     const bool is_in_cells = header.length > Slot::inline_bytes;
     sink.receive(ProcessId{ranks_[slot->sender]},
                  {header, is_in_cells ? cells_.payload(slot->cell) : slot->payload});
     if (is_in_cells) cells_.release(slot->cell, header.length);
-    is_sated = sink.is_sated();
+    has_enough = sink.has_enough();
     packets_until_review_ -= packets_until_review_ != 0 ? 1 : 0;
   }
   inbox_.free_slots();
@@ -306,7 +306,7 @@ void SharedMemoryTransport::drain_inbox(PacketSink& sink) {
     leave_recalled_rings();
 }
 
-void SharedMemoryTransport::heed_notice(Peer& peer, const Header& notice, PacketSink& sink) {
+void SharedMemoryTransport::handle_notice(Peer& peer, const Header& notice, PacketSink& sink) {
   if (notice.kind == ring_opened) {
     peer.ring = notice.source;
     peer.lane.reader() = {arena_.ring(own_, peer.ring), arena_.ring_shape()};
@@ -334,7 +334,7 @@ void SharedMemoryTransport::leave_recalled_rings() {
 
 // Reviews are so far apart that a ring in an all-to-all pattern does not look idle.
 void SharedMemoryTransport::recall_idle_ring() {
-  packets_until_review_ = ring_price + 2 * ranks_.size();
+  packets_until_review_ = packets_that_earn_ring + 2 * ranks_.size();
   std::atomic<uint32_t>& is_wanted = arena_.mailbox(own_).ring_is_wanted;
   bool wants_one = is_wanted.load(std::memory_order_relaxed) != 0;
   for (Peer* peer : ring_writers_) {

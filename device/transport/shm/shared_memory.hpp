@@ -70,7 +70,7 @@ class SharedMemoryTransport final : public Transport {
   [[gnu::noinline]] bool poll_fully(PacketSink& sink);
   void drain_inbox(PacketSink& sink);
   void drain_ring(Peer& peer, PacketSink& sink, bool wholly);
-  void heed_notice(Peer& peer, const Header& notice, PacketSink& sink);
+  void handle_notice(Peer& peer, const Header& notice, PacketSink& sink);
   void recall_idle_ring();
   void leave_recalled_rings();
   void wake_waiters();

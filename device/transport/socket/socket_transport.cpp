@@ -17,9 +17,9 @@ constexpr int most_strangers = 64;
 
 }  // namespace
 
-class SocketTransport::Way final : public Link {
+class SocketTransport::PeerLink final : public Link {
  public:
-  Way(SocketTransport& transport, Peer& peer) : transport_(transport), peer_(peer) {
+  PeerLink(SocketTransport& transport, Peer& peer) : transport_(transport), peer_(peer) {
     max_payload_ = SocketTransport::max_payload;
   }
 
@@ -101,17 +101,18 @@ bool SocketTransport::reaches(ProcessId process) const {
 }
 
 std::unique_ptr<Link> SocketTransport::connect(ProcessId process) {
-  return std::make_unique<Way>(*this, peers_.at(directory_.name_of(process)));
+  return std::make_unique<PeerLink>(*this, peers_.at(directory_.name_of(process)));
 }
 
 int64_t SocketTransport::longest_sleep_nanoseconds() const {
   return is_idle() ? INT64_MAX : 500'000;
 }
 
-bool SocketTransport::look() {
+bool SocketTransport::poll_descriptors() {
   events_.clear();
   for (const Peer* peer : dialled_) events_.push_back({peer->out->descriptor(), POLLIN});
-  for (const Inlet& inlet : inlets_) events_.push_back({inlet.stream.descriptor(), POLLIN});
+  for (const Incoming& incoming : incoming_)
+    events_.push_back({incoming.stream.descriptor(), POLLIN});
   for (const FileDescriptor& socket : listener_.sockets())
     events_.push_back({socket.get(), POLLIN});
   return ::poll(events_.data(), events_.size(), 0) > 0;
@@ -123,7 +124,7 @@ void SocketTransport::note_failure(Peer& peer) {
   has_failures_ = true;
 }
 
-bool SocketTransport::tend(Peer& peer, bool readable) {
+bool SocketTransport::poll_outgoing(Peer& peer, bool readable) {
   Stream& stream = *peer.out;
   bool moved = stream.flush();
   if (readable || stream.is_broken()) moved |= stream.fill(1);
@@ -134,35 +135,35 @@ bool SocketTransport::tend(Peer& peer, bool readable) {
 }
 
 // False for a stranger.
-bool SocketTransport::read_greeting(Inlet& inlet) {
+bool SocketTransport::read_greeting(Incoming& incoming) {
   Greeting greeting;
-  inlet.stream.fill(sizeof greeting);
-  if (!inlet.stream.peek(greeting)) return !inlet.stream.has_ended();
+  incoming.stream.fill(sizeof greeting);
+  if (!incoming.stream.peek(greeting)) return !incoming.stream.has_ended();
   if (greeting.protocol != Greeting().protocol ||
       !greeting.token.matches(listener_.address().token))
     return false;
-  inlet.stream.consume(sizeof greeting);
-  inlet.sender = greeting.sender;
-  if (leaving_) warn_of_leaving(inlet);
+  incoming.stream.consume(sizeof greeting);
+  incoming.sender = greeting.sender;
+  if (leaving_) warn_of_leaving(incoming);
   return true;
 }
 
-void SocketTransport::accept_inlets() {
-  const auto is_stranger = [](const Inlet& inlet) { return !inlet.sender; };
+void SocketTransport::accept_incoming() {
+  const auto is_stranger = [](const Incoming& incoming) { return !incoming.sender; };
   while (FileDescriptor socket = listener_.accept()) {
-    inlets_.push_back({Stream(std::move(socket))});
-    if (!read_greeting(inlets_.back()))
-      inlets_.pop_back();
-    else if (!inlets_.back().sender &&
-             std::count_if(inlets_.begin(), inlets_.end(), is_stranger) > most_strangers)
-      inlets_.erase(std::find_if(inlets_.begin(), inlets_.end(), is_stranger));
+    incoming_.push_back({Stream(std::move(socket))});
+    if (!read_greeting(incoming_.back()))
+      incoming_.pop_back();
+    else if (!incoming_.back().sender &&
+             std::count_if(incoming_.begin(), incoming_.end(), is_stranger) > most_strangers)
+      incoming_.erase(std::find_if(incoming_.begin(), incoming_.end(), is_stranger));
   }
 }
 
 // False when the stream is over.
-bool SocketTransport::read_packets(Inlet& inlet, PacketSink& sink) {
-  Stream& stream = inlet.stream;
-  Peer* peer = find_peer(*inlet.sender);
+bool SocketTransport::read_packets(Incoming& incoming, PacketSink& sink) {
+  Stream& stream = incoming.stream;
+  Peer* peer = find_peer(*incoming.sender);
   for (Header header; stream.peek(header);) {
     if (header.kind == farewell_kind) {
       if (peer) peer->said_farewell = true;
@@ -176,7 +177,8 @@ bool SocketTransport::read_packets(Inlet& inlet, PacketSink& sink) {
     // A farewell from before the two jobs met again may be read late.
     if (peer) peer->said_farewell = false;
     if (peer)
-      sink.receive(directory_.find(*inlet.sender), {header, stream.input().data() + sizeof header});
+      sink.receive(directory_.find(*incoming.sender),
+                   {header, stream.input().data() + sizeof header});
     stream.consume(sizeof header + header.length);
   }
   if (stream.has_ended() && peer) note_failure(*peer);
@@ -199,44 +201,45 @@ void SocketTransport::throw_if_lost() {
 
 bool SocketTransport::poll(PacketSink& sink) {
   if (is_idle()) return false;
-  bool moved = look();
+  bool moved = poll_descriptors();
   auto event = events_.begin();
-  for (Peer* peer : dialled_) moved |= tend(*peer, event++->revents != 0);
-  for (auto inlet = inlets_.begin(); inlet != inlets_.end();) {
+  for (Peer* peer : dialled_) moved |= poll_outgoing(*peer, event++->revents != 0);
+  for (auto incoming = incoming_.begin(); incoming != incoming_.end();) {
     const bool readable = event++->revents != 0;
     bool open = true;
-    if (inlet->sender) {
-      if (readable) inlet->stream.fill(4 * max_payload);
-      if (readable || !inlet->stream.input().empty()) open = read_packets(*inlet, sink);
+    if (incoming->sender) {
+      if (readable) incoming->stream.fill(4 * max_payload);
+      if (readable || !incoming->stream.input().empty()) open = read_packets(*incoming, sink);
     } else if (readable) {
-      open = read_greeting(*inlet);
+      open = read_greeting(*incoming);
     }
-    inlet = open ? std::next(inlet) : inlets_.erase(inlet);
+    incoming = open ? std::next(incoming) : incoming_.erase(incoming);
   }
   if (std::any_of(event, events_.end(), [](const pollfd& one) { return one.revents != 0; }))
-    accept_inlets();
+    accept_incoming();
   for (Stream& stream : closing_) moved |= stream.flush();
   closing_.remove_if([](const Stream& stream) { return !stream.has_output(); });
   if (has_failures_ && !moved && minds_losses_) throw_if_lost();
   return moved;
 }
 
-void SocketTransport::warn_of_leaving(const Inlet& inlet) {
+void SocketTransport::warn_of_leaving(const Incoming& incoming) {
   const char warning = 0;
-  if (inlet.sender) ::send(inlet.stream.descriptor(), &warning, 1, MSG_NOSIGNAL);
+  if (incoming.sender) ::send(incoming.stream.descriptor(), &warning, 1, MSG_NOSIGNAL);
 }
 
 void SocketTransport::begin_leaving() {
   if (std::exchange(leaving_, true)) return;
-  for (const Inlet& inlet : inlets_) warn_of_leaving(inlet);
+  for (const Incoming& incoming : incoming_) warn_of_leaving(incoming);
 }
 
 bool SocketTransport::shut_down() {
   for (Peer* peer : std::exchange(dialled_, {})) let_go(*peer);
-  // Closing the inlets first frees a peer that is stuck here too, on output for this process.
+  // Closing the incoming streams first frees a peer that is stuck here too, on output for this
+  // process.
   begin_leaving();
-  accept_inlets();
-  inlets_.clear();
+  accept_incoming();
+  incoming_.clear();
   for (Stream& stream : closing_) {
     for (pollfd room{stream.descriptor(), POLLOUT}; stream.has_output(); stream.flush())
       ::poll(&room, 1, -1);

@@ -56,7 +56,7 @@ class SocketTransport final : public Transport {
   bool shut_down() override;
 
  private:
-  class Way;
+  class PeerLink;
   struct Peer {
     SocketAddress address;
     // It has closed its stream to this process in good order.
@@ -66,7 +66,7 @@ class SocketTransport final : public Transport {
     int64_t failed_at = 0;
     std::optional<Stream> out;
   };
-  struct Inlet {
+  struct Incoming {
     Stream stream;
     std::optional<ProcessName> sender;
   };
@@ -75,14 +75,14 @@ class SocketTransport final : public Transport {
   Stream& stream_to(Peer& peer);
   void let_go(Peer& peer);
   void note_failure(Peer& peer);
-  bool is_idle() const { return peers_.empty() && inlets_.empty() && closing_.empty(); }
+  bool is_idle() const { return peers_.empty() && incoming_.empty() && closing_.empty(); }
 
-  bool look();
-  void accept_inlets();
-  static void warn_of_leaving(const Inlet& inlet);
-  bool tend(Peer& peer, bool readable);
-  bool read_greeting(Inlet& inlet);
-  bool read_packets(Inlet& inlet, PacketSink& sink);
+  bool poll_descriptors();
+  void accept_incoming();
+  static void warn_of_leaving(const Incoming& incoming);
+  bool poll_outgoing(Peer& peer, bool readable);
+  bool read_greeting(Incoming& incoming);
+  bool read_packets(Incoming& incoming, PacketSink& sink);
   void throw_if_lost();
 
   const Directory& directory_;
@@ -91,10 +91,10 @@ class SocketTransport final : public Transport {
   std::map<ProcessName, Peer> peers_;
   // Those with a stream, in no order.
   std::vector<Peer*> dialled_;
-  std::list<Inlet> inlets_;
+  std::list<Incoming> incoming_;
   // Streams to forgotten peers that still have output.
   std::list<Stream> closing_;
-  // The streams of `dialled_`, then `inlets_`, then the listeners.
+  // The streams of `dialled_`, then `incoming_`, then the listeners.
   std::vector<pollfd> events_;
   bool has_failures_ = false;
   bool minds_losses_ = true;

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
-#include "device/platform/home.hpp"
+#include "device/platform/preferred_processor.hpp"
 
 namespace plumb::test {
 namespace {
@@ -30,7 +30,7 @@ TEST(Placement, AQuotaCountsForTheRanksThatAreUnderIt) {
 }
 
 // The kernel may move a thread at any moment, so one arrival among many visits is all that is sure.
-TEST(Home, MovesTheCallerToItsProcessorAndLeavesItFree) {
+TEST(PreferredProcessor, GetsTheCallerAndLeavesItFree) {
   const Processors allowed = allowed_processors();
   const int count = static_cast<int>(allowed.size());
   for (int place = 0; place < std::min(count, 4); ++place) {
@@ -38,7 +38,7 @@ TEST(Home, MovesTheCallerToItsProcessorAndLeavesItFree) {
     for (int visit = 0; visit < 20; ++visit) {
       ASSERT_TRUE(bind_to_processors({allowed[(place + 1) % count]}) &&
                   bind_to_processors(allowed));
-      Home(place, count + 1).visit(0);
+      PreferredProcessor(place, count + 1).move_when_due(0);
       arrivals += sched_getcpu() == allowed[place] ? 1 : 0;
       EXPECT_EQ(allowed_processors(), allowed);
     }

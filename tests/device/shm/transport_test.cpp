@@ -60,7 +60,7 @@ class NodeRank final : public Bootstrap, PacketSink {
     EXPECT_EQ(std::count(packet.payload, packet.payload + packet.header.length,
                          static_cast<std::byte>(number)),
               packet.header.length);
-    is_sated_ = number % 7 == 0;
+    has_enough_ = number % 7 == 0;
   }
   void read_finished(uint64_t, bool) override {}
 

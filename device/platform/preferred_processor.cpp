@@ -1,22 +1,22 @@
-#include "device/platform/home.hpp"
+#include "device/platform/preferred_processor.hpp"
 
 #include <sched.h>
 
 namespace plumb {
 
-void Home::move(int64_t now) {
+void PreferredProcessor::move(int64_t now) {
   constexpr int64_t period = 5'000'000;
-  next_visit_ = now + period;
+  next_move_ = now + period;
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) >= ranks_) return;
-  int home = -1;
+  int preferred = -1;
   for (int left = place_ % CPU_COUNT(&allowed); left >= 0;
-       left -= CPU_ISSET(home, &allowed) ? 1 : 0)
-    ++home;
-  if (sched_getcpu() == home) return;
+       left -= CPU_ISSET(preferred, &allowed) ? 1 : 0)
+    ++preferred;
+  if (sched_getcpu() == preferred) return;
   cpu_set_t only;
   CPU_ZERO(&only);
-  CPU_SET(home, &only);
+  CPU_SET(preferred, &only);
   if (sched_setaffinity(0, sizeof only, &only) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
 }
 

@@ -11,7 +11,7 @@ namespace plumb {
 // back from that core. A string move, and a store that bypasses the cache, write whole lines
 // without that, and can be three times as fast. Which is best depends on the processor and on how
 // far apart the cores are. A virtual machine hides that, and changes it, so all three are timed.
-class Filler {
+class PayloadWriter {
  public:
   static constexpr size_t least_bulk = 1024;
 

@@ -1,4 +1,4 @@
-#include "device/transport/shm/filler.hpp"
+#include "device/transport/shm/payload_writer.hpp"
 
 #include <atomic>
 #include <bit>
@@ -11,7 +11,7 @@ namespace plumb {
 #if defined(__x86_64__)
 namespace {
 
-enum Way : uint32_t { by_string_moves, by_stores, past_cache };
+enum CopyMethod : uint32_t { by_string_moves, by_stores, past_cache };
 // Only the writer's time is measured, and bypassing makes the reader go to memory.
 constexpr std::array<float, 3> handicaps = {1, 1, 1.5F};
 
@@ -29,7 +29,7 @@ void pack_with(void (*move)(std::byte*, const std::byte*, size_t), const Buffer&
 
 }  // namespace
 
-void Filler::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {
+void PayloadWriter::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {
   // A checker must see the copy, and Valgrind takes a string move a byte at a time.
   static const bool is_checked = memory_is_checked();
   if (is_checked) return payload.pack(0, into);
@@ -54,7 +54,7 @@ void Filler::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {
   chooser.learn(turn, into.size(), now_nanoseconds() - start, handicaps[turn.way]);
 }
 #else
-void Filler::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {
+void PayloadWriter::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {
   payload.pack(0, into);
 }
 #endif
