@@ -36,12 +36,14 @@ TEST(Occupancy, GivesTheLowestRunThatIsFree) {
 TEST(Occupancy, NeverGivesABlockToTwoThreads) {
   Occupancy::Word words[Occupancy::words_for(blocks)] = {};
   std::array<int, blocks> owners{};
+  std::atomic<int> claims = 0;
   const auto churn = [&](int owner) {
     const Occupancy occupancy(words);
     for (size_t turn = 0; turn < 20000; ++turn) {
       const size_t count = 1 + turn * owner % 90;
       const size_t first = occupancy.claim(0, blocks, count);
       if (first == Occupancy::none) continue;
+      claims.fetch_add(1, std::memory_order_relaxed);
       std::fill_n(&owners[first], count, owner);
       ASSERT_EQ(std::count(&owners[first], &owners[first] + count, owner), count);
       occupancy.release(first, count);
@@ -50,6 +52,7 @@ TEST(Occupancy, NeverGivesABlockToTwoThreads) {
   std::thread other(churn, 7);
   churn(11);
   other.join();
+  EXPECT_GT(claims, 0);
   for (const Occupancy::Word& word : words) EXPECT_EQ(word, 0);
 }
 

@@ -29,10 +29,11 @@ TEST(Placement, AQuotaCountsForTheRanksThatAreUnderIt) {
   EXPECT_FALSE(shared({on({0, 1}, {2, 7}), on({0, 1}, {2, 7})}));
 }
 
-// The kernel may move a thread at any moment, so one arrival among many visits is all that is sure.
+// The kernel may move a thread at any moment, so not every visit need end in an arrival.
 TEST(PreferredProcessor, GetsTheCallerAndLeavesItFree) {
   const Processors allowed = allowed_processors();
   const int count = static_cast<int>(allowed.size());
+  if (count == 1) GTEST_SKIP() << "there is no other processor to come from";
   for (int place = 0; place < std::min(count, 4); ++place) {
     int arrivals = 0;
     for (int visit = 0; visit < 20; ++visit) {
