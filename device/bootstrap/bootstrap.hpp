@@ -9,6 +9,8 @@
 #include "device/core/settings.hpp"
 #include "device/platform/shared_mapping.hpp"
 
+// This folder joins a process to its job: it learns the rank and the other ranks' places from the
+// launcher, and passes addresses and shared memory between ranks before there are messages.
 namespace plumb {
 
 // What the launcher tells a process about itself.

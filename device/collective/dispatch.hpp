@@ -2,6 +2,8 @@
 
 #include "device/collective/table/algorithm_table.hpp"
 
+// This folder runs collectives. A Call describes one, a table chooses its algorithm, and that is a
+// coroutine over a Team. This header joins the three.
 namespace plumb {
 
 // The algorithm that every rank of the team picks for the call.

@@ -8,6 +8,8 @@
 #include "device/core/list.hpp"
 #include "device/transport/transport.hpp"
 
+// This folder says which process each rank of a geometry is, and keeps what a device knows of each
+// peer that it has talked to.
 namespace plumb {
 
 class Connection;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+// This folder has the IDs that keep geometries' messages apart, and the leases from which members
+// take new ones without a message.
 namespace plumb {
 
 // Each geometry's traffic is kept apart by what it is for.

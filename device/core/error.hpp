@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+// This folder holds what every layer stands on: errors, settings, pools, the ledger of live
+// objects, and tasks with their scheduler. This header has the errors.
 namespace plumb {
 
 enum class Fault {

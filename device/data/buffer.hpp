@@ -6,6 +6,8 @@
 #include "device/data/bulk_copy.hpp"
 #include "device/data/layout.hpp"
 
+// This folder describes data in memory, and packs, copies and reduces it. Buffer is what the other
+// layers pass around.
 namespace plumb {
 
 // Address arithmetic that is defined for a null base, which absolute layouts have.

@@ -4,6 +4,7 @@
 #include "device/geometry/reaper.hpp"
 #include "device/geometry/shard.hpp"
 
+// This folder makes and destroys geometries, and holds the Device, which owns all the layers below.
 namespace plumb {
 
 class NodeHeaps;

@@ -10,6 +10,8 @@ inline constexpr char __libc_single_threaded = 0;
 #include <atomic>
 #include <cstdint>
 
+// This folder wraps the operating system and the processor: shared memory, futexes, files, threads
+// and where they run. This header has the lock.
 namespace plumb {
 
 // The lock of a device, or of one of its shards; not recursive.

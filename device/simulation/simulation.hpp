@@ -6,6 +6,7 @@
 #include "device/transport/node_memory.hpp"
 #include "device/transport/sim/network.hpp"
 
+// This folder runs a whole job of devices in one thread, for the tests and for `plumb simulate`.
 namespace plumb {
 
 class Simulation;

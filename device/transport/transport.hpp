@@ -7,6 +7,8 @@
 #include "device/data/buffer.hpp"
 #include "device/transport/remote_memory.hpp"
 
+// This folder moves packets between processes. This header is the interface that each of its
+// subfolders implements.
 namespace plumb {
 
 class Lane;

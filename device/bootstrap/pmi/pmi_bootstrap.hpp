@@ -2,6 +2,7 @@
 
 #include "device/bootstrap/bootstrap.hpp"
 
+// This folder speaks versions 1 and 2 of the Process Management Interface, with no library.
 namespace plumb {
 
 // The bootstrap under Hydra, which is MPICH's and Intel's mpiexec, and `srun --mpi=pmi2`. Call it

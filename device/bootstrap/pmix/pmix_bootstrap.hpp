@@ -5,6 +5,7 @@
 #include "device/bootstrap/exchange.hpp"
 #include "device/bootstrap/pmix/client.hpp"
 
+// This folder is the module plumb_pmix.so: the bootstrap under launchers that offer PMIx.
 namespace plumb {
 
 class PmixBootstrap final : public ExchangeBootstrap {

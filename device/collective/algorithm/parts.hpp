@@ -5,7 +5,8 @@
 #include "device/collective/pattern/knomial_tree.hpp"
 #include "device/collective/scratch_array.hpp"
 
-// What several algorithms are made of.
+// This folder holds the algorithms that work by messages between ranks anywhere, a file for each.
+// This header has what several of them are made of.
 namespace plumb {
 
 inline Buffer buffer_of(const Scratch& scratch) { return {scratch.data(), scratch.size()}; }

@@ -2,6 +2,9 @@
 
 #include "device/collective/algorithm/parts.hpp"
 
+// This folder holds the algorithms for ranks of one node that need no area: the flat ones, the
+// pipelined ones (pipeline.hpp), and those that copy between the ranks' own buffers (direct.hpp).
+//
 // The flat algorithms finish in one round: a rank writes to every peer's ring, and then reads each
 // peer's. No rank waits for another to pass something on, which matters most when they share cores.
 namespace plumb {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+// This folder has the shapes that algorithms follow, as arithmetic on ranks with no communication.
 namespace plumb {
 
 // Places count round the ring from a root, which is place 0.

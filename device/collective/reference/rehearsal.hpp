@@ -3,6 +3,7 @@
 #include "device/collective/dispatch.hpp"
 #include "device/collective/reference/trial.hpp"
 
+// This folder runs a collective on made-up data and checks every byte, for the tests and the tools.
 namespace plumb {
 
 // One rank's buffers for a trial, and an image of what every byte of them must be afterwards: the

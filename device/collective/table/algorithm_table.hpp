@@ -3,6 +3,8 @@
 #include "device/collective/table/rules.hpp"
 #include "device/core/settings.hpp"
 
+// This folder chooses algorithms: what each one needs, the rules that prefer one, and the table
+// that those make for each shape of geometry.
 namespace plumb {
 
 // For each collective, the algorithms that can serve geometries of one shape.

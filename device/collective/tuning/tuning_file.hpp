@@ -2,6 +2,7 @@
 
 #include "device/collective/table/rules.hpp"
 
+// This folder reads and writes tuning files, whose rules come before the built-in ones.
 namespace plumb {
 
 // The rules of a tuning file, in order; none for an empty path. Throws an Error with the path, the

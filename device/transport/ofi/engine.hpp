@@ -6,6 +6,7 @@
 #include "device/transport/ofi/reads.hpp"
 #include "device/transport/ofi/slots.hpp"
 
+// This folder is the module plumb_ofi.so: the transport between a job's nodes, over libfabric.
 namespace plumb::ofi {
 
 // Frames in and out of one endpoint, and the watch over the peers. Calls must not overlap, but for

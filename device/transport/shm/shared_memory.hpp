@@ -5,6 +5,8 @@
 #include "device/transport/shm/node_heaps.hpp"
 #include "device/transport/shm/payload_cells.hpp"
 
+// This folder holds what lies in a node's shared memory: inboxes, rings, payload cells and the
+// shared heaps.
 namespace plumb {
 
 // The `shm` transport, between the ranks of a node. Its memory, mappings and polling grow with the

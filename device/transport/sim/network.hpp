@@ -6,6 +6,7 @@
 
 #include "device/transport/transport.hpp"
 
+// This folder is the transport of a simulated job: a seeded model of a network, in one thread.
 namespace plumb {
 
 // What a simulated packet costs. Times are in nanoseconds.

@@ -10,6 +10,7 @@
 #include "device/transport/socket/stream.hpp"
 #include "device/transport/transport.hpp"
 
+// This folder is the transport between jobs, over Unix and TCP sockets.
 namespace plumb {
 
 // Carries packets between jobs. Each stream goes one way, and is opened by its sender on first
