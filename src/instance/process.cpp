@@ -136,8 +136,13 @@ void start_process_in_background(const Settings& settings) {
   if (current_instance || is_starting || background_start) return;
   Lock::prepare_process();
   process_lock.stop_skipping();
-  const std::shared_future<void> start =
-      std::async(std::launch::async, start_if_all_come, settings);
+  std::shared_future<void> start;
+  try {
+    start = std::async(std::launch::async, start_if_all_come, settings);
+  } catch (const std::exception&) {
+    // With no thread to spare, the caller will do the start.
+    return process_lock.resume_skipping();
+  }
   background_start = new std::shared_future(start);
   const Unlocked unlocked(process_lock);
   start.wait_for(patience);
