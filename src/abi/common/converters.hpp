@@ -137,12 +137,22 @@ class StatusResult {
   };
 };
 
+// Only the bytes and whether it was cancelled. The application may never have set the rest.
+inline mpi::Status load_outcome(CStatus status) {
+  status.source = status.tag = 0;
+  return load(status);
+}
+
 struct StatusUpdate : Result<mpi::Status, CStatus> {
   StatusUpdate(CStatus* target, const char* name)
       : Result(unless_ignored(target), name,
-               unless_ignored(target) ? load(*target) : mpi::Status()) {}
+               unless_ignored(target) ? load_outcome(*target) : mpi::Status()) {}
   ~StatusUpdate() {
-    if (target_) store(value_, *target_);
+    if (!target_) return;
+    const CStatus before = *target_;
+    store(value_, *target_);
+    target_->source = before.source;
+    target_->tag = before.tag;
   }
 };
 
@@ -152,7 +162,7 @@ mpi::PointerArgument<Status> raw_status(Status* status, const char* name) {
 }
 
 inline mpi::Status given_status(const CStatus* status, const char* name) {
-  return load(raw_status(status, name));
+  return load_outcome(raw_status(status, name));
 }
 
 template <Kind kind>
