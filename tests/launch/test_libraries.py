@@ -77,18 +77,16 @@ class ThreeAbis(InFolder):
             words += [":", "-n", 1, program]
         return words[3:]
 
-    def test_one_job_mixes_them_and_has_one_leak_report(self):
+    def test_one_job_mixes_them_and_is_audited_recorded_and_tuned(self):
         job = self.mixed_job(SOURCE / "tests" / "programs" / "leaky.c")
-        result = plumbrun(1, "--leaks", "--check=strict", *job)
-        self.assertRegex(result.stderr, r"(?s)13 leaks at finalize.*9 communicators on ranks 0-2")
-        self.assertEqual(result.stderr.count("leaky.c:7"), 3, result.stderr)
-
-    def test_a_mixed_job_is_recorded_and_follows_a_tuning_file(self):
-        job = self.mixed_job(SOURCE / "tests" / "cases" / "noncommutative_op_keeps_rank_order.c")
-        result = plumbrun(1, "--record", self.folder / "calls", "--check", "-x",
-                          "PLUMB_ALGORITHMS=allreduce:reference", *job)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        self.assertRegex(run(PLUMB, "show", self.folder / "calls").stdout, "allreduce.*reference")
+        tuning = self.folder / "tuning.toml"
+        tuning.write_text('version = 1\n[[rule]]\ncollective = "barrier"\nalgorithm = "knomial"\n')
+        result = plumbrun(1, "--leaks", "--check=strict", "--record", self.folder / "calls", *job,
+                          env={"PLUMB_TUNING": str(tuning)})
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("13 leaks at finalize, in a job of 3 ranks", result.stderr)
+        self.assertEqual(result.stderr.count("leaky.c:7"), len(self.ABIS), result.stderr)
+        self.assertRegex(run(PLUMB, "show", self.folder / "calls").stdout, "barrier.*knomial")
 
     def test_an_rpath_to_another_library_of_the_same_name_is_overridden(self):
         (self.folder / "other").mkdir()

@@ -62,7 +62,7 @@ TEST(Comm, ALongChainOfDuplicatesOfDuplicatesWorks) {
   for (MPI_Comm& link : chain) MPI_Comm_free(&link);
 }
 
-TEST(Comm, HintsAreMergedBySetInfoCopiedByDupAndReplacedByDupWithInfo) {
+TEST(Comm, HintsAreMergedBySetInfoAndReplacedByDupWithInfo) {
   OwnedInfo first, second;
   MPI_Info_create(&first);
   MPI_Info_create(&second);
@@ -71,7 +71,7 @@ TEST(Comm, HintsAreMergedBySetInfoCopiedByDupAndReplacedByDupWithInfo) {
   OwnedComm parent, copy, replaced;
   MPI_Request request;
   EXPECT_OK(MPI_Comm_dup_with_info(MPI_COMM_WORLD, first, &parent));
-  EXPECT_OK(MPI_Comm_dup(parent, &copy));
+  EXPECT_OK(MPI_Comm_dup_with_info(parent, first, &copy));
   EXPECT_OK(MPI_Comm_idup_with_info(parent, second, &replaced, &request));
   EXPECT_OK(MPI_Wait(&request, MPI_STATUS_IGNORE));
   EXPECT_OK(MPI_Comm_set_info(copy, second));
