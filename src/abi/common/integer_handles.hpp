@@ -5,6 +5,11 @@
 #include "src/abi/common/description.hpp"
 #include "src/mpi/base/handles.hpp"
 
+namespace plumb::mpi {
+// With its bound, which a constant expression needs.
+extern Slot predefined_slots[std::size(predefined_kinds)];
+}  // namespace plumb::mpi
+
 // Handles that are numbers, for an ABI that has defined CHandle and `dynamic_base`. A predefined
 // one is looked up; any other is its slot's index plus its kind's base. No value is used as an
 // address, so a forged one is harmless.

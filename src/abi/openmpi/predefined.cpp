@@ -9,9 +9,11 @@
 namespace plumb::abi {
 
 extern "C" {
+// NOLINTBEGIN(bugprone-macro-parentheses): `symbol` is being declared
 #define PLUMB_OBJECT(kind, constant, symbol, fortran)                   \
   [[gnu::visibility("default")]] constinit ExportedObject<kind> symbol{ \
       {mpi::Slot::mark_of(kind), mpi::constant.index}};
+// NOLINTEND(bugprone-macro-parentheses)
 PLUMB_PREDEFINED_HANDLES(PLUMB_OBJECT)
 #undef PLUMB_OBJECT
 }

@@ -33,8 +33,8 @@ Ref<Comm> make_intercomm(const Grant& grant, Ref<const ConnectionTable> members,
   if (rank >= first_size) std::swap(sides->local_ranks, sides->remote_ranks);
   sides->local = members->select(sides->local_ranks);
   sides->remote = members->select(sides->remote_ranks);
-  const Ref<Comm> comm = make_ref<Comm>(Geometry::create(device(), grant, std::move(members), rank),
-                                        *parent.error_handler(), sides);
+  Ref<Comm> comm = make_ref<Comm>(Geometry::create(device(), grant, std::move(members), rank),
+                                  *parent.error_handler(), sides);
   comm->session_buffer = parent.session_buffer;
   return comm;
 }

@@ -116,12 +116,12 @@ void api::Comm_split_type(Comm& comm, int split_type, int key, Info* info, CommH
   const Neighbourhood neighbourhood(comm, mine);
   const int level = mine.level == any_level ? neighbourhood.dividing_level() : mine.level;
   int colour = MPI_UNDEFINED;
-  if (level == own_level)
-    colour = comm.geometry().rank();
-  else if (level != no_level && mine.objects[level] != not_confined)
+  const bool is_object = level != own_level && level != no_level;
+  if (is_object && mine.objects[level] != not_confined)
     colour = neighbourhood.lowest_rank_together(level);
-  else if (level != no_level && split_type == levels[level].split_type)
-    colour = comm.geometry().rank();  // Open MPI's own types give every rank a communicator
+  // Open MPI's own types give every rank a communicator.
+  else if (level == own_level || (is_object && split_type == levels[level].split_type))
+    colour = comm.geometry().rank();
   const Ref<Comm> child = split_comm(comm, colour, key);
 
   if (split_type != MPI_UNDEFINED && !Front::is_constant(split_type))

@@ -8,7 +8,7 @@ namespace {
 
 Ref<Comm> wrap_child(const Comm& parent, OwnedGeometry child) {
   if (!child) return nullptr;
-  const Ref<Comm> comm = make_ref<Comm>(std::move(child), *parent.error_handler());
+  Ref<Comm> comm = make_ref<Comm>(std::move(child), *parent.error_handler());
   comm->session_buffer = parent.session_buffer;
   return comm;
 }

@@ -30,7 +30,7 @@ Ref<Comm> comm_from_group(const Group& group, std::string_view tag, Purpose purp
   Operation operation(view, Operation::blocking, Channel::creation, 0);
   Grant grant;
   run_blocking(agree_on_grant(Team(operation), device(), grant));
-  const Ref<Comm> comm =
+  Ref<Comm> comm =
       make_ref<Comm>(Geometry::create(device(), grant, group.members(), view.rank()), handler);
   comm->session_buffer = group.session_buffer;
   return comm;
