@@ -22,6 +22,8 @@ if(NOT PLUMB_SANITIZE)
   endforeach()
   set_tests_properties(profile.hosts PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+# The ThreadSanitizer build makes only the targets whose names hold "thread".
+add_custom_target(profile_threads DEPENDS profile_habits plumb_symbols)
 plumb_mpi_test(profile.threads 2 --profile $<TARGET_FILE:profile_habits> threads)
 set_tests_properties(profile.threads PROPERTIES
   PASS_REGULAR_EXPRESSION " 4000 +15.62 KiB +15.62 KiB  MPI_Sendrecv "
