@@ -45,3 +45,25 @@ if(PLUMB_SANITIZE)
   add_compile_options(-fsanitize=${PLUMB_SANITIZE} -fno-sanitize=null -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${PLUMB_SANITIZE})
 endif()
+
+# The sanitized builds parse the standard library's commonest headers once. GCC takes whichever form
+# suits a unit, and the other builds still show a missing #include.
+if(PLUMB_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  block()
+    set(header ${PROJECT_BINARY_DIR}/precompiled.hpp)
+    set(names algorithm array atomic chrono coroutine functional list map memory mutex optional set
+      span sstream string thread tuple unordered_map vector)
+    list(TRANSFORM names REPLACE ".+" "#include <\\0>\n")
+    list(JOIN names "" text)
+    file(CONFIGURE OUTPUT ${header} CONTENT "${text}")
+    file(MAKE_DIRECTORY ${header}.gch)
+    foreach(form PIC PIE)
+      if(NOT EXISTS ${header}.gch/${form})
+        execute_process(COMMAND ${CMAKE_CXX_COMPILER} -std=gnu++20 -g1 -f${form}
+          -fvisibility-inlines-hidden -fsanitize=${PLUMB_SANITIZE} -x c++-header ${header}
+          -o ${header}.gch/${form} COMMAND_ERROR_IS_FATAL ANY)
+      endif()
+    endforeach()
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--include=${header}>)
+  endblock()
+endif()

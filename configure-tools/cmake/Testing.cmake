@@ -14,6 +14,9 @@ function(plumb_test name)
     SANITIZE=${PLUMB_SANITIZE} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
     PYTHONDONTWRITEBYTECODE=1 RC_PARAMS=seed=20261225)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+  if(name MATCHES 2gib)
+    set_tests_properties(${name} PROPERTIES LABELS 2gib)
+  endif()
 endfunction()
 
 # Builds the calling folder's .cpp files into <target>.
