@@ -7,6 +7,11 @@
 
 #include "cxx_methods.hpp"
 
+// Namespace MPI has constants of these names, which <stdio.h> may have taken.
+#undef SEEK_SET
+#undef SEEK_CUR
+#undef SEEK_END
+
 #define PLUMB_EXPORTED [[gnu::visibility("default")]]
 // For what is inline in mpicxx.h, so that programs reach it only through a virtual table.
 #define PLUMB_UNNAMED [[gnu::visibility("hidden")]]
