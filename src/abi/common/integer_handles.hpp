@@ -73,8 +73,11 @@ mpi::Handle<kind> to_core(CHandle<kind> handle) {
   // A live request is never predefined.
   if constexpr (kind != Kind::request) {
     const auto& known = known_by_low_bits<kind>[number % known_by_low_bits<kind>.size()];
-    if (static_cast<decltype(number)>(known.number) == number) [[likely]]
+    if (static_cast<decltype(number)>(known.number) == number) [[likely]] {
+      // Spares the core its test of the kind.
+      if (known.slot->mark != mpi::Slot::mark_of(kind)) __builtin_unreachable();
       return surely<kind>(known.slot);
+    }
   }
   mpi::Slot* slot = mpi::Handles::find(number - dynamic_base(kind));
   return surely<kind>(slot ? slot : search_known(kind, number));

@@ -166,7 +166,7 @@ void Comm_get_info(Comm& comm, InfoHandle& info_used) {
   info_used = publish(comm.hints() ? comm.hints()->clone() : make_ref<Info>());
 }
 
-void Comm_free(CommHandle& comm) {
+[[gnu::flatten]] void Comm_free(CommHandle& comm) {
   // A callback may overwrite the variable that holds the handle.
   CommHandle handle = comm;
   const Ref<Comm> kept = resolve<Comm>(handle, "comm");

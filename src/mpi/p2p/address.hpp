@@ -12,8 +12,8 @@ namespace plumb::mpi {
 // The other end of a message, checked. Its wildcards are the device's.
 struct Address {
   static Address to(const Comm& comm, int dest, int tag, const char* tag_name = "tag") {
-    if (!is_peer(comm, dest) && dest != MPI_PROC_NULL) [[unlikely]]
-      reject_rank(comm, dest, "dest");
+    if (!is_peer(comm, dest)) [[unlikely]]
+      return to_nobody(comm, dest, tag, tag_name);
     if (tag < 0) [[unlikely]]
       reject_tag(tag, tag_name);
     return {comm, dest, tag};
@@ -45,6 +45,11 @@ struct Address {
   int tag;
 
  private:
+  static Address to_nobody(const Comm& comm, int dest, int tag, const char* tag_name) {
+    if (dest != MPI_PROC_NULL) reject_rank(comm, dest, "dest");
+    if (tag < 0) reject_tag(tag, tag_name);
+    return {comm, MPI_PROC_NULL, tag};
+  }
   static bool is_peer(const Comm& comm, int rank) {
     return static_cast<unsigned>(rank) < static_cast<unsigned>(comm.peers().size());
   }
