@@ -15,7 +15,7 @@ KernelCopies counted;
 
 ssize_t count_copy(long call, pid_t process, const iovec* here, unsigned long here_count,
                    const iovec* there, unsigned long there_count) {
-  const ssize_t bytes = syscall(call, process, here, here_count, there, there_count, 0);
+  const ssize_t bytes = syscall(call, process, here, here_count, there, there_count, 0UL);
   const std::lock_guard guard(counting);
   ++counted.calls;
   counted.runs += static_cast<int64_t>(there_count);
