@@ -43,6 +43,20 @@ inline void run_collective_now(Operation& operation, const Call& call, Choice ch
     operation.view().services().progress.run(run_collective(Team(operation), call, choice));
 }
 
+[[gnu::noinline]] inline void choose_and_run_now(Operation& operation, const Call& call) {
+  run_collective_now(operation, call, operation.view().algorithms()->choose(call));
+}
+
+// A whole blocking call, on a view that has a table. For a short call the table has its choice
+// ready.
+[[gnu::always_inline]] inline void run_blocking_collective(View& view, const Call& call) {
+  const AlgorithmTable::Shortcut& shortcut = view.algorithms()->shortcut(call.collective);
+  const bool is_short = call.bytes < shortcut.bytes_below && !needs_segments(view, call);
+  Operation operation(view, Operation::blocking);
+  (is_short ? shortcut.run_now : choose_and_run_now)(operation, call);
+  operation.check();
+}
+
 // The root of a call between two groups, as the ranks of its own group name it.
 inline constexpr int root_is_here = -2;
 inline constexpr int root_is_beside = -3;

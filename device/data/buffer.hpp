@@ -107,6 +107,14 @@ class Buffer {
   size_t start_ = 0;
 };
 
+// Whether two contiguous buffers have a byte in common.
+inline bool overlap(const Buffer& one, const Buffer& other) {
+  const auto start = reinterpret_cast<uintptr_t>(one.data());
+  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
+  return start < other_start + other.bytes() && other_start < start + one.bytes() &&
+         one.bytes() != 0 && other.bytes() != 0;
+}
+
 void copy_through_layouts(Buffer from, Buffer to);
 
 // Copies as many bytes as both buffers hold, with bounded temporary memory.

@@ -14,16 +14,8 @@ namespace plumb::api::plain {
 
 using Fields = Internals::CallFields;
 
-[[gnu::noinline]] inline void run_by_choice(Operation& operation, const Call& call) {
-  run_collective_now(operation, call, operation.view().algorithms()->choose(call));
-}
-
 [[gnu::always_inline]] inline bool run(Geometry& geometry, const Call& call) {
-  const AlgorithmTable::Shortcut& shortcut = geometry.algorithms()->shortcut(call.collective);
-  const bool is_short = call.bytes < shortcut.bytes_below && !needs_segments(geometry, call);
-  Operation operation(geometry, Operation::blocking);
-  (is_short ? shortcut.run_now : run_by_choice)(operation, call);
-  operation.check();
+  run_blocking_collective(geometry, call);
   return true;
 }
 

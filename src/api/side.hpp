@@ -17,14 +17,6 @@ inline Buffer buffer_of(const v1::Operand& operand) {
   return {operand.address, operand.capacity * operand.element_bytes};
 }
 
-// For contiguous buffers.
-inline bool overlap(const Buffer& one, const Buffer& other) {
-  const auto start = reinterpret_cast<uintptr_t>(one.data());
-  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
-  return start < other_start + other.bytes() && other_start < start + one.bytes() &&
-         one.bytes() != 0 && other.bytes() != 0;
-}
-
 // The elements that an Operand selects, checked, in the device's terms.
 class Side {
  public:

@@ -14,17 +14,8 @@ inline bool is_plain(const Comm& comm) {
   return !comm.sides() && !comm.hints() && !collective_events;
 }
 
-[[gnu::noinline]] inline void run_by_choice(Operation& operation, const Call& call) {
-  run_collective_now(operation, call, operation.view().algorithms()->choose(call));
-}
-
 inline bool run(Comm& comm, const Call& call) {
-  Geometry& geometry = comm.geometry();
-  const AlgorithmTable::Shortcut& shortcut = geometry.algorithms()->shortcut(call.collective);
-  const bool is_short = call.bytes < shortcut.bytes_below && !needs_segments(geometry, call);
-  Operation operation(geometry, Operation::blocking);
-  (is_short ? shortcut.run_now : run_by_choice)(operation, call);
-  operation.check();
+  run_blocking_collective(comm.geometry(), call);
   return true;
 }
 

@@ -103,8 +103,7 @@ bool Plan::own_blocks_overlap() const {
     return false;
   const Buffer mine = send_.is_cut ? call_.in[comm_.rank()] : Buffer(call_.in);
   const Buffer place = receive_.is_cut ? call_.out[comm_.rank()] : Buffer(call_.out);
-  return mine.bytes() != 0 && place.bytes() != 0 && mine.is_contiguous() && place.is_contiguous() &&
-         overlap(mine, place);
+  return mine.is_contiguous() && place.is_contiguous() && overlap(mine, place);
 }
 
 // Only memory that is certainly on both sides is refused: interleaved layouts may share an address.

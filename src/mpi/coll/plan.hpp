@@ -7,13 +7,6 @@
 
 namespace plumb::mpi {
 
-// Of contiguous buffers.
-inline bool overlap(const Buffer& one, const Buffer& other) {
-  const auto start = reinterpret_cast<uintptr_t>(one.data());
-  const auto other_start = reinterpret_cast<uintptr_t>(other.data());
-  return start < other_start + other.bytes() && other_start < start + one.bytes();
-}
-
 // A collective's arguments, checked and turned into the device's terms. It holds the datatypes and
 // the op, and keeps no pointer to the application's arrays of counts, displacements or types.
 class Plan {
