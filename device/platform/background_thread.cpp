@@ -4,25 +4,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <csignal>
-
 namespace plumb {
 namespace {
-
-// A fault belongs to the thread that makes it, and would kill the process unreported if blocked.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before_);
-  }
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_;
-};
 
 void use_parents_processors_too() {
   cpu_set_t own[4];
@@ -35,6 +18,16 @@ void use_parents_processors_too() {
 }
 
 }  // namespace
+
+SignalsBlocked::SignalsBlocked() {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  // A fault belongs to the thread that makes it, and would kill the process unreported if blocked.
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
+  pthread_sigmask(SIG_SETMASK, &blocked, &before_);
+}
+
+SignalsBlocked::~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 std::thread start_background_thread(const char* name, std::function<void()> body) {
   const SignalsBlocked blocked;

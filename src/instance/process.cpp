@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "device/bootstrap/first_cause.hpp"
+#include "device/platform/background_thread.hpp"
 #include "src/audit/failure/failure.hpp"
 #include "src/audit/status_page.hpp"
 #include "src/instance/summary.hpp"
@@ -76,18 +77,9 @@ void leave_launcher() {
   delete std::exchange(current_bootstrap, nullptr);
 }
 
-// The application may block a signal in all of its own threads, and wait for it.
-void leave_signals_to_application() {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, fault);
-  pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
-}
-
 // The body of the background thread. Unlike the device's own threads it keeps its creator's
 // processors, from which the start reads how the rank is bound.
 void start_if_all_come(const Settings& settings) {
-  leave_signals_to_application();
   const std::lock_guard held(process_lock);
   as_starter([&] {
     meet_launcher();
@@ -138,6 +130,7 @@ void start_process_in_background(const Settings& settings) {
   process_lock.stop_skipping();
   std::shared_future<void> start;
   try {
+    const SignalsBlocked blocked;
     start = std::async(std::launch::async, start_if_all_come, settings);
   } catch (const std::exception&) {
     // With no thread to spare, the caller will do the start.
