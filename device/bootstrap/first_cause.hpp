@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/core/error.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 // The first cause gives a job its message and its status.
 //

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 #include "device/transport/lane.hpp"
 

@@ -8,10 +8,5 @@ namespace plumb {
 // Sleeps while `word` holds `expected`, for at most the given time. It works across processes.
 void futex_wait(std::atomic<uint32_t>& word, uint32_t expected, int64_t nanoseconds);
 void futex_wake(std::atomic<uint32_t>& word, int waiters = INT32_MAX);
-// Signals do not cut it short, and the thread cannot be cancelled in it.
-void sleep_for(int64_t nanoseconds);
-
-// Monotonic time.
-int64_t now_nanoseconds();
 
 }  // namespace plumb

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 
 namespace plumb {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <vector>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb {
 

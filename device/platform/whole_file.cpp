@@ -9,8 +9,8 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/file_descriptor.hpp"
-#include "device/platform/futex.hpp"
 
 namespace plumb {
 namespace {

@@ -6,6 +6,8 @@
 
 #include "device/bootstrap/first_cause.hpp"
 #include "device/platform/background_thread.hpp"
+#include "device/platform/clock.hpp"
+#include "device/platform/futex.hpp"
 #include "device/platform/processor.hpp"
 #include "device/progress/progress.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 #include "device/progress/away.hpp"
 

@@ -1,5 +1,6 @@
 #include "device/progress/sleepers.hpp"
 
+#include "device/platform/futex.hpp"
 #include "device/platform/processor.hpp"
 
 namespace plumb {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 #include "device/progress/away.hpp"
 

@@ -1,4 +1,5 @@
 #include "device/bootstrap/gathering.hpp"
+#include "device/platform/clock.hpp"
 #include "src/api/device_state.hpp"
 #include "src/api/pending.hpp"
 #include "src/instance/process.hpp"

@@ -2,6 +2,7 @@
 
 #include "device/collective/share_memory.hpp"
 #include "device/core/error.hpp"
+#include "device/platform/clock.hpp"
 #include "src/audit/report/hang_report.hpp"
 
 namespace plumb::audit {

@@ -1,6 +1,6 @@
 #include "src/audit/hang_collector.hpp"
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/wording.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "src/audit/parties.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/wording.hpp"

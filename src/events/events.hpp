@@ -4,6 +4,7 @@
 
 #include "device/geometry/geometry.hpp"
 #include "device/geometry/sides.hpp"
+#include "device/platform/clock.hpp"
 #include "src/events/application_call.hpp"
 
 // This folder is how MPI and the device's API tell the audit what the application does, in the

@@ -9,7 +9,7 @@
 #include "device/bootstrap/orphan.hpp"
 #include "device/core/error.hpp"
 #include "device/platform/background_thread.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb::pmi {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/transport/ofi/surroundings.hpp"
 
 namespace plumb::ofi {

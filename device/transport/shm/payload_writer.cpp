@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "device/core/pool.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb {
 

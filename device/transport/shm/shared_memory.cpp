@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "device/platform/clock.hpp"
 #include "device/transport/lane.hpp"
 #include "device/transport/shm/process_memory.hpp"
 

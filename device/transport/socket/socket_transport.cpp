@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "device/core/error.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb {
 namespace {

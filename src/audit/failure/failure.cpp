@@ -12,8 +12,8 @@
 #include <cstring>
 
 #include "device/core/error.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/file_descriptor.hpp"
-#include "device/platform/futex.hpp"
 #include "device/platform/module.hpp"
 #include "src/audit/failure/crash.hpp"
 #include "src/audit/failure/witness.hpp"

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "device/collective/collectives.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb::audit {
 namespace {

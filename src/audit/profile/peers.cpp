@@ -1,5 +1,6 @@
 #include "src/audit/profile/peers.hpp"
 
+#include "device/platform/clock.hpp"
 #include "src/audit/mailbox.hpp"
 
 namespace plumb::audit {

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "device/collective/dispatch.hpp"
+#include "device/platform/clock.hpp"
 #include "src/audit/profile/timed_transfers.hpp"
 #include "src/audit/report/merge.hpp"
 #include "src/audit/report/profile_report.hpp"

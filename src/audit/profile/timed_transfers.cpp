@@ -1,5 +1,7 @@
 #include "src/audit/profile/timed_transfers.hpp"
 
+#include "device/platform/clock.hpp"
+
 namespace plumb::audit {
 namespace {
 

@@ -1,5 +1,6 @@
 #include "src/audit/profile/visits.hpp"
 
+#include "device/platform/clock.hpp"
 #include "src/audit/parties.hpp"
 
 namespace plumb::audit {

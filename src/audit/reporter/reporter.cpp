@@ -13,8 +13,8 @@
 #include <list>
 #include <set>
 
+#include "device/platform/clock.hpp"
 #include "device/platform/file_descriptor.hpp"
-#include "device/platform/futex.hpp"
 #include "src/audit/failure/testimony.hpp"
 #include "src/audit/report/failure_report.hpp"
 #include "src/audit/report/stacks.hpp"

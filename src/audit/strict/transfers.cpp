@@ -1,5 +1,6 @@
 #include "src/audit/strict/transfers.hpp"
 
+#include "device/platform/clock.hpp"
 #include "src/audit/failure/failure.hpp"
 #include "src/audit/report/wording.hpp"
 

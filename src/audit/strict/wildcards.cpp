@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 
 namespace plumb::audit {

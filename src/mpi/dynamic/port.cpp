@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {

@@ -1,6 +1,7 @@
 // The tool interface's events. Each is delivered at once, on the thread that raised it.
 #include <algorithm>
 
+#include "device/platform/clock.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 #include "src/mpi/runtime/tool_events.hpp"
 #include "src/mpi/tool/interface.hpp"

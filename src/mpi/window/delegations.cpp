@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "device/data/layout_codec.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/processor.hpp"
 #include "src/mpi/window/path.hpp"
 

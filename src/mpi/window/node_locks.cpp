@@ -2,6 +2,8 @@
 // waiters. Both use sequentially consistent operations, so at least one sees the other.
 #include "src/mpi/window/node_locks.hpp"
 
+#include "device/platform/clock.hpp"
+
 namespace plumb::mpi {
 namespace {
 

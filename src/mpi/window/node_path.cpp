@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "device/platform/clock.hpp"
 #include "src/mpi/window/target_memory.hpp"
 
 namespace plumb::mpi {

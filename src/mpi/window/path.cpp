@@ -2,6 +2,7 @@
 
 #include <sched.h>
 
+#include "device/platform/clock.hpp"
 #include "src/mpi/runtime/runtime.hpp"
 
 namespace plumb::mpi {

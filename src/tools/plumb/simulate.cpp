@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "device/core/error.hpp"
+#include "device/platform/clock.hpp"
 #include "device/simulation/life_cycle.hpp"
 #include "src/tools/plumb/command.hpp"
 #include "src/tools/plumb/settings.hpp"

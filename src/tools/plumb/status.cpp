@@ -8,7 +8,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/module.hpp"
 #include "src/audit/report/hang_report.hpp"
 #include "src/audit/report/stacks.hpp"

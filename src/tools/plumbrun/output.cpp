@@ -10,6 +10,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "src/tools/redirect/refusal.hpp"
 
 namespace plumb::launch {

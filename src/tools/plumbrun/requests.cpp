@@ -3,6 +3,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "src/tools/plumbrun/supervisor.hpp"
 
 namespace plumb::launch {

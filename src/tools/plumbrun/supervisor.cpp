@@ -8,6 +8,7 @@
 
 #include "device/bootstrap/first_cause.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "src/tools/plumbrun/debugging.hpp"
 
 namespace plumb::launch {

@@ -8,6 +8,7 @@
 
 #include "device/bootstrap/pmi/channel.hpp"
 #include "device/core/error.hpp"
+#include "device/platform/clock.hpp"
 #include "src/tools/plumbrun/allocation.hpp"
 #include "src/tools/plumbrun/process.hpp"
 #include "src/tools/plumbrun/rank_output.hpp"

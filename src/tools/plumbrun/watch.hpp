@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb::launch {
 

@@ -12,7 +12,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/module.hpp"
 
 namespace plumb::record {

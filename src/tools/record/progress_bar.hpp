@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 
 namespace plumb::record {
 

@@ -6,7 +6,7 @@
 #include "device/core/error.hpp"
 #include "device/data/layout_codec.hpp"
 #include "device/geometry/device.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/whole_file.hpp"
 #include "src/audit/record/recorder/job_file.hpp"
 #include "src/audit/report/merge.hpp"

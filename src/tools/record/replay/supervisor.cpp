@@ -3,7 +3,7 @@
 #include "device/bootstrap/memory_offer.hpp"
 #include "device/collective/table/algorithm_table.hpp"
 #include "device/core/error.hpp"
-#include "device/platform/futex.hpp"
+#include "device/platform/clock.hpp"
 #include "src/tools/plumb/settings.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/progress_bar.hpp"

@@ -4,8 +4,8 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "device/platform/clock.hpp"
 #include "device/platform/file_descriptor.hpp"
-#include "device/platform/futex.hpp"
 #include "device/platform/topology.hpp"
 #include "device/platform/whole_file.hpp"
 #include "src/tools/plumb/command.hpp"
