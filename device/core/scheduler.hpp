@@ -11,7 +11,7 @@ class Scheduler;
 class TaskPromise;
 
 // Which threads may run a piece of work.
-struct Reach {
+struct ThreadRule {
   // It touches nothing outside its own shard, so that shard's lock is enough.
   bool stays_in_shard = false;
   // It may call the application's functions, so it is not for the helper thread.
@@ -22,7 +22,7 @@ struct Reach {
 class Work : public ListNode<Work> {
  public:
   virtual void run() = 0;
-  virtual Reach reach() const { return {}; }
+  virtual ThreadRule thread_rule() const { return {}; }
   // The signal that it waited for has been set.
   virtual void signalled(Scheduler& scheduler);
 
@@ -30,11 +30,11 @@ class Work : public ListNode<Work> {
   ~Work() = default;
 };
 
-// Work that resumes a task. It has the reach of the outermost task that awaits that one.
+// Work that resumes a task. It has the rule of the outermost task that awaits that one.
 class Resumption : public Work {
  public:
   void run() override { coroutine.resume(); }
-  Reach reach() const final;
+  ThreadRule thread_rule() const final;
 
   std::coroutine_handle<TaskPromise> coroutine;
 

@@ -2,10 +2,10 @@
 
 namespace plumb {
 
-Reach Resumption::reach() const {
+ThreadRule Resumption::thread_rule() const {
   const TaskPromise* outermost = &coroutine.promise();
   while (outermost->parent_) outermost = &outermost->parent_.promise();
-  return outermost->reach_;
+  return outermost->thread_rule_;
 }
 
 }  // namespace plumb

@@ -39,7 +39,7 @@ class [[nodiscard]] Task {
   // For a task that has started and is not done.
   void set_when_done(Signal& finished, Scheduler& scheduler);
   // For a task that no other awaits. It holds for all that this one awaits.
-  void set_reach(Reach reach);
+  void set_thread_rule(ThreadRule rule);
   bool done() const { return !coroutine_ || coroutine_.done(); }
   // Throws what the finished task threw.
   void rethrow() const;
@@ -102,7 +102,7 @@ class TaskPromise {
   Signal* finished_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   std::exception_ptr failure_;
-  Reach reach_;
+  ThreadRule thread_rule_;
 };
 
 inline void Task::start(Signal& finished, Scheduler& scheduler) {
@@ -116,8 +116,8 @@ inline void Task::set_when_done(Signal& finished, Scheduler& scheduler) {
   coroutine_.promise().scheduler_ = &scheduler;
 }
 
-inline void Task::set_reach(Reach reach) {
-  if (coroutine_) coroutine_.promise().reach_ = reach;
+inline void Task::set_thread_rule(ThreadRule rule) {
+  if (coroutine_) coroutine_.promise().thread_rule_ = rule;
 }
 
 inline void Task::rethrow() const {

@@ -71,7 +71,7 @@ class Buffer {
   void unpack(size_t offset, std::span<const std::byte> from) const {
     if (layout_) return layout_->unpack(base_, start_ + offset, from);
     move_bytes(displace(base_, static_cast<int64_t>(offset)), from.data(), from.size(),
-               std::max(start_, from.size()) >= vast_bytes);
+               std::max(start_, from.size()) >= cache_filling_bytes);
   }
   // From the start, and drops what there is no room for.
   [[gnu::always_inline]] void unpack_what_fits(const std::byte* from, size_t bytes) const {
@@ -80,11 +80,11 @@ class Buffer {
 
  private:
   // With its source and a peer's two, a buffer of this size fills a last-level cache.
-  static constexpr size_t vast_bytes = 8 << 20;
+  static constexpr size_t cache_filling_bytes = 8 << 20;
 
   // Most small messages are a few words, for which a call costs more than the copy.
   [[gnu::always_inline]] static void move_bytes(std::byte* to, const std::byte* from, size_t bytes,
-                                                bool is_of_vast) {
+                                                bool skips_cache) {
     if (bytes >= 8 && bytes <= 16) {
       std::memcpy(to, from, 8);
       std::memcpy(to + bytes - 8, from + bytes - 8, 8);
@@ -94,7 +94,7 @@ class Buffer {
     } else if (bytes == 4) {
       std::memcpy(to, from, 4);
     } else if (bytes >= least_bulk_copy) {
-      bulk_copy(to, from, bytes, is_of_vast);
+      bulk_copy(to, from, bytes, skips_cache);
     } else if (bytes != 0) {
       std::memcpy(to, from, bytes);
     }

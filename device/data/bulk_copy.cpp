@@ -67,10 +67,10 @@ void copy_by_stores(std::byte* to, const std::byte* from, size_t bytes) {
 
 void settle_copies_past_cache() { _mm_sfence(); }
 
-void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool is_of_vast) {
+void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool skips_cache) {
   if (string_moves_are_quick() || !__builtin_cpu_supports("avx2")) {
     std::memcpy(to, from, bytes);
-  } else if (is_of_vast) {
+  } else if (skips_cache) {
     copy_past_cache(to, from, bytes);
     settle_copies_past_cache();
   } else {

@@ -7,9 +7,9 @@ namespace plumb {
 // From this size on, the C library may copy with an instruction that is slow on some processors.
 inline constexpr size_t least_bulk_copy = 2048;
 
-// As memcpy, for at least `least_bulk_copy` bytes. `is_of_vast` says that they are part of a buffer
+// As memcpy, for at least `least_bulk_copy` bytes. `skips_cache` is for a part of a buffer that is
 // too large for the caches, which it would be no use to bring them into.
-void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool is_of_vast);
+void bulk_copy(std::byte* to, const std::byte* from, size_t bytes, bool skips_cache);
 
 #if defined(__x86_64__)
 // As memcpy, with one kind of instruction whatever the size.

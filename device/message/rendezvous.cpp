@@ -76,7 +76,7 @@ void Rendezvous::forget(Receive& receive) {
   if (receive.ticket_ == 0) return;
   if (receive.ticket_ == timed_ticket_)
     timed_chooser_->learn(timed_turn_, receive.wanted_, now_nanoseconds() - timed_since_,
-                          handicap_of(timed_turn_.way));
+                          handicap_of(timed_turn_.method));
   return_ticket(receive);
 }
 
@@ -304,15 +304,15 @@ bool Rendezvous::prefers_stream(Receive& receive, const RemoteBuffer& source, bo
                                     ? Chooser<2>::Turn{by_fragments}
                                     : choose_timed(receive, exchanging);
   // Where fragments win, they win at smaller sizes too.
-  if (turn.way == by_fragments && !turn.is_trial && bytes <= longest_push && push_limit_ != 0)
+  if (turn.method == by_fragments && !turn.is_trial && bytes <= longest_push && push_limit_ != 0)
     outbox_.send(*receive.connection_,
                  header_for(invitation, std::min(2 * std::bit_floor(bytes), longest_push)));
-  return turn.way == by_fragments;
+  return turn.method == by_fragments;
 }
 
 // Noise must not tip the choice away from the way that is likelier to be the better.
-float Rendezvous::handicap_of(uint32_t way) const {
-  return way == by_kernel ? 1 : node_.quick_kernel_copies ? 1.05F : 0.8F;
+float Rendezvous::handicap_of(uint32_t method) const {
+  return method == by_kernel ? 1 : node_.quick_kernel_copies ? 1.05F : 0.8F;
 }
 
 Chooser<2>::Turn Rendezvous::choose_timed(Receive& receive, bool exchanging) {

@@ -91,12 +91,12 @@ class Rendezvous final : public ReadObserver, Work {
   bool offer_filled(Send& send);
   bool finds_help(Connection& connection, size_t bytes) const;
   bool prefers_stream(Receive& receive, const RemoteBuffer& source, bool exchanging);
-  float handicap_of(uint32_t way) const;
+  float handicap_of(uint32_t method) const;
   Chooser<2>::Turn choose_timed(Receive& receive, bool exchanging);
   void start_read(Receive& receive, const RemoteBuffer& source, size_t bytes);
   // Reads one piece of the oldest long read.
   void run() override;
-  Reach reach() const override { return {.stays_in_shard = true}; }
+  ThreadRule thread_rule() const override { return {.stays_in_shard = true}; }
   void ask_for_stream(Receive& receive);
   void end_part(Receive& receive, bool succeeded);
   void reply(Transfer& transfer, protocol::Kind kind);

@@ -249,7 +249,7 @@ bool Helper::advance() {
     moved |= Polling(shard->messenger_).messenger.poll();
     shard->watches_.check(shard->scheduler_);
     shard->scheduler_.run_ready([&](Work& work) {
-      if (work.reach().needs_caller || !is_enabled_)
+      if (work.thread_rule().needs_caller || !is_enabled_)
         return shard->scheduler_.defer_to_next_round(work);
       is_running_work_ = true;
       work.run();

@@ -46,7 +46,7 @@ void Progress::run_ready_work() {
     return static_cast<void>(scheduler_.run_ready());
   bool needs_whole_lock = false;
   scheduler_.run_ready([&](Work& work) {
-    if (work.reach().stays_in_shard) return work.run();
+    if (work.thread_rule().stays_in_shard) return work.run();
     // It stays on the queue, since its owner may destroy it while the locks are traded.
     scheduler_.defer_to_next_round(work);
     needs_whole_lock = true;
@@ -173,7 +173,7 @@ void Progress::wait_for_signal(const Signal& signal) {
 void Progress::finish(Task& task) {
   Signal finished;
   task.set_when_done(finished, scheduler_);
-  task.set_reach({.stays_in_shard = !group_.lock.is_whole_held(), .needs_caller = true});
+  task.set_thread_rule({.stays_in_shard = !group_.lock.is_whole_held(), .needs_caller = true});
   wait_for_signal(finished);
 }
 

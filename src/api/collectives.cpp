@@ -94,7 +94,7 @@ class CollectiveRequest final : public Pending {
  private:
   Task work() override {
     Task task = run();
-    task.set_reach({.needs_caller = plan_->calls_application()});
+    task.set_thread_rule({.needs_caller = plan_->calls_application()});
     return task;
   }
   void leave() override {

@@ -57,7 +57,7 @@ struct Request::State : Counted, ListNode<api::Holder> {
    public:
     explicit Step(State& state) : state_(state) {}
     void run() override { state_.proceed(); }
-    Reach reach() const override { return {.needs_caller = true}; }
+    ThreadRule thread_rule() const override { return {.needs_caller = true}; }
 
    private:
     State& state_;

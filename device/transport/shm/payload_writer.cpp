@@ -38,9 +38,9 @@ void PayloadWriter::fill_by_choice(const Buffer& payload, std::span<std::byte> i
       by_size[std::min<size_t>(std::bit_width(into.size() / least_bulk), by_size.size()) - 1];
   const auto turn = chooser.choose();
   const int64_t start = turn.is_worth_timing ? now_nanoseconds() : 0;
-  if (turn.way == by_string_moves) {
+  if (turn.method == by_string_moves) {
     pack_with(copy_by_string_move, payload, into);
-  } else if (turn.way == past_cache) {
+  } else if (turn.method == past_cache) {
     pack_with(copy_past_cache, payload, into);
     settle_copies_past_cache();
   } else if (payload.is_contiguous()) {
@@ -51,7 +51,7 @@ void PayloadWriter::fill_by_choice(const Buffer& payload, std::span<std::byte> i
   if (!turn.is_worth_timing) return;
   // Or the last stores would not be counted.
   std::atomic_thread_fence(std::memory_order_seq_cst);
-  chooser.learn(turn, into.size(), now_nanoseconds() - start, handicaps[turn.way]);
+  chooser.learn(turn, into.size(), now_nanoseconds() - start, handicaps[turn.method]);
 }
 #else
 void PayloadWriter::fill_by_choice(const Buffer& payload, std::span<std::byte> into) {

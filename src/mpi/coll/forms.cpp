@@ -98,7 +98,7 @@ class CollectiveRequest final : public TaskRequest {
     if (shard().progress.prefers_to_leave(plan_.call().bytes))
       task = after_the_call(Team(operation_), std::move(task));
     const bool calls_application = plan_.op() && plan_.op()->which() == Operator::user;
-    task.set_reach(
+    task.set_thread_rule(
         {.stays_in_shard = true, .needs_caller = calls_application && !thread_use.is_multiple});
     launch(std::move(task));
   }

@@ -125,9 +125,9 @@ RequestHandle start_collective(const AccessCall& call) {
   announce_access(call, Operation::nonblocking);
   const auto request = make_ref<TaskRequest>(&call.file);
   Task task = collective_task(call, Operation::nonblocking, request->status.bytes);
-  task.set_reach({.needs_caller = call.direction == Direction::read &&
-                                  call.file.view->representation().calls_application() &&
-                                  !thread_use.is_multiple});
+  task.set_thread_rule({.needs_caller = call.direction == Direction::read &&
+                                        call.file.view->representation().calls_application() &&
+                                        !thread_use.is_multiple});
   request->launch(std::move(task));
   return publish<Request>(*request);
 }

@@ -60,7 +60,7 @@ RequestHandle exchange_nonblocking(Comm& comm, const Half& out, const Half& in, 
   const auto request = make_request<TaskRequest>(comm.shard(), &comm, false, comm.shard());
   Task task = exchange_halves(comm.shard().messenger, out, send_half_at_once(out), in, replace,
                               &request->status);
-  task.set_reach({.stays_in_shard = true});
+  task.set_thread_rule({.stays_in_shard = true});
   request->launch(std::move(task));
   return publish<Request>(*request);
 }

@@ -96,7 +96,7 @@ void NodePath::copy_the_faster_way(const Access& access) {
   const auto turn = chooser.choose();
   if (turn.is_worth_timing) delegations_.settle(access.target);
   const int64_t began = turn.is_worth_timing ? now_nanoseconds() : 0;
-  finish_by_kernel(access, turn.way == 1 ? 0 : delegations_.offer(access));
+  finish_by_kernel(access, turn.method == 1 ? 0 : delegations_.offer(access));
   if (!turn.is_worth_timing) return;
   delegations_.settle(access.target);
   if (!delegations_.is_absent(access.target)) chooser.learn(turn, bytes, now_nanoseconds() - began);

@@ -12,8 +12,8 @@ std::array<int, 3> turns_of(Chooser<3>& chooser, std::array<int64_t, 3> nanoseco
   for (int count = 0; count < 4000; ++count) {
     const auto turn = chooser.choose();
     if (turn.is_worth_timing)
-      chooser.learn(turn, 4096, nanoseconds[turn.way], turn.way == 2 ? handicap : 1);
-    ++turns[turn.way];
+      chooser.learn(turn, 4096, nanoseconds[turn.method], turn.method == 2 ? handicap : 1);
+    ++turns[turn.method];
   }
   return turns;
 }
