@@ -72,6 +72,9 @@ class Bootstrap {
   virtual void note_silent_host() {}
   // Ends the whole job with `status`; the caller has already said why.
   [[noreturn]] virtual void abort(int status);
+  // The same with status 1, after a report about the whole job, for which this rank is not to
+  // blame.
+  virtual void abort_after_report() { abort(1); }
 };
 
 std::string name_of_this_host();

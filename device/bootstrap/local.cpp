@@ -110,13 +110,16 @@ class LocalBootstrap : public Bootstrap {
   bool set_job_status(int status) override {
     return channel_.send(ControlMessage("status").add(status));
   }
-  [[noreturn]] void abort(int status) override {
+  [[noreturn]] void abort(int status) override { exit_with("abort", status); }
+  void abort_after_report() override { exit_with("reported", 1); }
+
+ private:
+  [[noreturn]] void exit_with(const char* verb, int status) {
     std::fflush(nullptr);
-    channel_.send(ControlMessage("abort").add(status));
+    channel_.send(ControlMessage(verb).add(status));
     _exit(status);
   }
 
- private:
   // A channel for each request, so that threads need not take turns.
   ControlAnswer ask(const ControlMessage& request) const {
     ControlChannel channel = ControlChannel::connect(address_);

@@ -69,7 +69,7 @@ void HangCollector::flush() {
 void HangCollector::print(Findings& findings) const {
   if (findings.empty()) return;
   print_report(slow_report(std::exchange(findings, {}), seconds_, job_size_, ends_job_));
-  if (ends_job_) device_.bootstrap().abort(1);
+  if (ends_job_) device_.bootstrap().abort_after_report();
 }
 
 }  // namespace plumb::audit

@@ -187,7 +187,7 @@ std::optional<uint64_t> HangWatch::state_of_waits() const {
 
 void HangWatch::deadlock_is_proven(const Findings& waits) {
   print_report(deadlock_report(waits, device_.job_view().size(), holds_sends_));
-  device_.bootstrap().abort(1);
+  device_.bootstrap().abort_after_report();
 }
 
 void HangWatch::examine(int64_t since, int64_t now) {

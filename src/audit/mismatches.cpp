@@ -128,7 +128,7 @@ Task MismatchCheck::diagnose(Comparison& comparison, Claim::Dispute dispute) {
   co_await merge_reports(team, sides);
   if (team.rank() == 0) {
     print_report(mismatch_report(sides, dispute, comparison.label));
-    device_.bootstrap().abort(1);
+    device_.bootstrap().abort_after_report();
   }
   // Nothing comes: the first rank is ending the job.
   co_await team.receive(0);

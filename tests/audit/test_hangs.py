@@ -29,6 +29,7 @@ class Hangs(unittest.TestCase):
         """The report, and stdout. On a busy machine a report of a slow rank may come first."""
         output, errors = self.jobs[way].communicate(timeout=120)
         self.assertEqual((self.jobs[way].returncode, errors.count(DEADLOCK)), (1, 1), errors)
+        self.assertNotIn("aborted", errors, "the rank that reports is not to blame")
         return errors.split(DEADLOCK)[1], output
 
     def slow_report_of(self, way: str) -> str:

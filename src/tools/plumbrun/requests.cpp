@@ -70,6 +70,9 @@ void Supervisor::answer(Client& client, ControlMessage& request) {
   } else if (verb == "abort" && client.rank) {
     const int status = static_cast<int>(request.number());
     blame(*client.rank, fmt::format("aborted with status {}", status), status, 20 * millisecond);
+  } else if (verb == "reported" && client.rank) {
+    if (!ending_) output_.say("ending the job");
+    end_all(static_cast<int>(request.number()), 20 * millisecond);
   } else {
     fail(Fault::protocol, "plumbrun cannot answer '{}' here", printable(verb));
   }
