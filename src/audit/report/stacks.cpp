@@ -39,8 +39,9 @@ std::vector<bool> frames_that_matter(const Stack& stack) {
 
 bool is_in_plumb(std::string_view module) {
   for (const std::string_view start :
-       {"libmpi.so", "libmpi_", "libmpifort.so", "libmpicxx.so", "libmpich", "libplumb.so",
-        "libplumb_core.so", "libplumb_mpi.so", "plumb_ofi.so", "plumb_pmix.so"})
+       {"libmpi.so", "libmpi_abi.so", "libmpi_cxx.so", "libmpi_mpifh.so", "libmpi_usempi",
+        "libmpifort.so", "libmpicxx.so", "libmpich", "libplumb.so", "libplumb_core.so",
+        "libplumb_mpi.so", "plumb_ofi.so", "plumb_pmix.so"})
     if (base_name(module).starts_with(start)) return true;
   return false;
 }
