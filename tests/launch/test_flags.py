@@ -47,6 +47,20 @@ class Commands(unittest.TestCase):
             result = plumbrun(1, "-wdir", "inner one", "show_folder", cwd=folder)
         self.assertEqual(result.stdout, f"{folder}/inner one\n")
 
+    def test_hydras_global_folder_and_path_reach_every_program(self):
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name).resolve()
+            (folder / "show_folder").write_text("pwd\n")
+            (folder / "show_folder").chmod(0o755)
+            result = plumbrun(1, "-gwdir", "/", "-gpath", folder, "show_folder", ":",
+                              "-n", 1, "show_folder", ":", "-n", 1, "-wdir", folder, "show_folder")
+        self.assertEqual(sorted(result.stdout.split()), ["/", "/", str(folder)], result.stderr)
+
+    def test_a_mistyped_qualifier_of_a_mapping_draws_a_remark(self):
+        result = plumbrun(1, "--map-by", "socket:PEE=4", "true")
+        self.assertEqual(result.returncode, 0)
+        self.assertIn("--map-by :PEE=4 has no effect", result.stderr)
+
     def test_misuse_is_named(self):
         for words, status, text in [
                 ("", 2, "no program"),

@@ -13,6 +13,9 @@ struct Reading {
   std::string application_file;
   // Folders in which to look for the present program first.
   std::string path;
+  // For the programs that name none of their own.
+  std::string directory_for_all;
+  std::string path_for_all;
 };
 
 // One use of a flag.

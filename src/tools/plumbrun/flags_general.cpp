@@ -76,11 +76,13 @@ constexpr Flag general_table[] = {
     {"genv|env", "NAME VALUE", "", read_name_and_value,
      "Set a variable for all programs, or for this one"},
     {"genvlist|envlist", "NAMES", "", read_names, ""},
-    {"wdir|wd|gwdir", "FOLDER", "",
+    {"wdir|wd", "FOLDER", "",
      [](Use& use) { use.options.programs.back().directory = use.values[0]; },
      "Start the program in FOLDER"},
-    {"path|gpath", "FOLDERS", "", [](Use& use) { use.reading.path = use.values[0]; },
+    {"path", "FOLDERS", "", [](Use& use) { use.reading.path = use.values[0]; },
      "Look for the program in FOLDERS first"},
+    {"gwdir", "FOLDER", "", [](Use& use) { use.reading.directory_for_all = use.values[0]; }, ""},
+    {"gpath", "FOLDERS", "", [](Use& use) { use.reading.path_for_all = use.values[0]; }, ""},
     {"stdin", "RANK|none", "--stdin",
      [](Use& use) {
        use.options.stdin_rank = use.values[0] == "none" ? -1 : use.number(0, INT_MAX);

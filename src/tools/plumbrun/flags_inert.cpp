@@ -40,9 +40,9 @@ constexpr Flag inert_table[] = {
      "", as_given, nullptr, on_daemons},
     {"personality|demux|pset|runtime-options|rtos|forward-signals|memory-alloc-kinds", "VALUE", "",
      nullptr, on_daemons},
-    {"pmi-port|profile|prot|silent-abort|ordered-output", "", "", nullptr, on_daemons},
+    {"pmi-port|prot|silent-abort|ordered-output", "", "", nullptr, on_daemons},
     {"launcher|launcher-exec|bootstrap|bootstrap-exec|rmk", "VALUE", "", nullptr, on_launchers},
-    {"debug|tv|gdb|enable-x|stop-on-exec|stop-in-init|stop-in-app", "", "", nullptr, on_debuggers},
+    {"debug|tv|enable-x|stop-on-exec|stop-in-init|stop-in-app", "", "", nullptr, on_debuggers},
     {"debugger|xterm|gtool", "VALUE", "", nullptr, on_debuggers},
     {"enable-recovery|continuous|disable-auto-cleanup|print-all-exitcodes|"
      "report-child-jobs-separately",

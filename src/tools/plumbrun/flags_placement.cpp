@@ -72,13 +72,21 @@ std::string read_qualifier(Use& use, std::string_view given) {
     use.options.placing.places_per_rank = count;
     return fmt::format(":PE={}", count);
   }
-  if (part.starts_with("pe-list=")) use.expand({"--cpu-list", part.substr(8)});
-  if (part == "oversubscribe") use.expand({"--oversubscribe"});
-  if (part == "hwtcpus") use.expand({"--use-hwthread-cpus"});
-  if (part == "ordered") use.expand({"--bind-to", "core"});
-  if (part != "span" && part != "nolocal") return "";
-  use.needs_mpirun();
-  return ":" + part;
+  if (part == "span" || part == "nolocal") {
+    use.needs_mpirun();
+    return ":" + part;
+  }
+  if (part.starts_with("pe-list="))
+    use.expand({"--cpu-list", part.substr(8)});
+  else if (part == "oversubscribe")
+    use.expand({"--oversubscribe"});
+  else if (part == "hwtcpus")
+    use.expand({"--use-hwthread-cpus"});
+  else if (part == "ordered")
+    use.expand({"--bind-to", "core"});
+  else
+    use.remark(fmt::format("{} :{}", use.flag, given), "PE=N gives each rank N cores");
+  return "";
 }
 
 // [ppr:COUNT:]OBJECT[:QUALIFIER...], pe-list=CORES, or rankfile:file=PATH.

@@ -197,6 +197,10 @@ Options parse_options(const Words& words) {
   }
   if (!reading.application_file.empty())
     fail(Fault::invalid_argument, "an application file must be named once, before any program");
+  for (SpawnCommand& program : reading.options.programs) {
+    if (program.directory.empty()) program.directory = reading.directory_for_all;
+    if (!program.arguments.empty()) look_on_own_path(program.arguments[0], reading.path_for_all);
+  }
   return options;
 }
 
