@@ -85,7 +85,7 @@ def entry(function: Function) -> str:
                         f"  if (!{name}_section.is_usable()) {refusal(function, buffer)}\n")
             pairs[count] = pairs[count][0], f"{name}_section.count(*{count})"
             pairs[datatype] = pairs[datatype][0], f"{name}_section.datatype()"
-        elif has_data:
+        elif has_data or "size" in pairs:
             opening += f"  if (!is_contiguous(*{name})) {refusal(function, buffer)}\n"
     target = f"plumb_f08_{function.name.lower()}"
     call = f"P{function.name}({', '.join(value for _, value in pairs.values())})"

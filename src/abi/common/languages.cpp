@@ -93,8 +93,8 @@ int plumb_refuse_section(const char* call, Kind kind, int owner, const char* arg
                                     : from_fortran<Kind::communicator>(owner).slot;
   return enter(call, __builtin_return_address(0), {kind, slot}, [&] {
     raise(MPI_ERR_BUFFER,
-          "{} is an array section with gaps, which this call cannot step over with the count and "
-          "datatype given; pass a contiguous array, or use a blocking call",
+          "{} is an array section with gaps, which this call cannot step over; pass a "
+          "contiguous array",
           argument);
   });
 }
