@@ -97,6 +97,7 @@ class Suites(unittest.TestCase):
             lambda report: report["groups"][0]["ranks"]["runs"][0].update(width=-1)).read_text()
         path = self.folder / "bad.json"
         for text, cause in (("", "no leak report"), ("[1]", "no leak report"),
+                            ('{"format":' + "[" * 10**6 + "]" * 10**6 + "}", "nested too deeply"),
                             (bad_ranks, "no set"),
                             ('{"format": "plumb-leaks", "version": 2}', "has version 2"),
                             ('{"format": "plumb-leaks", "version": 1}', "job_size")):

@@ -110,6 +110,11 @@ std::string json_text(std::string_view text) {
 }
 
 LeakReport LeakReport::from_json(std::string_view text) try {
+  // Copying and printing a value recurse. This first pass keeps nothing, and so is linear.
+  std::ignore = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    if (depth > 32) reject_report("it is no leak report: it is nested too deeply");
+    return false;
+  });
   const Json json = Json::parse(text);
   if (!json.is_object() || json.value("format", Json()) != "plumb-leaks")
     reject_report("it is no leak report: its \"format\" is not \"plumb-leaks\"");

@@ -177,9 +177,10 @@ bool Suppression::matches(const Subject& subject) const {
 
 std::string suppression_line_for(const Subject& subject) {
   const Stack& stack = subject.stack;
-  if (stack.empty())
-    return fmt::format("{} {}", subject.kind,
-                       subject.detail.empty() ? "*" : as_pattern(subject.detail));
+  if (stack.empty()) {
+    const std::string& name = subject.detail.empty() ? subject.call : subject.detail;
+    return fmt::format("{} {}", subject.kind, name.empty() ? "*" : as_pattern(name));
+  }
   const Frame& caller = stack[0];
   // A line's number would not outlast the next edit.
   const std::string name =
