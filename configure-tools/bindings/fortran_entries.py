@@ -30,14 +30,14 @@ def converted_handle(parameter: Parameter) -> str:
     # MPI_Type_struct's C prototype predates const.
     is_read = parameter.role in ("inout", "inplace") or parameter.const or name == "array_of_types"
     access = "Access::update" if is_read else "Access::write"
-    if parameter.length is None:
+    if not parameter.is_array:
         return f"HandleResult<{handle}>({name}, {access})"
     return f"HandleArray<{handle}>({name}, {length_of(parameter)}, {access})"
 
 
 def converted(parameter: Parameter) -> tuple[str, str]:
     """The type that Fortran's reference points to, and the expression that C is given."""
-    name, is_array = parameter.name, parameter.length is not None
+    name, is_array = parameter.name, parameter.is_array
     if parameter.is_handle:
         return "MPI_Fint", converted_handle(parameter)
     if parameter.base == "Status":

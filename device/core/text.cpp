@@ -83,6 +83,28 @@ std::optional<uint64_t> parse_amount(std::string_view text) {
   return value;
 }
 
+std::string replaced(std::string_view text, Replacements replacements) {
+  std::string result;
+  while (!text.empty()) {
+    const auto* found = std::ranges::find_if(
+        replacements, [&](const auto& replacement) { return text.starts_with(replacement.first); });
+    result += found == replacements.end() ? text.substr(0, 1) : found->second;
+    text.remove_prefix(found == replacements.end() ? 1 : found->first.size());
+  }
+  return result;
+}
+
+std::string as_ranges(std::vector<int> numbers) {
+  std::sort(numbers.begin(), numbers.end());
+  std::string text;
+  for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] <= numbers[last] + 1) ++last;
+    text += (text.empty() ? "" : ",") + std::to_string(numbers[first]);
+    if (numbers[last] != numbers[first]) text += "-" + std::to_string(numbers[last]);
+  }
+  return text;
+}
+
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates) {
   std::string_view best;
   size_t least = word.size() < 6 ? 2 : word.size() < 14 ? 3 : 4;

@@ -48,7 +48,7 @@ std::string own_binding() {
   if (std::ssize(allowed) >= online)
     return fmt::format("none; rank 0 may run on all {} processors", online);
   return fmt::format("rank 0 runs on {} of the {} processors: {}", allowed.size(), online,
-                     fmt::join(allowed, ","));
+                     as_ranges(allowed));
 }
 
 }  // namespace

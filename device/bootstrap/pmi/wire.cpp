@@ -112,9 +112,7 @@ std::optional<Message> take_message(std::string& bytes, int version) {
 }
 
 std::string to_digits(std::string_view bytes) {
-  std::string digits;
-  for (const char byte : bytes) digits += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  return digits;
+  return hexadecimal(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
 
 std::string from_digits(std::string_view digits) {

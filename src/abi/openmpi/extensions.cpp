@@ -1,11 +1,12 @@
 // Open MPI's own functions, beyond the standard.
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <string>
 
+#include "device/core/text.hpp"
+#include "device/platform/affinity.hpp"
 #include "src/abi/common/languages.hpp"
 #include "src/abi/openmpi/own_abi.hpp"
 
@@ -14,19 +15,10 @@ namespace {
 constexpr size_t affinity_string_bytes = 1024;
 
 // Such as "processors 0-3,8".
-std::string allowed_processors() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return "unknown processors";
-  std::string list;
-  for (int first = 0; first < CPU_SETSIZE; ++first) {
-    if (!CPU_ISSET(first, &allowed)) continue;
-    int last = first;
-    while (last + 1 < CPU_SETSIZE && CPU_ISSET(last + 1, &allowed)) ++last;
-    list += (list.empty() ? "" : ",") + std::to_string(first);
-    if (last > first) list += "-" + std::to_string(last);
-    first = last;
-  }
-  return "processors " + list;
+std::string binding_text() try {
+  return "processors " + plumb::as_ranges(plumb::allowed_processors());
+} catch (const std::exception&) {
+  return "unknown processors";
 }
 
 }  // namespace
@@ -38,7 +30,7 @@ extern "C" {
 int OMPI_Affinity_str(int /*format*/, char ompi_bound[], char current_binding[], char exists[]) {
   if (!ompi_bound || !current_binding || !exists)
     return plumb::abi::front.from_core(plumb::mpi::MPI_ERR_ARG);
-  const std::string allowed = allowed_processors();
+  const std::string allowed = binding_text();
   std::snprintf(ompi_bound, affinity_string_bytes, "%s", allowed.c_str());
   std::snprintf(current_binding, affinity_string_bytes, "%s", allowed.c_str());
   std::snprintf(exists, affinity_string_bytes, "%ld processors", sysconf(_SC_NPROCESSORS_ONLN));

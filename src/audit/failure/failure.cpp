@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "device/core/error.hpp"
+#include "device/core/text.hpp"
 #include "device/platform/clock.hpp"
 #include "device/platform/file_descriptor.hpp"
 #include "device/platform/module.hpp"

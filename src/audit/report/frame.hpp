@@ -47,14 +47,6 @@ using FindSources = void(Sources& sources);
 // errno.
 using ReadStack = int(int process, int thread, Stack& stack);
 
-inline std::string hexadecimal(const unsigned char* bytes, size_t count) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (size_t index = 0; index < count; ++index)
-    text.append({digits[bytes[index] >> 4], digits[bytes[index] & 15]});
-  return text;
-}
-
 inline std::string_view base_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }

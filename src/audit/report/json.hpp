@@ -2,12 +2,16 @@
 
 #include <nlohmann/json.hpp>
 
-#include "src/audit/report/leak_report.hpp"
+#include "src/audit/report/frame.hpp"
+#include "src/audit/report/rank_set.hpp"
 
 // What the reports' JSON formats have in common.
 namespace plumb::audit {
 
 using Json = nlohmann::ordered_json;
+
+// JSON cannot hold bytes that are not UTF-8, so those are spelled \xNN, as on the terminal.
+std::string json_text(std::string_view text);
 
 inline Json text_or_null(std::string_view text) {
   return text.empty() ? Json() : Json(json_text(text));

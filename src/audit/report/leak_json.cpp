@@ -3,6 +3,7 @@
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
 #include "src/audit/report/json.hpp"
+#include "src/audit/report/leak_report.hpp"
 #include "src/audit/report/wording.hpp"
 
 namespace plumb::audit {

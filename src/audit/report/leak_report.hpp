@@ -37,7 +37,4 @@ struct LeakReport {
   std::vector<Group> groups;
 };
 
-// JSON cannot hold bytes that are not UTF-8, so those are spelled \xNN, as on the terminal.
-std::string json_text(std::string_view text);
-
 }  // namespace plumb::audit

@@ -1,3 +1,4 @@
+#include "device/core/text.hpp"
 #include "profile_page.hpp"
 #include "src/audit/report/json.hpp"
 #include "src/audit/report/profile_report.hpp"
@@ -86,9 +87,7 @@ std::string ProfileReport::json() const { return json_profile(*this).dump(1) + "
 // With no '<' in it, no text can end the element that holds the data.
 std::string ProfileReport::html() const {
   constexpr std::string_view place = "PROFILE_DATA";
-  std::string data;
-  for (const char letter : json_profile(*this).dump())
-    data += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  const std::string data = replaced(json_profile(*this).dump(), {{"<", "\\u003c"}});
   return std::string(profile_page).replace(profile_page.find(place), place.size(), data);
 }
 

@@ -42,20 +42,8 @@ std::string plain_text(std::string_view content) {
   const std::string text = big_endian || content.starts_with("\xff\xfe")
                                ? from_utf16(content, big_endian)
                                : std::string(content);
-  constexpr std::pair<std::string_view, std::string_view> replacements[] = {
-      {"\r\n", "\n"}, {"\r", "\n"}, {"\xef\xbb\xbf", ""}, {"\xc2\xa0", " "}, {"\x1a", ""}};
-  std::string plain;
-  for (std::string_view rest = text; !rest.empty();) {
-    std::pair step(rest.substr(0, 1), rest.substr(0, 1));
-    for (const auto& replacement : replacements)
-      if (rest.starts_with(replacement.first)) {
-        step = replacement;
-        break;
-      }
-    plain += step.second;
-    rest.remove_prefix(step.first.size());
-  }
-  return plain;
+  return replaced(
+      text, {{"\r\n", "\n"}, {"\r", "\n"}, {"\xef\xbb\xbf", ""}, {"\xc2\xa0", " "}, {"\x1a", ""}});
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "device/core/pool.hpp"
+#include "device/core/text.hpp"
 #include "src/audit/report/stacks.hpp"
 #include "src/audit/stack/loaded_module.hpp"
 #include "src/events/application_call.hpp"

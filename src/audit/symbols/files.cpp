@@ -5,6 +5,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "device/core/text.hpp"
 #include "src/audit/report/frame.hpp"
 
 namespace plumb::audit {

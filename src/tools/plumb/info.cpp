@@ -24,18 +24,11 @@ std::vector<Setting> users_settings() {
   return settings;
 }
 
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result(text);
-  for (size_t at = 0; (at = result.find(from, at)) != std::string::npos; at += to.size())
-    result.replace(at, from.size(), to);
-  return result;
-}
-
 std::string allowed_values(const Setting& setting) {
   if (setting.type == Setting::flag)
     return setting.range.empty() ? "0, 1" : fmt::format("0, 1, {}", setting.range);
   if (setting.type == Setting::text) return "text";
-  return replaced(replaced(setting.range, "|", ", "), "..", " to ");
+  return replaced(setting.range, {{"|", ", "}, {"..", " to "}});
 }
 
 void print_settings_page() {
@@ -50,7 +43,7 @@ void print_settings_page() {
   for (const Setting& setting : users_settings())
     fmt::print("| `{}` | {} | {} | {} | {} |\n", setting.name, setting.fallback,
                allowed_values(setting), setting.scope == Setting::job ? "job" : "rank",
-               replaced(setting.help, "|", "\\|"));
+               replaced(setting.help, {{"|", "\\|"}}));
 }
 
 void print_installation() {

@@ -21,8 +21,7 @@ void write_files(Use& use, std::string_view out_suffix, std::string_view error_s
   style.copy = !lower_case(name).ends_with(":nocopy");
   if (!style.copy) name = name.substr(0, name.rfind(':'));
   if (name.empty()) use.reject("a path");
-  std::string pattern;
-  for (const char letter : name) pattern.append(letter == '%' ? 2 : 1, letter);
+  const std::string pattern = replaced(name, {{"%", "%%"}});
   style.out_file = pattern + std::string(out_suffix);
   style.error_file = pattern + std::string(error_suffix);
 }

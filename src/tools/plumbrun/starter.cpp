@@ -4,7 +4,6 @@
 #include "device/core/text.hpp"
 #include "src/tools/plumbrun/debugging.hpp"
 #include "src/tools/plumbrun/placement.hpp"
-#include "src/tools/plumbrun/ranges.hpp"
 #include "src/tools/plumbrun/rank_output.hpp"
 
 namespace plumb::launch {

@@ -118,9 +118,7 @@ std::string shell_word(std::string_view word) {
     return std::isalnum(letter) || std::strchr("_-+./,:", letter);
   });
   if (plain && !word.empty()) return std::string(word);
-  std::string text = "'";
-  for (const char letter : word) text += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return text + "'";
+  return "'" + replaced(word, {{"'", "'\\''"}}) + "'";
 }
 
 }  // namespace plumb::record

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "device/core/text.hpp"
+#include "src/audit/report/json.hpp"
 #include "src/audit/report/stacks.hpp"
 #include "src/audit/report/wording.hpp"
 #include "src/tools/plumb/leaks/suite.hpp"
@@ -13,28 +13,16 @@
 namespace plumb::tool {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Replacements = std::initializer_list<std::pair<std::string_view, std::string_view>>;
-
-std::string escaped(std::string_view text, Replacements replacements) {
-  std::string result;
-  while (!text.empty()) {
-    const auto* found = std::ranges::find_if(
-        replacements, [&](const auto& replacement) { return text.starts_with(replacement.first); });
-    result += found == replacements.end() ? text.substr(0, 1) : found->second;
-    text.remove_prefix(found == replacements.end() ? 1 : found->first.size());
-  }
-  return result;
-}
+using audit::Json;
 
 // For text that is printable but for its line ends. XML has no way to write U+FFFE and U+FFFF.
 std::string xml(std::string_view text) {
-  return escaped(text, {{"&", "&amp;"},
-                        {"<", "&lt;"},
-                        {">", "&gt;"},
-                        {"\"", "&quot;"},
-                        {"\xef\xbf\xbe", "\\ufffe"},
-                        {"\xef\xbf\xbf", "\\uffff"}});
+  return replaced(text, {{"&", "&amp;"},
+                         {"<", "&lt;"},
+                         {">", "&gt;"},
+                         {"\"", "&quot;"},
+                         {"\xef\xbf\xbe", "\\ufffe"},
+                         {"\xef\xbf\xbf", "\\uffff"}});
 }
 
 std::string uri_path(std::string_view path) {
@@ -58,7 +46,7 @@ std::string message_of(const audit::Group& leak) {
 // SARIF reads brackets as links, and braces as places for arguments.
 Json sarif_message(std::string_view text) {
   return {{"text",
-           escaped(text, {{"\\", "\\\\"}, {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})}};
+           replaced(text, {{"\\", "\\\\"}, {"[", "\\["}, {"]", "\\]"}, {"{", "{{"}, {"}", "}}"}})}};
 }
 
 Json sarif_location(const Suite& suite, const audit::Frame& frame) {
@@ -132,7 +120,7 @@ std::string as_sarif(const Suite& suite) {
 
 std::string as_github_annotations(const Suite& suite) {
   const auto property = [](std::string_view text) {
-    return escaped(printable(text), {{"%", "%25"}, {":", "%3A"}, {",", "%2C"}});
+    return replaced(printable(text), {{"%", "%25"}, {":", "%3A"}, {",", "%2C"}});
   };
   std::string text;
   for (const audit::Group& leak : suite.total.groups) {
@@ -141,7 +129,7 @@ std::string as_github_annotations(const Suite& suite) {
       text +=
           fmt::format("file={},line={},", property(suite.path_from_root(place->file)), place->line);
     text += fmt::format("title={}::{}\n", property("Leaked " + leak.first.kind),
-                        escaped(message_of(leak), {{"%", "%25"}, {"\n", "%0A"}}));
+                        replaced(message_of(leak), {{"%", "%25"}, {"\n", "%0A"}}));
   }
   return text;
 }
