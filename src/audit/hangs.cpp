@@ -106,13 +106,13 @@ void HangWatch::stalled(int64_t nanoseconds) {
     board_.keep_until(0);
     is_connected_ = is_connected_to_another_job(device_, clients_);
     post_notice();
-  } else if (hope() != posted_hope_) {
+  } else if (outside_waker() != posted_waker_) {
     note_movement();
     post_notice();
   }
   if (nanoseconds >= settling_time) {
     count_round(wait);
-    if (network_proof_ && !posted_hope_) network_proof_->note_silence();
+    if (network_proof_ && !posted_waker_) network_proof_->note_silence();
   }
   collector_.tick(now, wait.since);
   if (holds_sends_ || now - wait.since >= patience_) examine(wait.since, now);
@@ -145,9 +145,9 @@ void HangWatch::post_notice() {
   };
   for (const auto& [subject, tally] : findings.groups()) append(subject, tally);
   if (!findings.empty()) {
-    posted_hope_ = hope();
-    if (posted_hope_ && !waits_.empty())
-      append({hang_kind::hope, "", posted_hope_}, Tally::on(device_.job_view().rank()));
+    posted_waker_ = outside_waker();
+    if (posted_waker_ && !waits_.empty())
+      append({hang_kind::outside_waker, "", posted_waker_}, Tally::on(device_.job_view().rank()));
     Findings messages;
     add_unreceived_messages(device_, clients_, messages);
     for (const auto& [subject, tally] : messages.groups()) append(subject, tally);
@@ -157,7 +157,7 @@ void HangWatch::post_notice() {
   board_.post(posted_notice_);
 }
 
-const char* HangWatch::hope() const {
+const char* HangWatch::outside_waker() const {
   // Below MPI_THREAD_MULTIPLE no other thread may call MPI while this one is in it.
   bool threads_matter = std::ranges::any_of(clients_, &Client::any_thread_may_call);
   bool other_job = is_connected_;
@@ -174,14 +174,14 @@ const char* HangWatch::hope() const {
 void HangWatch::count_round(ThreadWait& wait) {
   wait.has_polled = true;
   const auto has_polled = [](const auto& entry) { return entry.second.has_polled; };
-  if (posted_hope_ || !std::all_of(waits_.begin(), waits_.end(), has_polled)) return;
+  if (posted_waker_ || !std::all_of(waits_.begin(), waits_.end(), has_polled)) return;
   for (auto& entry : waits_) entry.second.has_polled = false;
   ++calm_.rounds;
   board_.post(calm_);
 }
 
 std::optional<uint64_t> HangWatch::state_of_waits() const {
-  if (waits_.empty() || hope()) return std::nullopt;
+  if (waits_.empty() || outside_waker()) return std::nullopt;
   return waits_ended_;
 }
 

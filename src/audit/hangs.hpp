@@ -54,7 +54,7 @@ class HangWatch final : public Events, NetworkDeadlockProof::Rank {
   void post_notice();
   void count_round(ThreadWait& wait);
   // What could end this rank's waits besides a message from the job; null if nothing.
-  const char* hope() const;
+  const char* outside_waker() const;
   void examine(int64_t since, int64_t now);
   void report_slowness(int64_t since, int64_t now);
 
@@ -78,7 +78,7 @@ class HangWatch final : public Events, NetworkDeadlockProof::Rank {
   Board::Calm calm_;
   uint64_t messages_sent_ = 0;
   bool is_connected_ = false;
-  const char* posted_hope_ = nullptr;
+  const char* posted_waker_ = nullptr;
   std::string posted_notice_;
 };
 

@@ -47,7 +47,7 @@ class Files(InFolder):
         (self.folder / "vast").write_bytes(allreduce(1 << 20, 1 << 14, 1 << 50))
         result = self.plumb("replay", "vast", "--max-bytes", 300, "--max-ranks", 7,
                             "--mode", "algorithms", "--algorithm", "two_level")
-        self.assertIn("Replayed 1 cases of 1 entries: 0 failed", result.stdout)
+        self.assertIn("Replayed 1 case of 1 entry: 0 failed", result.stdout)
 
     def test_missing_input_is_named(self):
         self.assertIn("none: No such file", self.plumb("show", "none", status=1).stderr)

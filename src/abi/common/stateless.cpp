@@ -1,4 +1,4 @@
-// Calls that touch none of the library's state, and so take no lock.
+// The clock and MPI_Pcontrol, whose entry points take no lock.
 
 #include <ctime>
 

@@ -70,7 +70,7 @@ std::string whereabouts(const Findings& findings, int job_size) {
     heard.add(tally.ranks);
     if (subject.kind == hang_kind::busy)
       notes += fmt::format("  {} {} not waiting in MPI\n", who, one ? "is" : "are");
-    else if (subject.kind == hang_kind::hope)
+    else if (subject.kind == hang_kind::outside_waker)
       notes += fmt::format("  {} {} {}\n", who, one ? "has" : "have", subject.detail);
     else
       (subject.kind == unreceived_kind ? messages : waits).push_back(std::move(group));

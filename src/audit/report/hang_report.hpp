@@ -17,7 +17,7 @@ inline constexpr const char* busy = "busy";
 // The same where more is known: the call that it is in, if any, and its stack or else a detail.
 inline constexpr const char* running = "running";
 // Something that could still end a rank's wait. The detail says what.
-inline constexpr const char* hope = "hope";
+inline constexpr const char* outside_waker = "outside waker";
 }  // namespace hang_kind
 
 // For ranks of which one at least has waited `seconds`.

@@ -119,7 +119,7 @@ std::string as_pattern(std::string_view name) {
 
 // Not fnmatch, whose brackets and backslashes would get in the way of C++ names, and whose
 // answer depends on the application's locale.
-bool fits(std::string_view pattern, std::string_view text) {
+bool matches_glob(std::string_view pattern, std::string_view text) {
   size_t at = 0;
   size_t after_star = std::string_view::npos;
   size_t star_reach = 0;
@@ -142,7 +142,9 @@ bool fits(std::string_view pattern, std::string_view text) {
 
 bool Suppression::matches(const Subject& subject) const {
   if (kind != "*" && kind != subject.kind) return false;
-  const auto names = [&](std::string_view text) { return !text.empty() && fits(pattern, text); };
+  const auto names = [&](std::string_view text) {
+    return !text.empty() && matches_glob(pattern, text);
+  };
   const auto names_path = [&](std::string_view path) {
     return names(path) || names(base_name(path));
   };

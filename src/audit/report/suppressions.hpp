@@ -7,7 +7,7 @@
 namespace plumb::audit {
 
 // Whether the whole text fits a pattern with * and ?.
-bool fits(std::string_view pattern, std::string_view text);
+bool matches_glob(std::string_view pattern, std::string_view text);
 
 // One line of a suppression file.
 struct Suppression {

@@ -19,7 +19,8 @@ std::string in_function(const Frame& frame, const std::string& place) {
 
 std::string counted(uint64_t count, std::string_view noun) {
   if (noun == "info") noun = "info object";
-  if (noun == "geometry" && count != 1) return fmt::format("{} geometries", count);
+  if (noun.ends_with("ry") && count != 1)
+    return fmt::format("{} {}ies", count, noun.substr(0, noun.size() - 1));
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 

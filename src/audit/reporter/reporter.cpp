@@ -26,7 +26,7 @@ namespace {
 constexpr int64_t millisecond = 1'000'000;
 
 // A rank that has connected.
-struct Speaker {
+struct FailingRank {
   void take_fields();
   void take(const testimony::Field& field, std::string text);
   void answer() const { send(socket.get(), &testimony::told, 1, MSG_NOSIGNAL); }
@@ -38,7 +38,7 @@ struct Speaker {
   bool has_gone = false;
 };
 
-void Speaker::take_fields() {
+void FailingRank::take_fields() {
   char bytes[16 << 10];
   const ssize_t length = recv(socket.get(), bytes, sizeof bytes, 0);
   if (length <= 0) has_finished = has_gone = true;
@@ -51,7 +51,7 @@ void Speaker::take_fields() {
   }
 }
 
-void Speaker::take(const testimony::Field& field, std::string text) {
+void FailingRank::take(const testimony::Field& field, std::string text) {
   if (field.kind == testimony::failure) failure = {static_cast<int>(field.number), text};
   if (field.kind == testimony::side) failure.sides.push_back({.detail = text});
   if (field.kind == testimony::end) has_finished = true;
@@ -90,53 +90,53 @@ class Reporter {
     const int64_t end = now_nanoseconds() + patience + grace;
     for (;;) {
       std::set<int> heard;
-      for (const Speaker& speaker : speakers_)
-        if (speaker.has_finished) heard.insert(speaker.failure.rank);
+      for (const FailingRank& caller : failing_)
+        if (caller.has_finished) heard.insert(caller.failure.rank);
       const bool is_quiet =
-          !speakers_.empty() && std::ranges::all_of(speakers_, &Speaker::has_finished);
+          !failing_.empty() && std::ranges::all_of(failing_, &FailingRank::has_finished);
       if (is_quiet && heard.size() >= ranks) return;
       const int64_t left = end - now_nanoseconds();
-      if (!attend(is_ending_ ? 0 : is_quiet ? std::min(left, patience) : left)) return;
+      if (!poll_once(is_ending_ ? 0 : is_quiet ? std::min(left, patience) : left)) return;
     }
   }
 
   // The first rank's end gives the job its status, so those that failed otherwise wait for that.
   void print_and_answer() {
-    std::erase_if(speakers_,
-                  [](const Speaker& speaker) { return speaker.failure.message.empty(); });
-    if (speakers_.empty()) return;
-    for (Speaker& speaker : speakers_) {
-      trim_own_stack(speaker.failure);
-      printed_.push_back(speaker.failure);
+    std::erase_if(failing_,
+                  [](const FailingRank& caller) { return caller.failure.message.empty(); });
+    if (failing_.empty()) return;
+    for (FailingRank& caller : failing_) {
+      trim_own_stack(caller.failure);
+      printed_.push_back(caller.failure);
     }
     add_sources(printed_);
     print_report(failure_report(printed_));
     size_t index = 0;
-    for (const Speaker& speaker : speakers_) {
+    for (const FailingRank& caller : failing_) {
       const RankFailure& failure = printed_[index++];
-      if (failure.is_like(printed_[0]) && failure.message == printed_[0].message) speaker.answer();
+      if (failure.is_like(printed_[0]) && failure.message == printed_[0].message) caller.answer();
     }
     const int64_t end = now_nanoseconds() + 1000 * millisecond;
-    while (!speakers_.front().has_gone && !is_ending_ && attend(end - now_nanoseconds())) {
+    while (!failing_.front().has_gone && !is_ending_ && poll_once(end - now_nanoseconds())) {
     }
     // Those that came too late say their own message.
     index = 0;
-    for (const Speaker& speaker : speakers_)
-      if (index++ < printed_.size()) speaker.answer();
+    for (const FailingRank& caller : failing_)
+      if (index++ < printed_.size()) caller.answer();
   }
 
  private:
   // False if nothing happened in that time.
-  bool attend(int64_t nanoseconds) {
+  bool poll_once(int64_t nanoseconds) {
     std::vector<pollfd> watched{{listener_, POLLIN, 0},
                                 {is_ending_ ? -1 : signals_.get(), POLLIN, 0}};
-    for (const Speaker& speaker : speakers_)
-      watched.push_back({speaker.has_gone ? -1 : speaker.socket.get(), POLLIN, 0});
+    for (const FailingRank& caller : failing_)
+      watched.push_back({caller.has_gone ? -1 : caller.socket.get(), POLLIN, 0});
     if (nanoseconds < 0 || poll(watched.data(), watched.size(), nanoseconds / millisecond) <= 0)
       return false;
     size_t index = 2;
-    for (Speaker& speaker : speakers_)
-      if (watched[index++].revents != 0) speaker.take_fields();
+    for (FailingRank& caller : failing_)
+      if (watched[index++].revents != 0) caller.take_fields();
     is_ending_ |= watched[1].revents != 0;
     return watched[0].revents == 0 || admit();
   }
@@ -146,14 +146,14 @@ class Reporter {
     ucred peer{};
     socklen_t size = sizeof peer;
     if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return false;
-    if (peer.uid == geteuid()) speakers_.push_back({std::move(socket)});
+    if (peer.uid == geteuid()) failing_.push_back({std::move(socket)});
     return true;
   }
 
   int listener_;
   FileDescriptor signals_;
   bool is_ending_ = false;
-  std::list<Speaker> speakers_;
+  std::list<FailingRank> failing_;
   std::vector<RankFailure> printed_;
 };
 

@@ -24,7 +24,7 @@ bool Verdicts::tolerates(const Stack& stack) const {
   if (caller == stack.end()) return false;
   const std::string& path = caller->is_python() ? caller->file : caller->module;
   return std::ranges::any_of(tolerated_paths_, [&](const std::string& pattern) {
-    return fits(pattern, path) || fits(pattern, base_name(path));
+    return matches_glob(pattern, path) || matches_glob(pattern, base_name(path));
   });
 }
 

@@ -78,7 +78,7 @@ class Collect : public tool::Command {
     }
     if (share.empty()) replace_file(output_, all_.encode());
     if (share.empty() || all_.jobs.count != 0)
-      fmt::print("Wrote {}: {} entries from {}\n", printable(output_), all_.size(),
+      fmt::print("Wrote {}: {} from {}\n", printable(output_), audit::counted(all_.size(), "entry"),
                  audit::counted(all_.jobs.count, "job"));
     std::fflush(stdout);
     fmt::print(stderr, "{}", failures);

@@ -24,7 +24,7 @@ class Merge : public tool::Command {
     require_replaceable(output_);
     if (only_clean_) merged = clean_part_of(merged);
     replace_file(output_, merged.encode());
-    fmt::print("Wrote {}: {} entries from {}\n", printable(output_), merged.size(),
+    fmt::print("Wrote {}: {} from {}\n", printable(output_), audit::counted(merged.size(), "entry"),
                audit::counted(merged.jobs.count, "job"));
     return 0;
   }
@@ -47,7 +47,7 @@ class Merge : public tool::Command {
       else
         clean.add(items[index].entry, items[index].tally);
     }
-    fmt::print("Dropped {} of {} entries\n", dropped.size(), items.size());
+    fmt::print("Dropped {} of {}\n", dropped.size(), audit::counted(items.size(), "entry"));
     return clean;
   }
 

@@ -65,8 +65,8 @@ class Show : public tool::Command {
     }
     Tally total;
     for (const Item& item : items) total += item.tally;
-    fmt::print("{}, {} entries, {} calls\n", audit::counted(collection.jobs.count, "job"),
-               items.size(), total.count);
+    fmt::print("{}, {}, {}\n", audit::counted(collection.jobs.count, "job"),
+               audit::counted(items.size(), "entry"), audit::counted(total.count, "call"));
     fmt::print(
         "Summed over ranks, these collectives and constructors took {:.3f} s of {:.3f} s\n"
         "That is not MPI's share: `plumbrun --profile` adds messages, windows and files\n",

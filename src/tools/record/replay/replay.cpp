@@ -2,6 +2,7 @@
 
 #include "device/core/error.hpp"
 #include "device/core/text.hpp"
+#include "src/audit/report/wording.hpp"
 #include "src/tools/record/child.hpp"
 #include "src/tools/record/inputs.hpp"
 #include "src/tools/record/replay/journal.hpp"
@@ -53,8 +54,9 @@ class Replay : public tool::Command {
     if (failures == most_failures_)
       fmt::print("Stopped at --max-failures {}\n", failures);
     else
-      fmt::print("Replayed {} cases of {} entries: {} failed\n", cases.size() - not_served,
-                 entries.size(), failures);
+      fmt::print("Replayed {} of {}: {} failed\n",
+                 audit::counted(cases.size() - not_served, "case"),
+                 audit::counted(entries.size(), "entry"), failures);
     if (not_served != 0)
       fmt::print("{} more force an algorithm that this machine or the settings rule out\n",
                  not_served);

@@ -89,19 +89,19 @@ class Workload {
 // A point's algorithms, timed on one geometry. All ranks see the same samples, and so decide alike.
 class Contest {
  public:
-  Contest(v1::Device& device, v1::Geometry& geometry, const Point& point,
-          const Tournament& tournament, double nanoseconds)
+  Contest(v1::Device& device, v1::Geometry& geometry, const Point& point, const TuningPlan& plan,
+          double nanoseconds)
       : device_(device),
         geometry_(geometry),
         collective_(point.collective),
-        tournament_(tournament),
+        plan_(plan),
         batch_time_(std::clamp(nanoseconds / batches_a_point, shortest_batch, longest_batch)),
         workload_(point, geometry.size()) {}
 
   v1::Task run(Outcome& outcome) {
     std::vector<Entrant> field = entrants();
     for (Entrant& entrant : field) co_await warm_up(entrant);
-    for (int round = 0; round < (tournament_.is_simulated ? 1 : heat_rounds); ++round)
+    for (int round = 0; round < (plan_.is_simulated ? 1 : heat_rounds); ++round)
       for (Entrant& entrant : field) co_await sample(entrant);
     Entrant usual = field[0];
     Entrant best = *std::min_element(field.begin(), field.end(), is_faster);
@@ -110,7 +110,7 @@ class Contest {
       // Afresh, as the heat's winner may owe its place to luck; in turns, as the machine may drift.
       usual.samples.clear();
       best.samples.clear();
-      for (int round = 0; round < (tournament_.is_simulated ? 1 : final_rounds); ++round) {
+      for (int round = 0; round < (plan_.is_simulated ? 1 : final_rounds); ++round) {
         co_await sample(usual);
         co_await sample(best);
       }
@@ -134,7 +134,7 @@ class Contest {
     const int ranks = geometry_.size();
     const v1::AlgorithmTable table = geometry_.algorithms();
     v1::Query query = geometry_.query(workload_.call(0));
-    query.is_blocking = !tournament_.is_simulated;
+    query.is_blocking = !plan_.is_simulated;
     const std::string usual = table.choice(query).algorithm;
     const size_t colon = usual.find(':');
     const int usual_radix = colon == std::string::npos ? 0 : std::stoi(usual.substr(colon + 1));
@@ -153,7 +153,7 @@ class Contest {
   }
 
   v1::Task warm_up(Entrant& entrant) {
-    if (tournament_.is_simulated) {
+    if (plan_.is_simulated) {
       entrant.repeats = std::min(geometry_.size(), 4);
       co_return;
     }
@@ -165,7 +165,7 @@ class Contest {
 
   v1::Task sample(Entrant& entrant) {
     double best = HUGE_VAL;
-    for (int batch = 0; batch < (tournament_.is_simulated ? 1 : batches_a_sample); ++batch) {
+    for (int batch = 0; batch < (plan_.is_simulated ? 1 : batches_a_sample); ++batch) {
       double time = 0;
       co_await time_batch(entrant, time);
       best = std::min(best, time);
@@ -182,7 +182,7 @@ class Contest {
     const double start = device_.time();
     for (int repeat = 0; repeat < entrant.repeats; ++repeat) {
       workload_.rewrite_input();
-      if (tournament_.is_simulated) {
+      if (plan_.is_simulated) {
         request = geometry_.start(workload_.call(repeat % ranks));
         co_await request;
       } else {
@@ -199,7 +199,7 @@ class Contest {
   v1::Device& device_;
   v1::Geometry& geometry_;
   v1::Collective collective_;
-  const Tournament& tournament_;
+  const TuningPlan& plan_;
   double batch_time_;
   Workload workload_;
 };
@@ -251,15 +251,15 @@ std::optional<Outcome> Outcome::decode(const char* line) {
   return outcome;
 }
 
-v1::Task hold(v1::Device& device, const Tournament& tournament) {
+v1::Task measure_points(v1::Device& device, const TuningPlan& plan) {
   v1::Geometry& world = device.world();
   const auto start = std::chrono::steady_clock::now();
-  size_t points_left = tournament.points.size();
-  for (const Point& point : tournament.points) {
+  size_t points_left = plan.points.size();
+  for (const Point& point : plan.points) {
     const std::chrono::duration<double, std::nano> spent = std::chrono::steady_clock::now() - start;
     // The first is measured whatever the budget.
-    double time_left = tournament.budget_nanoseconds -
-                       (points_left == tournament.points.size() ? 0 : spent.count());
+    double time_left =
+        plan.budget_nanoseconds - (points_left == plan.points.size() ? 0 : spent.count());
     v1::Request agreement = world.start(v1::Call::broadcast(v1::Output::of(time_left), 0));
     co_await agreement;
     if (time_left <= 0) break;
@@ -268,10 +268,10 @@ v1::Task hold(v1::Device& device, const Tournament& tournament) {
         world.start_create(v1::Ranks::range(0, std::min(point.ranks, world.size())));
     std::optional<v1::Geometry> geometry = co_await creation;
     if (!geometry) continue;
-    Contest contest(device, *geometry, point, tournament, share);
+    Contest contest(device, *geometry, point, plan, share);
     Outcome outcome{point};
     co_await contest.run(outcome);
-    if (world.rank() == 0) tournament.report(outcome);
+    if (world.rank() == 0) plan.report(outcome);
   }
 }
 

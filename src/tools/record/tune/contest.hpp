@@ -40,7 +40,7 @@ struct Outcome {
   bool is_gain;
 };
 
-struct Tournament {
+struct TuningPlan {
   std::vector<Point> points;
   double budget_nanoseconds;
   // A simulated rank cannot block, and has no noise to average out.
@@ -50,6 +50,6 @@ struct Tournament {
 };
 
 // Collective. Takes the points in order, until the budget of real time is spent.
-v1::Task hold(v1::Device& device, const Tournament& tournament);
+v1::Task measure_points(v1::Device& device, const TuningPlan& plan);
 
 }  // namespace plumb::record

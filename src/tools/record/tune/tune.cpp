@@ -176,10 +176,10 @@ class Tune : public tool::Command {
     if (ranks_ * 4 * std::max(most_bytes_, 1024 * ranks_) > memory)
       fail(Fault::exhausted, "{} simulated ranks do not fit in memory with --max-bytes {}", ranks_,
            most_bytes_);
-    const Tournament tournament{points_, seconds_ * 1e9, true,
-                                [this](const Outcome& outcome) { note(outcome); }};
+    const TuningPlan plan{points_, seconds_ * 1e9, true,
+                          [this](const Outcome& outcome) { note(outcome); }};
     v1::run_simulated(static_cast<int>(ranks_), static_cast<int>(ranks_per_node_),
-                      [&](v1::Device& device) { return hold(device, tournament); });
+                      [&](v1::Device& device) { return measure_points(device, plan); });
   }
 
   void measure_on_processes() {
@@ -201,16 +201,16 @@ class Tune : public tool::Command {
   }
 
   int measure_as_rank() const {
-    Tournament tournament{{}, seconds_ * 1e9, false, [](const Outcome& outcome) {
-                            fmt::print("{}\n", outcome.encode());
-                            std::fflush(stdout);
-                          }};
-    for (const std::string& word : measured_) tournament.points.push_back(Point::decode(word));
+    TuningPlan plan{{}, seconds_ * 1e9, false, [](const Outcome& outcome) {
+                      fmt::print("{}\n", outcome.encode());
+                      std::fflush(stdout);
+                    }};
+    for (const std::string& word : measured_) plan.points.push_back(Point::decode(word));
     v1::Device device;
     try {
       if (device.world().size() == 1)
         fail(Fault::invalid_argument, "the launcher started a job of one rank");
-      device.run(hold(device, tournament));
+      device.run(measure_points(device, plan));
       device.finalize();
     } catch (const std::exception& error) {
       device.abort(1, error.what());
