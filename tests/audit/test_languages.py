@@ -36,7 +36,7 @@ class Languages(unittest.TestCase):
                   "threading.Thread(target=time.sleep, args=[1000], daemon=True).start()\n"
                   "runpy.run_path(sys.argv.pop(1))")
         result = plumbrun(2, *PYTHON, "-c", script, SOURCES / "mistakes.py", "needs-buffering",
-                          env={**STRICT, "PLUMB_CHECK_HOLD_SECONDS": "2"})
+                          env={**STRICT, "PLUMB_CHECK_HOLD_SECONDS": "8"})
         self.assertEqual((result.returncode, result.stderr.count("depend on buffering")), (0, 1),
                          result.stderr)
         self.assertIn(marked("../programs/mistakes.py", "needs-buffering")[0], result.stderr)

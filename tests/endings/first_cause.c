@@ -64,7 +64,8 @@ static void abort_after_death(void) {
   MPI_Bcast(&process, 1, MPI_INT, 1, MPI_COMM_WORLD);
   if (rank == 1) raise(SIGKILL);
   while (kill(process, 0) == 0) pause_ms(1);
-  pause_ms(100);
+  /* The launcher answers this only after it has seen rank 1's channel close. */
+  MPI_Publish_name("gone", MPI_INFO_NULL, "port");
   MPI_Abort(MPI_COMM_WORLD, 3);
 }
 

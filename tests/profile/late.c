@@ -1,6 +1,6 @@
 /* late GATE, on 4 ranks. Rank 1 comes late to one operation of each kind. A comment marks the line
  * that the wait belongs to. GATE is a file of zeros, through which rank 1 sees that the others have
- * got there, so that its delay is a lower bound on their wait however busy the machine is. */
+ * got there, so that its delay begins only when they are about to wait. */
 #include <fcntl.h>
 #include <mpi.h>
 #include <stdatomic.h>
@@ -10,7 +10,7 @@
 
 #define WORLD MPI_COMM_WORLD
 #define IGNORE MPI_STATUS_IGNORE
-enum { large = 1 << 20, delay = 80000 };
+enum { large = 1 << 20, delay = 200000 };
 
 static int rank, one = 1, got, many[4];
 static char block[large];

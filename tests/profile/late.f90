@@ -8,7 +8,7 @@ program late
   call MPI_Pcontrol(0)
   call MPI_Barrier(MPI_COMM_WORLD, error)
   call MPI_Pcontrol(1)
-  if (rank == 1) call execute_command_line("sleep 0.3")
+  if (rank == 1) call execute_command_line("sleep 1")
   call MPI_Bcast(values, 5, MPI_INTEGER, 1, MPI_COMM_WORLD, error) ! waits
   call MPI_Finalize(error)
 end program

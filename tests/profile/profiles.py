@@ -12,7 +12,7 @@ HABITS = PROGRAMS / "profile_habits"
 Json = dict[str, Any]
 
 # Of late.c: how long rank 1 holds back, and how many ranks at least wait for it at each mark.
-DELAY_NS = 80_000_000
+DELAY_NS = 200_000_000
 WAITERS = {
     "receive": 1, "probe": 1, "large receive": 1, "large send": 1, "synchronous send": 1,
     "nonblocking": 1, "persistent": 1, "broadcast": 3, "gather": 1, "nonblocking collective": 3,

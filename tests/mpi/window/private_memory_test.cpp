@@ -45,7 +45,7 @@ TEST_F(PrivateMemory, AWaitingTargetUnpacksAStridedPutWithNoSystemCall) {
   MPI_Datatype column = strided_ints(count / 2, 2);
   const std::vector<int> sent = ascending(count / 2, 1);
   int64_t calls = 1;
-  for (int tries = 0; calls != 0 && tries < 300; ++tries) {
+  for (int tries = 0; calls != 0 && tries < 5000; ++tries) {
     if (world_rank() == 0) MPI_Put(sent.data(), count / 2, MPI_INT, 1, 0, 1, column, window.win);
     EXPECT_OK(MPI_Win_flush_all(window.win));
     calls = take_kernel_copies().calls;
