@@ -6,6 +6,7 @@ enum { LARGE = 1 << 18 };
 
 static void begin(void) {
   MPI_Init(NULL, NULL);
+  check_library();
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
 }

@@ -28,8 +28,8 @@ int main(int argc, char **argv) {
   if (after) close_streams();
   check_streams(10);
 
-  MPI_File_open(MPI_COMM_WORLD, argv[argc - 1], MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
-                &file);
+  CHECK(!MPI_File_open(MPI_COMM_WORLD, argv[argc - 1], MPI_MODE_CREATE | MPI_MODE_RDWR,
+                       MPI_INFO_NULL, &file));
   check_streams(11);
   if (after) close_streams();
   MPI_Open_port(MPI_INFO_NULL, port);

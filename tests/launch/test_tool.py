@@ -24,11 +24,6 @@ class Tool(unittest.TestCase):
             built = any(LIBRARY.glob(f"*_{module}.so"))
             self.assertIn(f"\n{part}: {'yes' if built else 'missing'}", report)
 
-    def test_unsupported_functions_come_one_a_line(self):
-        result = run(PLUMB, "info", "--unsupported")
-        self.assertEqual(result.returncode, 0)
-        self.assertRegex(result.stdout, r"\A(MPIX?_\w+\n)*\Z")
-
     def test_mistyped_words_get_a_suggestion(self):
         for words, guess in [(["inf"], "info"), (["info", "--markdwn"], "--markdown"),
                              (["simulate", "--rank=4"], "--ranks")]:

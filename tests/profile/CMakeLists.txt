@@ -27,4 +27,4 @@ add_custom_target(profile_threads DEPENDS profile_habits plumb_symbols)
 plumb_mpi_test(profile.threads 2 --profile $<TARGET_FILE:profile_habits> threads)
 set_tests_properties(profile.threads PROPERTIES
   PASS_REGULAR_EXPRESSION " 4000 +15.62 KiB +15.62 KiB  MPI_Sendrecv "
-  FAIL_REGULAR_EXPRESSION Sanitizer)
+  FAIL_REGULAR_EXPRESSION "Sanitizer|plumbrun: ")

@@ -241,8 +241,8 @@ static void files(void) {
 
   STEP("files_written_together");
   come_after_rank_0();
-  MPI_File_iwrite_at_all(file, rank * WORDS * (MPI_Offset)sizeof(int), mine, WORDS, MPI_INT,
-                         &request);
+  CHECK(!MPI_File_iwrite_at_all(file, rank * WORDS * (MPI_Offset)sizeof(int), mine, WORDS, MPI_INT,
+                                &request));
   end_with_rank_0_outside(&request);
   MPI_File_close(&file);
 }
