@@ -42,7 +42,7 @@ class Replay(InFolder):
         program, *words = shlex.split(command)
         self.assertEqual(program, str(PLANTED.resolve()))
         self.assertEqual(self.planted("wrong", *words).splitlines()[:2], [failure, cause])
-        self.assertIn("Replayed 1 cases", self.planted("none", *words, status=0))
+        self.assertIn("Replayed 1 case of", self.planted("none", *words, status=0))
 
     def test_crashes_hangs_and_leaks_are_pinned_on_their_case(self):
         path = self.record("out", 4, 0, "every")
