@@ -62,13 +62,15 @@ contains
     integer, asynchronous :: values(4)
     type(MPI_Request) :: request
     type(MPI_Comm) :: comm
-    integer :: codes(3), class
+    type(MPI_Win) :: window
+    integer :: codes(4), class
     values = 0
     call MPI_Comm_dup(MPI_COMM_SELF, comm)
     call MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN)
     call MPI_Iallreduce(MPI_IN_PLACE, values(1:4:2), 2, MPI_INTEGER, MPI_SUM, comm, request, codes(1))
     call MPI_Isend(values(1:4:2), 1, MPI_INTEGER8, 0, 0, comm, request, codes(2))
     call MPI_Irecv(values(1:4:2), 3, MPI_INTEGER, 0, 0, comm, request, codes(3))
+    call MPI_Win_create(values(1:4:2), 8_MPI_ADDRESS_KIND, 4, MPI_INFO_NULL, comm, window, codes(4))
     do i = 1, size(codes)
       call MPI_Error_class(codes(i), class)
       call check(class == MPI_ERR_BUFFER, 'gaps that no datatype can describe are an error')
