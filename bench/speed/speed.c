@@ -10,12 +10,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "steps.h"
 #include "timing.h"
 
+#include "idle.h"
 #include "node.h"
 #include "overlap.h"
 #include "threads.h"
@@ -67,7 +67,23 @@ static void limit_cases(void) {
   time_case("limit.allreduce", allreduce, 8);
 }
 
+/* The memory that one more duplicate takes. MPICH allows little more than this many. */
+static void weigh_communicator(void) {
+  enum { HELD = 2000 };
+  static MPI_Comm held[HELD + 1];
+  double before = 0;
+  for (int i = 0; i <= HELD; i++) {
+    MPI_Comm_dup(MPI_COMM_WORLD, &held[i]);
+    MPI_Barrier(held[i]);
+    if (i == 0) before = kibibytes_in("/proc/self/status", "RssAnon: %lf");
+  }
+  double grown = kibibytes_in("/proc/self/status", "RssAnon: %lf") - before;
+  if (rank == 0) printf("memory.communicator %.3f KiB\n", grown / HELD);
+  for (int i = 0; i <= HELD; i++) MPI_Comm_free(&held[i]);
+}
+
 static void communicator_cases(void) {
+  weigh_communicator();
   time_case("comm.dup_free", dup_and_free, 1);
   time_case("comm.dup_allreduce_free", dup_and_free, 8);
   time_case("comm.idup_free", idup_and_free, 1);
@@ -98,12 +114,6 @@ static void matching_cases(void) {
   }
 }
 
-static double processor_seconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 /* Rank 0's processor time for a fruitless probe, and for a long wait, after it has heard from every
  * peer and they have gone to sleep. */
 static void idle_cases(void) {
@@ -124,10 +134,12 @@ static void idle_cases(void) {
   MPI_Barrier(MPI_COMM_WORLD);
   double share = (processor_seconds() - before) / (MPI_Wtime() - start);
   if (rank == 0) printf("idle.core_used_while_waiting %.3f %%\n", 100 * share);
+  share = share_used_with_receive_posted();
+  if (rank == 0) printf("idle.core_used_with_receive_posted %.3f %%\n", 100 * share);
 }
 
 /* Powers of two, and between them odd sizes at odd addresses. */
-static void sweep(const char *name, step *run) {
+static void sweep(const char* name, step* run) {
   char label[64];
   for (int bytes = 1; bytes <= LARGEST; bytes *= 2) {
     snprintf(label, sizeof label, "%s.%d", name, bytes);
@@ -141,9 +153,9 @@ static void sweep(const char *name, step *run) {
 }
 
 static const struct {
-  const char *name;
+  const char* name;
   void (*cases)(void);
-  step *swept;
+  step* swept;
 } groups[] = {
     {"small", small_cases, NULL},
     {"limit", limit_cases, NULL},
@@ -169,7 +181,7 @@ static const struct {
     {"sweep.alltoallv", NULL, alltoallv},
 };
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   int provided;
   MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
