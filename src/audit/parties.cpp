@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/audit/report/wording.hpp"
+
 namespace plumb::audit {
 
 std::vector<Party> usable_parties(const Clients& clients) {

@@ -1,5 +1,6 @@
 #include "src/tools/plumbrun/handover.hpp"
 
+#include <algorithm>
 #include <climits>
 
 #include "device/core/error.hpp"
