@@ -8,11 +8,14 @@
 namespace plumb {
 namespace {
 
-// A node of a few ranks can afford rings that hold whole large messages.
+// A node of a few ranks can afford rings that hold whole large messages. A rank's rings together
+// should outgrow its core's own cache: a line that is still there must be fetched back before it
+// is written again, which makes a middling message a third slower.
 RingShape ring_shape_for(const Settings& settings, size_t ranks) {
   const auto asked = static_cast<uint32_t>(settings.integer("PLUMB_RING_BYTES"));
-  const uint32_t kibibytes = ranks <= 4 ? 1024 : ranks <= 8 ? 512 : 8;
-  const uint32_t bytes = asked != 0 ? std::bit_ceil(std::max(asked, 1024U)) : kibibytes << 10;
+  const auto senders = static_cast<uint32_t>(std::max<size_t>(ranks, 2) - 1);
+  const uint32_t usual = ranks <= 8 ? (2 << 20) / senders : 8 << 10;
+  const uint32_t bytes = std::bit_ceil(asked != 0 ? std::max(asked, 1024U) : usual);
   return {std::clamp(bytes / 128, 2U, 1024U), bytes};
 }
 
