@@ -67,14 +67,13 @@ static void limit_cases(void) {
   time_case("limit.allreduce", allreduce, 8);
 }
 
-/* The memory that one more duplicate takes. MPICH allows little more than this many. */
+/* The memory that one more unused duplicate takes. MPICH allows little more than this many. */
 static void weigh_communicator(void) {
   enum { HELD = 2000 };
   static MPI_Comm held[HELD + 1];
   double before = 0;
   for (int i = 0; i <= HELD; i++) {
     MPI_Comm_dup(MPI_COMM_WORLD, &held[i]);
-    MPI_Barrier(held[i]);
     if (i == 0) before = kibibytes_in("/proc/self/status", "RssAnon: %lf");
   }
   double grown = kibibytes_in("/proc/self/status", "RssAnon: %lf") - before;
