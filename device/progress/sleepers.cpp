@@ -1,5 +1,7 @@
 #include "device/progress/sleepers.hpp"
 
+#include <algorithm>
+
 #include "device/platform/futex.hpp"
 #include "device/platform/processor.hpp"
 
@@ -26,6 +28,21 @@ void Sleeper::wake() {
     doorbell_->ring();
   else
     futex_wake(is_woken_);
+}
+
+bool Sleepers::has_watch() const {
+  const std::lock_guard guard(on_watch_mutex_);
+  return !on_watch_.empty();
+}
+
+bool Sleepers::is_another_thread_on_watch() const {
+  const std::lock_guard guard(on_watch_mutex_);
+  return std::ranges::count(on_watch_, std::this_thread::get_id()) != std::ssize(on_watch_);
+}
+
+void Sleepers::take_watch() {
+  const std::lock_guard guard(on_watch_mutex_);
+  on_watch_.push_back(std::this_thread::get_id());
 }
 
 // Each arming has its own value, so that a thread cannot mistake another's for its own.
@@ -55,10 +72,11 @@ void Sleepers::park(Sleeper& sleeper, int64_t nanoseconds, Lock& lock) {
 }
 
 void Sleepers::leave(bool was_on_watch, Doorbell& doorbell) {
-  if (was_on_watch) --on_watch_;
+  const std::lock_guard guard(on_watch_mutex_);
+  if (was_on_watch) on_watch_.erase(std::ranges::find(on_watch_, std::this_thread::get_id()));
   if (on_doorbell_ == 0 && doorbell.is_armed_by_waiter())
     doorbell.armed.store(0, std::memory_order_relaxed);
-  if (on_watch_ == 0 && !parked_.empty()) parked_.first()->wake();
+  if (on_watch_.empty() && !parked_.empty()) parked_.first()->wake();
 }
 
 void settle_arming() {

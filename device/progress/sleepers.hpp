@@ -1,6 +1,8 @@
 #pragma once
 
+#include <mutex>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "device/core/scheduler.hpp"
@@ -40,12 +42,14 @@ class Sleepers {
   // These need any shard's lock.
   bool any_on_doorbell() const { return on_doorbell_ != 0; }
   bool any_without_signals() const { return without_signals_ != 0; }
-  bool has_watch() const { return on_watch_.load(std::memory_order_relaxed) != 0; }
+  bool has_watch() const;
+  // A wait inside a callback cannot rely on the wait around it, which does not poll meanwhile.
+  bool is_another_thread_on_watch() const;
   // A wait that has slept is over. If none is left on watch, a parked one is woken to take it.
   void leave(bool was_on_watch, Doorbell& doorbell);
 
   // These need the whole lock, and the last two drop it.
-  void take_watch() { ++on_watch_; }
+  void take_watch();
   void arm(Doorbell& doorbell);
   void sleep_on(Doorbell& doorbell, uint32_t arming, Sleeper& sleeper, int64_t nanoseconds,
                 Lock& lock);
@@ -53,7 +57,9 @@ class Sleepers {
 
  private:
   List<Sleeper, Sleeper> parked_;
-  std::atomic<int> on_watch_ = 0;
+  // A thread for each wait on watch. Waits in different shards may leave at once.
+  std::vector<std::thread::id> on_watch_;
+  mutable std::mutex on_watch_mutex_;
   int on_doorbell_ = 0;
   int without_signals_ = 0;
   uint32_t armings_ = 0;

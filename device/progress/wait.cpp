@@ -126,7 +126,7 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
     progress_.messenger_.summon_all_peers();
 
   Sleeper sleeper(signals);
-  if (!is_on_watch_ && !signals.empty() && group.sleepers.has_watch()) {
+  if (!is_on_watch_ && !signals.empty() && group.sleepers.is_another_thread_on_watch()) {
     if (!progress_.watches_.empty() || group.main->others_) {
       progress_.ask_all_watches();
       for (Progress* shard = group.main; shard; shard = shard->next_) {
@@ -140,8 +140,9 @@ void Progress::Wait::sleep(std::span<const Signal* const> signals) {
                              group.observer ? longest_sleep : longest_parking);
     return group.sleepers.park(sleeper, next_sleep_, group.lock);
   }
-  if (!std::exchange(is_on_watch_, true)) {
+  if (!is_on_watch_) {
     group.sleepers.take_watch();
+    is_on_watch_ = true;
     is_ready_to_sleep_ = false;
   }
   if (nap_ == 0 && !is_ready_to_sleep_) next_sleep_ = progress_.policy_.first_sleep_nanoseconds();
