@@ -39,6 +39,9 @@ def setUpModule() -> None:
             ip address add 172.17.0.1/16 dev docker0 && ip link set docker0 up &&
             ip address add 10.213.{10 + host}.1/24 dev inner &&
             echo 0 | tee /proc/sys/net/ipv4/conf/*/rp_filter""")
+    # The kernel may take a second to mark a link as running, and libfabric offers no other.
+    for host in (1, 2):
+        on_host(host, "until ip link show eth1 | grep -q 'state UP'; do sleep 0.05; done")
 
 
 def job(*words: object, **variables: str) -> Result:
