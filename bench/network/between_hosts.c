@@ -11,7 +11,7 @@ enum { BATCHES = 9, WINDOW = 8, LARGE = (4 << 20) / sizeof(double) };
 static int rank;
 static double *in, *out;
 
-static void require(int holds, const char* what) {
+static void require(int holds, const char *what) {
   if (holds) return;
   fprintf(stderr, "rank %d: wrong result in %s\n", rank, what);
   MPI_Abort(MPI_COMM_WORLD, 1);
@@ -42,8 +42,8 @@ static void allreduce(int count) {
   require(out[count - 1] == 2 * in[count - 1], "allreduce");
 }
 
-static int ascending(const void* a, const void* b) {
-  double x = *(const double*)a, y = *(const double*)b;
+static int ascending(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
   return (x > y) - (x < y);
 }
 
@@ -66,18 +66,18 @@ static double measure(void (*operation)(int), int count, int calls) {
 static double resident_megabytes(void) {
   char line[128];
   double kibibytes = 0;
-  FILE* file = fopen("/proc/self/status", "r");
+  FILE *file = fopen("/proc/self/status", "r");
   require(file != NULL, "reading /proc/self/status");
   while (fgets(line, sizeof line, file) && sscanf(line, "VmRSS: %lf", &kibibytes) != 1) continue;
   fclose(file);
   return kibibytes * 1024 / 1e6;
 }
 
-static void report(const char* name, double value) {
+static void report(const char *name, double value) {
   if (rank == 0) printf("%s %.2f\n", name, value);
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char **argv) {
   char library[MPI_MAX_LIBRARY_VERSION_STRING];
   int length, size;
   MPI_Init(&argc, &argv);

@@ -138,7 +138,7 @@ static void idle_cases(void) {
 }
 
 /* Powers of two, and between them odd sizes at odd addresses. */
-static void sweep(const char* name, step* run) {
+static void sweep(const char *name, step *run) {
   char label[64];
   for (int bytes = 1; bytes <= LARGEST; bytes *= 2) {
     snprintf(label, sizeof label, "%s.%d", name, bytes);
@@ -152,9 +152,9 @@ static void sweep(const char* name, step* run) {
 }
 
 static const struct {
-  const char* name;
+  const char *name;
   void (*cases)(void);
-  step* swept;
+  step *swept;
 } groups[] = {
     {"small", small_cases, NULL},
     {"limit", limit_cases, NULL},
@@ -180,7 +180,7 @@ static const struct {
     {"sweep.alltoallv", NULL, alltoallv},
 };
 
-int main(int argc, char** argv) {
+int main(int argc, char **argv) {
   int provided;
   MPI_Init_thread(&argc, &argv, argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
